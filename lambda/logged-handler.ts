@@ -1,0 +1,22 @@
+import middy from '@middy/core';
+import { loggable } from './errors';
+import { report } from './telemetry';
+
+/** The part of Lambda's context that we use. */
+export interface InvocationContext {
+  getRemainingTimeInMillis(): number;
+}
+
+export type Handler<Event, Result = void> = (event: Event, context: InvocationContext) => Promise<Result>;
+
+/**
+ * Runs a handler under Middy so that a failure is logged without its message, which Lambda would print. There is no
+ * early time-out: user code that went on after one could overtake the next event, so Lambda must end the process.
+ */
+export function loggedHandler<Event, Result>(name: string, handler: Handler<Event, Result>): Handler<Event, Result> {
+  return middy(handler, { timeoutEarlyInMillis: 0 }).onError((request) => {
+    const details = loggable(request.error);
+    report(`${name} failed`, details);
+    request.error = new Error(`${name} failed: ${details.error}`);
+  }) as unknown as Handler<Event, Result>;
+}

@@ -1,0 +1,56 @@
+// JSON whose numbers keep their digits. A number that JavaScript would change (2^53 + 1, 1.10, 1e400) crosses the
+// native parser as a marked string, so every other rule of JSON, such as a key named __proto__, stays the engine's.
+import { createHash, randomUUID } from 'node:crypto';
+
+export type JsonObject = Record<string, unknown>;
+
+const MARK = randomUUID();
+const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Parses text that is known to be JSON. Only `stringifyExact` should read the numbers in the result. */
+export function parseExact<T = JsonObject>(json: string): T {
+  const keep = (token: string): boolean => token[0] === '"' || String(Number(token)) === token;
+  return JSON.parse(json.replace(STRING_OR_NUMBER, (token) => (keep(token) ? token : `"${MARK}${token}"`)));
+}
+
+export function stringifyExact(value: unknown, indent?: number): string {
+  return JSON.stringify(value, undefined, indent).replace(MARKED, '$1');
+}
+
+export function nestsDeeperThan(limit: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return limit === 0 || Object.values(value).some((member) => nestsDeeperThan(limit - 1, member));
+}
+
+/** The same for two texts that hold the same values, whatever their key order, spacing and spelling. */
+export function contentDigest(json: string): string {
+  return createHash('sha256')
+    .update(canonical(parseExact(json)))
+    .digest('base64url');
+}
+
+function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonical)}]`;
+  if (isObject(value)) {
+    const keys = Object.keys(value).sort();
+    return `{${keys.map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`)}}`;
+  }
+  if (typeof value === 'number') return canonicalNumber(String(value));
+  if (typeof value === 'string' && value.startsWith(MARK)) return canonicalNumber(value.slice(MARK.length));
+  return JSON.stringify(value);
+}
+
+/** 1.50, 1.5 and 15e-1 all become 15e-1. */
+function canonicalNumber(literal: string): string {
+  const [, sign, whole, fraction = '', exponent = '0'] = /^(-?)(\d+)(?:\.(\d+))?(?:e(.+))?$/i.exec(literal) ?? [];
+  const digits = `${whole}${fraction}`;
+  const significant = /[1-9](?:\d*[1-9])?/.exec(digits);
+  if (!significant) return '0';
+  const power = Number(exponent) - fraction.length + digits.length - significant.index - significant[0].length;
+  return Number.isSafeInteger(power) ? `${sign}${significant[0]}e${power}` : literal;
+}

@@ -1,0 +1,87 @@
+import { randomBytes } from 'node:crypto';
+import type { CredentialName } from './credential-names';
+import { ACTIVATED, type Subscription, type SubscriptionEvent } from './events';
+
+/** Public values that only a local run should accept. */
+export const DEMO_CREDENTIALS: Record<CredentialName, string> = {
+  'signing-secret': 'demo-signing-secret-only',
+  'verification-token': 'demo-verification-token-only',
+  'encrypt-key': 'demo-encrypt-key-only',
+};
+
+/** The activation event from GoodVision's guide. */
+export const EXAMPLE_EVENT: SubscriptionEvent = {
+  event_id: 'evt_demo_activated',
+  event_type: ACTIVATED,
+  schema_version: '1',
+  occurred_at: '2026-10-06T00:00:00Z',
+  producer: 'opaque',
+  tenant_id: 'org_customer_demo',
+  resource_id: 'sub_demo_cancel',
+  resource_version: 2,
+  correlation_id: 'req_demo_activation',
+  data: {
+    id: 'sub_demo_cancel',
+    organization_id: 'org_customer_demo',
+    open_platform_application_id: 'app_demo_saas',
+    environment: 'sandbox',
+    product_tenant_id: 'tenant_demo_cancel',
+    party_id: 'party_customer_demo',
+    order_id: 'order_demo_initial',
+    product_code: 'relaydesk',
+    plan_code: 'basic_monthly_demo',
+    plan_version: 1,
+    status: 'active',
+    current_period_start: '2026-10-06T00:00:00Z',
+    current_period_end: '2026-11-06T00:00:00Z',
+    status_effective_at: '2026-10-06T00:00:00Z',
+    payment_reference: 'payment_demo_initial',
+    operation_id: 'op_demo_activation',
+    reason_code: 'example_activation',
+    resource_version: 2,
+    created_at: '2026-10-05T23:55:00Z',
+    updated_at: '2026-10-06T00:00:00Z',
+  },
+};
+
+export interface EventOverrides {
+  /** The subscription's id, in the envelope and in `data`. */
+  id?: string;
+  /** The version, in the envelope and in `data`. */
+  version?: number;
+  event_id?: string;
+  event_type?: string;
+  resource_id?: string;
+  resource_version?: number;
+  tenant_id?: string;
+  data?: Partial<Subscription>;
+  [field: string]: unknown;
+}
+
+export function uniqueId(prefix: string): string {
+  return prefix + randomBytes(12).toString('hex');
+}
+
+/**
+ * The example activation (subscription `sub_demo_cancel`, version 2) under a new event id. The subscription's id,
+ * version and organization stand in both the envelope and `data`: give either, and the other follows.
+ */
+export function subscriptionEvent({ id, version, data, ...envelope }: EventOverrides = {}): SubscriptionEvent {
+  const example = EXAMPLE_EVENT.data;
+  const summary: Subscription = {
+    ...example,
+    id: id ?? envelope.resource_id ?? example.id,
+    resource_version: version ?? envelope.resource_version ?? example.resource_version,
+    organization_id: envelope.tenant_id ?? example.organization_id,
+    ...data,
+  };
+  return {
+    ...EXAMPLE_EVENT,
+    event_id: uniqueId('evt_'),
+    tenant_id: summary.organization_id,
+    resource_id: summary.id,
+    resource_version: summary.resource_version,
+    ...envelope,
+    data: summary,
+  };
+}

@@ -1,0 +1,44 @@
+import { Refusal } from './refusal';
+import type { WebhookRequest } from './request';
+
+export const HEADER = {
+  deliveryId: 'X-GV-Delivery-ID',
+  eventId: 'X-GV-Event-ID',
+  eventType: 'X-GV-Event-Type',
+  timestamp: 'X-GV-Request-Timestamp',
+  nonce: 'X-GV-Request-Nonce',
+  signature: 'X-GV-Signature',
+} as const;
+
+export type DeliveryHeaders = Readonly<Record<keyof typeof HEADER, string>>;
+
+export const TIMESTAMP_WINDOW_SECONDS = 300;
+
+/** Printable ASCII without a comma, which is how API Gateway shows a header that was sent twice. */
+export function isHeaderValue(value: unknown): value is string {
+  return typeof value === 'string' && /^[\x20-\x2b\x2d-\x7e]{1,256}$/.test(value);
+}
+
+export function readHeaders({ headers }: WebhookRequest): DeliveryHeaders {
+  const read = (name: string): string => {
+    const value = headers[name.toLowerCase()];
+    if (isHeaderValue(value)) return value;
+    const problem = value ? 'must be sent once, as at most 256 printable ASCII characters' : 'is missing';
+    throw new Refusal('invalid_header', name, problem);
+  };
+  return {
+    deliveryId: read(HEADER.deliveryId),
+    eventId: read(HEADER.eventId),
+    eventType: read(HEADER.eventType),
+    timestamp: read(HEADER.timestamp),
+    nonce: read(HEADER.nonce),
+    signature: read(HEADER.signature),
+  };
+}
+
+export function checkTimestamp(timestamp: string, now: number): void {
+  if (!/^\d+$/.test(timestamp)) throw new Refusal('invalid_header', HEADER.timestamp, 'must be whole seconds');
+  if (Math.abs(Math.floor(now / 1000) - Number(timestamp)) > TIMESTAMP_WINDOW_SECONDS) {
+    throw new Refusal('stale_timestamp', HEADER.timestamp, `is more than ${TIMESTAMP_WINDOW_SECONDS} s from now`);
+  }
+}

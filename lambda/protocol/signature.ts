@@ -1,0 +1,13 @@
+import { createHmac, type KeyObject, timingSafeEqual } from 'node:crypto';
+import type { DeliveryHeaders } from './headers';
+
+export function sign(key: KeyObject, attempt: Pick<DeliveryHeaders, 'timestamp' | 'nonce'>, body: Buffer): string {
+  const hmac = createHmac('sha256', key).update(`${attempt.timestamp}\n${attempt.nonce}\n`).update(body);
+  return `sha256=${hmac.digest('hex')}`;
+}
+
+export function signatureMatches(key: KeyObject, headers: DeliveryHeaders, body: Buffer): boolean {
+  const expected = Buffer.from(sign(key, headers, body));
+  const received = Buffer.from(headers.signature.toLowerCase());
+  return received.length === expected.length && timingSafeEqual(received, expected);
+}

@@ -1,0 +1,75 @@
+// What the construct tells the handlers and the command line. Durations are in milliseconds.
+import type { CredentialName, PerCredential } from './protocol/credential-names';
+import type { Scope } from './protocol/scope';
+
+export const ENV = {
+  name: 'GVHOOK_NAME',
+  settings: 'GVHOOK_SETTINGS',
+  nonces: 'GVHOOK_NONCES_TABLE',
+  inbox: 'GVHOOK_INBOX_TABLE',
+  subscriptions: 'GVHOOK_SUBSCRIPTIONS_TABLE',
+  quarantine: 'GVHOOK_QUARANTINE_TABLE',
+  queue: 'GVHOOK_QUEUE_URL',
+  eventBus: 'GVHOOK_EVENT_BUS_ARN',
+  callbacks: 'GVHOOK_CALLBACKS_ARN',
+  'signing-secret': 'GVHOOK_SIGNING_SECRET_ARN',
+  'verification-token': 'GVHOOK_VERIFICATION_TOKEN_ARN',
+  'encrypt-key': 'GVHOOK_ENCRYPT_KEY_ARN',
+} as const satisfies Record<CredentialName | string, string>;
+
+export type EnvName = keyof typeof ENV;
+
+export interface ReceiverSettings extends Scope {
+  readonly encrypted: boolean;
+  readonly rotationWindow: number;
+}
+
+export interface ProcessorSettings {
+  readonly gapWindow: number;
+  readonly onGap: 'hold' | 'apply';
+  readonly retryFor: number;
+  readonly retention?: number;
+}
+
+export const PROCESSOR_DEFAULTS: ProcessorSettings = { gapWindow: 5 * 60_000, onGap: 'hold', retryFor: 24 * 3_600_000 };
+
+export type FunctionName = 'receiver' | 'processor' | 'sweeper' | 'callbacks';
+
+export type TableName = 'nonces' | 'inbox' | 'subscriptions' | 'quarantine';
+
+/** The key of our metadata in a template, and the description of the output that holds a `Deployment`. */
+export const MARKER = 'goodvision-webhooks';
+
+export type Part = TableName | CredentialName | FunctionName | 'queue' | 'deadLetters';
+
+/** The metadata on each resource that the command line looks for in a template. */
+export interface PartMetadata {
+  /** The `id` of its `Deployment`. */
+  readonly receiver: string;
+  readonly part: Part;
+}
+
+/** Starts the Sid of each statement that `grantReadEvents` or `grantOperate` adds, so that `audit` expects it. */
+export const GRANT_SID = 'Gvhook';
+
+/** A file in the cloud assembly that lists the user's source files, one a line, for `gvhook dev` to watch. */
+export const SOURCES_FILE = 'goodvision-sources.txt';
+
+/** How the command line finds one receiver. */
+export interface Deployment {
+  /** The construct's path inside its stack. */
+  readonly id: string;
+  readonly url: string;
+  readonly settings: ReceiverSettings;
+  readonly tables: Readonly<Record<TableName, string>>;
+  readonly secrets: PerCredential<string>;
+  readonly queueUrl: string;
+  readonly deadLetterQueueUrl: string;
+  readonly receiverFunction: string;
+}
+
+export function env(name: EnvName): string {
+  const value = process.env[ENV[name]];
+  if (!value) throw new Error(`${ENV[name]} is not set: this handler runs in a function of a WebhookReceiver.`);
+  return value;
+}

@@ -1,0 +1,79 @@
+import type { Json } from '../protocol/body';
+import { isId } from '../protocol/built-in-schema';
+import { isTestEventId } from '../protocol/events';
+import { contentDigest } from '../protocol/exact-json';
+import { type DeliveryHeaders, isHeaderValue } from '../protocol/headers';
+import type { Refusal } from '../protocol/refusal';
+import { organizationOf } from '../protocol/scope';
+import type { HistoryEntry } from './inbox-row';
+import { change, type Layout, type Stored, type Table } from './table';
+
+/** One event id may come with several contents, and each is kept. */
+export const QUARANTINE_LAYOUT: Layout = { partitionKey: 'eventId', sortKey: 'digest' };
+
+export const QUARANTINE_STATES = ['test', 'quarantined'] as const;
+
+const TEST_EVENT_SECONDS = 30 * 24 * 3600;
+
+export interface QuarantineRow {
+  readonly eventId: string;
+  readonly digest: string;
+  readonly eventType: string;
+  readonly state: (typeof QUARANTINE_STATES)[number];
+  readonly reason?: string;
+  readonly resourceId?: string;
+  readonly version?: number;
+  readonly organizationId?: string;
+  readonly deliveryId: string;
+  readonly correlationId?: string;
+  readonly receivedAt: number;
+  /** The event as JSON text, without its token. `erase` drops it. */
+  readonly event?: string;
+  readonly history: readonly HistoryEntry[];
+  readonly actedBy?: string;
+  /** In seconds, for DynamoDB's TTL. Only test events have it. */
+  readonly expiresAt?: number;
+}
+
+export class Quarantine {
+  constructor(private readonly table: Table<QuarantineRow>) {}
+
+  /** Keeps a test event or, with its `refusal`, a refused one, which may have any shape. */
+  async keep({ text, value }: Json, headers: DeliveryHeaders, now: number, refusal?: Refusal): Promise<void> {
+    const eventId = isHeaderValue(value.event_id) ? value.event_id : headers.eventId;
+    await this.table.replace(undefined, {
+      eventId,
+      digest: contentDigest(text),
+      eventType: isHeaderValue(value.event_type) ? value.event_type : headers.eventType,
+      state: refusal ? 'quarantined' : 'test',
+      reason: refusal && `${refusal.code}: ${refusal.message}`,
+      resourceId: [value.resource_id].find(isId),
+      version: Number.isSafeInteger(value.resource_version) ? Number(value.resource_version) : undefined,
+      organizationId: organizationOf(value),
+      deliveryId: headers.deliveryId,
+      correlationId: [value.correlation_id].find(isId),
+      receivedAt: now,
+      event: text,
+      history: [{ at: now, what: refusal ? 'quarantined' : 'received' }],
+      // The id in the header is not signed, so only the body's can let a row expire.
+      expiresAt:
+        eventId === value.event_id && isTestEventId(eventId) ? Math.ceil(now / 1000) + TEST_EVENT_SECONDS : undefined,
+    });
+  }
+
+  find(eventId: string): Promise<Stored<QuarantineRow>[]> {
+    return this.table.query(eventId);
+  }
+
+  async change({ eventId, digest }: QuarantineRow, edit: (row: QuarantineRow) => QuarantineRow): Promise<void> {
+    await change(this.table, { eventId, digest }, (row) => row && edit(row));
+  }
+
+  remove({ eventId, digest }: QuarantineRow): Promise<void> {
+    return this.table.delete({ eventId, digest });
+  }
+
+  scan(): AsyncIterable<Stored<QuarantineRow>> {
+    return this.table.scan();
+  }
+}

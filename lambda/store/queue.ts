@@ -1,0 +1,65 @@
+import { randomUUID } from 'node:crypto';
+import {
+  GetQueueAttributesCommand,
+  SendMessageBatchCommand,
+  SendMessageCommand,
+  type SQSClient,
+} from '@aws-sdk/client-sqs';
+import { AwsCallError, awsCall } from '../errors';
+import { sha256 } from '../protocol/credentials';
+import type { InboxRow } from './inbox-row';
+
+export type Ringable = Pick<InboxRow, 'eventId' | 'resourceId'>;
+
+/** The inbox is the truth and the queue is a doorbell: a message holds an event id and may be lost or doubled. */
+export interface Doorbell {
+  ring(row: Ringable): Promise<void>;
+  /** Rings in the order given, and stops at the first failure. */
+  ringAll(rows: readonly Ringable[]): Promise<void>;
+  /** About how many messages are waiting. */
+  depth(): Promise<number>;
+}
+
+const BATCH_SIZE = 10;
+
+function messageFor({
+  eventId,
+  resourceId,
+}: Ringable): Record<'MessageBody' | 'MessageGroupId' | 'MessageDeduplicationId', string> {
+  return {
+    MessageBody: eventId,
+    MessageGroupId: sha256(resourceId).toString('hex'),
+    // New for each ring: SQS remembers an id for five minutes, and would swallow a replay.
+    MessageDeduplicationId: randomUUID(),
+  };
+}
+
+export class Queue implements Doorbell {
+  constructor(
+    private readonly client: SQSClient,
+    private readonly url: string,
+  ) {}
+
+  async ring(row: Ringable): Promise<void> {
+    const command = new SendMessageCommand({ QueueUrl: this.url, ...messageFor(row) });
+    await awsCall('sqs:SendMessage', this.client.send(command));
+  }
+
+  async ringAll(rows: readonly Ringable[]): Promise<void> {
+    for (let start = 0; start < rows.length; start += BATCH_SIZE) {
+      const entries = rows.slice(start, start + BATCH_SIZE).map((row, at) => ({ Id: String(at), ...messageFor(row) }));
+      const command = new SendMessageBatchCommand({ QueueUrl: this.url, Entries: entries });
+      const [failure] = (await awsCall('sqs:SendMessage', this.client.send(command))).Failed ?? [];
+      if (failure) throw new AwsCallError('sqs:SendMessage', Object.assign(new Error(), { code: failure.Code }));
+    }
+  }
+
+  async depth(): Promise<number> {
+    const command = new GetQueueAttributesCommand({
+      QueueUrl: this.url,
+      AttributeNames: ['ApproximateNumberOfMessages'],
+    });
+    const { Attributes } = await awsCall('sqs:GetQueueAttributes', this.client.send(command));
+    return Number(Attributes?.ApproximateNumberOfMessages ?? 0);
+  }
+}
