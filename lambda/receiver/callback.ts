@@ -1,0 +1,47 @@
+import { isAwsCallError, loggable } from '../errors';
+import type { Json } from '../protocol/body';
+import { checkAgainstHeaders } from '../protocol/check-event';
+import type { DeliveryHeaders } from '../protocol/headers';
+import { checkIssuedSchema, type IssuedSchemas } from '../protocol/issued-schema';
+import { isRefusal, orRefusal, Refusal } from '../protocol/refusal';
+import type { Success } from './outcome';
+
+/** GoodVision waits 5 s. The rest is for the way there and back. */
+const ANSWER_WITHIN = 4500;
+
+/** Calls the callbacks function once. Resolves to its result as JSON, or to undefined if it failed. */
+export type InvokeCallback = (payload: string, timeoutMs: number) => Promise<string | undefined>;
+
+interface Callbacks {
+  readonly schemas: IssuedSchemas;
+  readonly invokeCallback?: InvokeCallback;
+  now(): number;
+}
+
+export async function answerCallback(
+  { schemas, invokeCallback, now }: Callbacks,
+  request: Json,
+  headers: DeliveryHeaders,
+  arrivedAt: number,
+): Promise<Success> {
+  const type = headers.eventType;
+  const requestSchema = schemas.get(`${type}.request`);
+  const responseSchema = schemas.get(`${type}.response`);
+  if (!invokeCallback || !requestSchema || !responseSchema) {
+    throw new Refusal('unknown_event_type', 'event_type', 'is a callback, and the callbacks prop is not set');
+  }
+  checkAgainstHeaders(request.value, headers);
+  checkIssuedSchema(requestSchema, request.value);
+
+  const timeLeft = arrivedAt + ANSWER_WITHIN - now();
+  if (timeLeft <= 0) throw new Refusal('callback_timeout', 'callback', 'was not invoked: no time was left');
+  const payload = `{"type":${JSON.stringify(type)},"request":${request.text}}`;
+  const body = await invokeCallback(payload, timeLeft).catch((error: unknown) => {
+    const code = isAwsCallError(error, 'TimeoutError') ? 'callback_timeout' : 'callback_failed';
+    throw new Refusal(code, 'callback', `has an unknown outcome (${loggable(error).error})`);
+  });
+  if (body === undefined) throw new Refusal('callback_failed', 'callback', 'threw or crashed');
+  const mistake = orRefusal(() => checkIssuedSchema(responseSchema, JSON.parse(body)));
+  if (isRefusal(mistake)) throw new Refusal('callback_failed', 'callback', `gave a result whose ${mistake.message}`);
+  return { outcome: 'callback', body };
+}

@@ -1,0 +1,56 @@
+// The chunk that holds the SDK. The entry loads it for the first request that is not a challenge.
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import { clientConfig, WHILE_SENDER_WAITS } from '../aws/client-config';
+import { checkEvent } from '../protocol/check-event';
+import { orRefusal } from '../protocol/refusal';
+import { ENV, env, type ReceiverSettings } from '../settings';
+import { DynamoTable } from '../store/dynamo-table';
+import { INBOX_LAYOUT, Inbox } from '../store/inbox';
+import { NONCES_LAYOUT, Nonces } from '../store/nonces';
+import { QUARANTINE_LAYOUT, Quarantine } from '../store/quarantine';
+import { Queue } from '../store/queue';
+import { readSecret } from '../store/secrets';
+import { Keyring } from './keyring';
+import type { Delivery, Success, Trace } from './outcome';
+import { type Receiver, receive } from './receive';
+import { validators } from './schemas';
+
+const settings: ReceiverSettings = JSON.parse(env('settings'));
+const dynamodb = new DynamoDBClient(clientConfig('DYNAMODB', WHILE_SENDER_WAITS));
+const secrets = new SecretsManagerClient(clientConfig('SECRETS_MANAGER', WHILE_SENDER_WAITS));
+const sqs = new SQSClient({ ...clientConfig('SQS', WHILE_SENDER_WAITS), useQueueUrlAsEndpoint: false });
+const nonces = new Nonces(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT));
+
+const receiver: Receiver = {
+  settings,
+  schemas: new Map(Object.entries(validators)),
+  keyring: new Keyring({
+    settings,
+    nonces,
+    readSecret: (name, stage) => readSecret(secrets, env(name), stage),
+    now: Date.now,
+  }),
+  nonces,
+  inbox: new Inbox(new DynamoTable(dynamodb, env('inbox'), INBOX_LAYOUT)),
+  quarantine: new Quarantine(new DynamoTable(dynamodb, env('quarantine'), QUARANTINE_LAYOUT)),
+  doorbell: new Queue(sqs, env('queue')),
+  invokeCallback: process.env[ENV.callbacks]
+    ? async (payload, timeoutMs) => {
+        const deadline = Date.now() + timeoutMs;
+        return (await import('./invoke')).invokeCallback(payload, Math.max(1, deadline - Date.now()));
+      }
+    : undefined,
+  now: Date.now,
+};
+
+export function receiveDelivery(delivery: Delivery, trace: Trace): Promise<Success> {
+  return receive(receiver, delivery, trace);
+}
+
+/** Step 7 alone, under the deployed props and schemas, for `gvhook events readmit`. It reads and writes nothing. */
+export function recheck(event: string): { refusal?: string } {
+  const refusal = orRefusal(() => checkEvent(JSON.parse(event), settings, receiver.schemas));
+  return refusal ? { refusal: `${refusal.code}: ${refusal.message}` } : {};
+}

@@ -1,0 +1,41 @@
+import middy from '@middy/core';
+import type { Context } from 'aws-lambda';
+import { answerChallenge, isChallenge } from '../protocol/challenge';
+import { Refusal } from '../protocol/refusal';
+import { checkBodySize } from '../protocol/request';
+import { type GatewayEvent, type GatewayResult, toDelivery } from './gateway';
+import type { Success, Trace } from './outcome';
+import { acknowledge, refuse } from './respond';
+
+/** Only a direct invocation can have this shape: API Gateway puts a request's data under its own keys. */
+export interface RecheckRequest {
+  readonly recheck: string;
+}
+
+interface Invocation extends GatewayEvent {
+  readonly trace: Trace;
+}
+
+let chunk: Promise<typeof import('./deliveries')> | undefined;
+const deliveries = (): NonNullable<typeof chunk> => (chunk ??= import('./deliveries'));
+
+async function answer(event: Invocation): Promise<Success> {
+  const delivery = toDelivery(event);
+  checkBodySize(delivery.body);
+  if (isChallenge(delivery)) return { outcome: 'challenge', body: answerChallenge(delivery.body) };
+  return (await deliveries()).receiveDelivery(delivery, event.trace);
+}
+
+const answerGateway = middy<Invocation, unknown>(answer, {
+  timeoutEarlyInMillis: 500,
+  timeoutEarlyResponse: () => {
+    throw new Refusal('store_unavailable', 'request', 'ran out of time');
+  },
+})
+  .after(({ event, response }) => acknowledge(response as Success, event.trace))
+  .onError(({ event, error }) => refuse(error, event.trace));
+
+export async function handler(event: GatewayEvent | RecheckRequest, context: Context): Promise<GatewayResult | object> {
+  if ('recheck' in event) return (await deliveries()).recheck(event.recheck);
+  return answerGateway({ ...event, trace: {} }, context) as Promise<GatewayResult>;
+}

@@ -1,0 +1,26 @@
+import type { CredentialName } from '../protocol/credential-names';
+import type { RefusalCode } from '../protocol/refusal';
+import type { WebhookRequest } from '../protocol/request';
+
+export interface Delivery extends WebhookRequest {
+  /** When API Gateway took the request. */
+  readonly arrivedAt: number;
+}
+
+/** What the checks have learned about a delivery, for its one log line. It holds ids and no other value. */
+export interface Trace {
+  deliveryId?: string;
+  eventId?: string;
+  correlationId?: string;
+  previousSecret?: CredentialName;
+  quarantined?: boolean;
+  ringError?: string;
+  code?: RefusalCode;
+  reason?: string;
+}
+
+export interface Success {
+  readonly outcome: 'challenge' | 'accepted' | 'duplicate' | 'test' | 'callback';
+  /** JSON. Without it the answer is an empty 204. */
+  readonly body?: string;
+}

@@ -1,0 +1,92 @@
+import { loggable } from '../errors';
+import { openBody, verifySignature, verifyToken } from '../protocol/authenticate';
+import type { Json } from '../protocol/body';
+import { isId } from '../protocol/built-in-schema';
+import { checkEvent } from '../protocol/check-event';
+import { AGENT_ACTION, isTestEventId, type WebhookEvent } from '../protocol/events';
+import { checkTimestamp, type DeliveryHeaders, HEADER, readHeaders } from '../protocol/headers';
+import type { IssuedSchemas } from '../protocol/issued-schema';
+import { isRefusal, Refusal } from '../protocol/refusal';
+import type { ReceiverSettings } from '../settings';
+import type { Inbox } from '../store/inbox';
+import { newRow } from '../store/inbox-row';
+import type { Nonces } from '../store/nonces';
+import type { Quarantine } from '../store/quarantine';
+import type { Doorbell } from '../store/queue';
+import { answerCallback, type InvokeCallback } from './callback';
+import type { Keyring } from './keyring';
+import type { Delivery, Success, Trace } from './outcome';
+
+export interface Receiver {
+  readonly settings: ReceiverSettings;
+  readonly schemas: IssuedSchemas;
+  readonly keyring: Keyring;
+  readonly nonces: Nonces;
+  readonly inbox: Inbox;
+  readonly quarantine: Quarantine;
+  readonly doorbell: Pick<Doorbell, 'ring'>;
+  readonly invokeCallback?: InvokeCallback;
+  now(): number;
+}
+
+/** Steps 2 to 9. The entry has done 0 (size) and 1 (challenge), which must not wait for the SDK to load. */
+export async function receive(receiver: Receiver, delivery: Delivery, trace: Trace): Promise<Success> {
+  const { settings, schemas, keyring, nonces, quarantine, now } = receiver;
+  const keys = keyring.keys((name) => {
+    trace.previousSecret = name;
+  });
+
+  // 2. Headers and clock.
+  const headers = readHeaders(delivery);
+  trace.deliveryId = headers.deliveryId;
+  trace.eventId = headers.eventId;
+  checkTimestamp(headers.timestamp, now());
+
+  // 3. The signature comes before any write, so that a stranger can neither fill the table nor burn a nonce.
+  await verifySignature(keys, headers, delivery.body);
+
+  // 4. The nonce.
+  const retirement = keyring.noticeRetirement();
+  const reserved = await nonces.reserve(headers.nonce, now()).finally(() => retirement);
+  if (!reserved) throw new Refusal('replayed_nonce', HEADER.nonce, 'was used before');
+  if (await retirement) await verifySignature(keys, headers, delivery.body);
+
+  // 5 and 6. The body and its token.
+  const event = await verifyToken(keys, await openBody(keys, delivery.body, settings.encrypted));
+  trace.correlationId = [event.value.correlation_id].find(isId);
+  if (headers.eventType === AGENT_ACTION) return answerCallback(receiver, event, headers, delivery.arrivedAt);
+
+  try {
+    // 7. Schema and scope.
+    checkEvent(event.value, settings, schemas, headers);
+    if (!isTestEventId(headers.eventId)) return await admit(receiver, event as Json<WebhookEvent>, headers, trace);
+  } catch (error) {
+    if (!isRefusal(error)) throw error;
+    // GoodVision will not send it again, so ours may be the only copy.
+    await quarantine.keep(event, headers, now(), error);
+    trace.quarantined = true;
+    throw error;
+  }
+  await quarantine.keep(event, headers, now());
+  return { outcome: 'test' };
+}
+
+async function admit(
+  { inbox, doorbell, now }: Receiver,
+  event: Json<WebhookEvent>,
+  { deliveryId }: DeliveryHeaders,
+  trace: Trace,
+): Promise<Success> {
+  // 8. The inbox.
+  const admission = await inbox.admit(newRow(event, deliveryId, now()));
+  if (admission.outcome === 'conflict')
+    throw new Refusal('conflicting_event', 'event_id', 'is known with other content');
+
+  // 9. The row is safe, and the sweeper rings for it if this fails.
+  if (admission.row.state === 'pending') {
+    await doorbell.ring(admission.row).catch((error: unknown) => {
+      trace.ringError = loggable(error).error;
+    });
+  }
+  return { outcome: admission.outcome === 'new' ? 'accepted' : 'duplicate' };
+}

@@ -1,0 +1,28 @@
+// The one place where an outcome becomes an HTTP answer, a log line and metrics.
+import { isAwsCallError, loggable } from '../errors';
+import { isRefusal, REFUSAL_STATUS } from '../protocol/refusal';
+import { type Metrics, report } from '../telemetry';
+import { type GatewayResult, toResult } from './gateway';
+import type { Success, Trace } from './outcome';
+
+export function acknowledge({ outcome, body }: Success, trace: Trace): GatewayResult {
+  const status = body === undefined ? 204 : 200;
+  log(status, outcome, trace, { Accepted: outcome === 'accepted', Duplicates: outcome === 'duplicate' });
+  return toResult(status, body);
+}
+
+export function refuse(error: unknown, trace: Trace): GatewayResult {
+  const ourCode = isAwsCallError(error) ? 'store_unavailable' : 'internal_error';
+  const code = isRefusal(error) ? error.code : ourCode;
+  const status = REFUSAL_STATUS[code];
+  const cause = isRefusal(error) ? { reason: error.message } : loggable(error);
+  const counts = { Refused: status < 500, Unauthorized: status === 401, ServerErrors: status >= 500 };
+  log(status, 'refused', { ...trace, code, ...cause }, counts);
+  return toResult(status, JSON.stringify({ error: code }));
+}
+
+function log(status: number, outcome: string, trace: Trace, counts: Partial<Record<keyof Metrics, boolean>>): void {
+  const all = { ...counts, Quarantined: trace.quarantined, PreviousSecretUsed: trace.previousSecret };
+  const counted = Object.entries(all).filter(([, happened]) => happened);
+  report('delivery', { status, outcome, ...trace }, Object.fromEntries(counted.map(([name]) => [name, 1])));
+}
