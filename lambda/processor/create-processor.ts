@@ -1,0 +1,55 @@
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { clientConfig, IN_BACKGROUND } from '../aws/client-config';
+import { type Handler, loggedHandler } from '../logged-handler';
+import type { BuiltInEvents } from '../protocol/events';
+import { ENV, env } from '../settings';
+import { DynamoTable } from '../store/dynamo-table';
+import { INBOX_LAYOUT, Inbox } from '../store/inbox';
+import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../store/subscriptions';
+import { report } from '../telemetry';
+import { drain } from './drain';
+import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers } from './handlers';
+import type { Processor } from './processor';
+
+/** The part of an SQS event that we use. */
+export interface QueueEvent {
+  readonly Records: readonly {
+    readonly body: string;
+    readonly attributes: { readonly SentTimestamp: string; readonly ApproximateReceiveCount: string };
+  }[];
+}
+
+export type ProcessorHandler = Handler<QueueEvent>;
+
+/** Makes the processor's Lambda handler. Export it as `handler` from the file named by the `handlers` prop. */
+export function createProcessor<Events = BuiltInEvents>(definition: Handlers<NoInfer<Events>> = {}): ProcessorHandler {
+  const handlers = definition as AnyHandlers;
+  checkHandlers(handlers);
+  // Not before the first message: a unit test imports this with no environment.
+  let processor: Processor | undefined;
+
+  const handler = loggedHandler<QueueEvent, void>('processor', async ({ Records }, context) => {
+    // No further event starts in the second half of the time-out. What is left stays due for the sweeper.
+    const reserve = context.getRemainingTimeInMillis() / 2;
+    processor ??= connect(handlers);
+    for (const { body, attributes } of Records) {
+      const redelivered = Number(attributes.ApproximateReceiveCount) > 1;
+      const ring = { eventId: body, sentAt: Number(attributes.SentTimestamp), redelivered };
+      await drain(processor, ring, () => context.getRemainingTimeInMillis() > reserve);
+    }
+  });
+  return Object.assign(handler, { [HANDLERS]: handlers });
+}
+
+function connect(handlers: AnyHandlers): Processor {
+  const dynamodb = new DynamoDBClient(clientConfig('DYNAMODB', IN_BACKGROUND));
+  return {
+    settings: JSON.parse(env('settings')),
+    handlers,
+    inbox: new Inbox(new DynamoTable(dynamodb, env('inbox'), INBOX_LAYOUT)),
+    subscriptions: new Subscriptions(new DynamoTable(dynamodb, env('subscriptions'), SUBSCRIPTIONS_LAYOUT)),
+    publish: process.env[ENV.eventBus] ? async (row) => (await import('./event-bus')).publish(row) : undefined,
+    report,
+    now: Date.now,
+  };
+}

@@ -1,0 +1,61 @@
+import type { BuiltInEvents, Subscription } from '../protocol/events';
+
+export interface EventContext {
+  /** The same on every run for one event: use it as an idempotency key. */
+  readonly eventId: string;
+  /** `gvhook.reconciled` when `onChange` is given an answer from `reconcile`. */
+  readonly eventType: string;
+  /** 1, and one more after each failure. */
+  readonly attempt: number;
+  /** An operator asked for this run. */
+  readonly replay: boolean;
+  /** A later version has already run. */
+  readonly stale: boolean;
+  /** The versions that were skipped to get here (the first 1,000 of them). */
+  readonly missedVersions: readonly number[];
+  /** `data.subject_id` of a membership event: the `space.membership_id` of the user's context. */
+  readonly membershipId?: string;
+}
+
+export interface Gap {
+  readonly subscriptionId: string;
+  readonly organizationId: string;
+  /** Undefined when nothing has been applied for this subscription. */
+  readonly currentVersion: number | undefined;
+  /** The lowest version that is waiting. */
+  readonly heldVersion: number;
+  /** The versions between the two (the first 1,000 of them). */
+  readonly missingVersions: readonly number[];
+}
+
+/** `Events` maps each event type to its event. `gvhook types` writes one from the issued schemas. */
+export interface Handlers<Events = BuiltInEvents> {
+  /** State: runs whenever a subscription moves forward, by an event or by `reconcile`. */
+  readonly onChange?: (subscription: Subscription, context: EventContext) => unknown;
+  /** Reactions: each runs after `onChange`, once per event of its type. */
+  readonly on?: { readonly [Type in keyof Events]?: (event: Events[Type], context: EventContext) => unknown };
+  /** Asked when a version does not arrive. Returns the current summary, or undefined to be asked later. */
+  readonly reconcile?: (gap: Gap) => Promise<Subscription | undefined> | Subscription | undefined;
+}
+
+export type AnyHandlers = Handlers<Record<string, unknown>>;
+
+/** Where `createProcessor` leaves the handlers for `testProcessor`, which is in another bundle. */
+export const HANDLERS: unique symbol = Symbol.for('goodvision-webhooks.handlers');
+
+export function reactionTo({ on }: AnyHandlers, type: string): NonNullable<AnyHandlers['on']>[string] {
+  return on && Object.hasOwn(on, type) ? on[type] : undefined;
+}
+
+/** A misspelt handler would otherwise never run, while its events were committed. */
+export function checkHandlers({ onChange, on = {}, reconcile, ...others }: AnyHandlers): void {
+  const [unknown] = Object.keys(others);
+  if (unknown) throw new TypeError(`createProcessor takes onChange, on and reconcile, not "${unknown}".`);
+  for (const [name, handler] of Object.entries({ onChange, reconcile, ...on })) {
+    if (handler !== undefined && typeof handler !== 'function') {
+      throw new TypeError(`createProcessor: the handler for "${name}" must be a function.`);
+    }
+  }
+  const misspelt = Object.keys(on).find((type) => !/^[\w.-]+\.v\d+$/.test(type));
+  if (misspelt) throw new TypeError(`createProcessor: "${misspelt}" is not an event type, which ends like ".v1".`);
+}

@@ -1,0 +1,24 @@
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import { clientConfig, IN_BACKGROUND } from '../aws/client-config';
+import { type Handler, loggedHandler } from '../logged-handler';
+import { env, type ProcessorSettings } from '../settings';
+import { DynamoTable } from '../store/dynamo-table';
+import { INBOX_LAYOUT, Inbox } from '../store/inbox';
+import { Queue } from '../store/queue';
+import { report } from '../telemetry';
+import { type Sweeper, sweep } from './sweep';
+
+const { retention }: ProcessorSettings = JSON.parse(env('settings'));
+const dynamodb = new DynamoDBClient(clientConfig('DYNAMODB', IN_BACKGROUND));
+const sqs = new SQSClient({ ...clientConfig('SQS', IN_BACKGROUND), useQueueUrlAsEndpoint: false });
+
+const sweeper: Sweeper = {
+  inbox: new Inbox(new DynamoTable(dynamodb, env('inbox'), INBOX_LAYOUT)),
+  doorbell: new Queue(sqs, env('queue')),
+  expires: retention !== undefined,
+  report,
+  now: Date.now,
+};
+
+export const handler: Handler<unknown> = loggedHandler('sweeper', () => sweep(sweeper));
