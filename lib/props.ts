@@ -1,0 +1,193 @@
+import type { Duration } from 'aws-cdk-lib';
+import type { IHttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
+import type { ICertificate } from 'aws-cdk-lib/aws-certificatemanager';
+import type { IEventBus } from 'aws-cdk-lib/aws-events';
+import type { ArnPrincipal, IRole, IUser } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import type { FunctionOptions } from 'aws-cdk-lib/aws-lambda';
+import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { IHostedZone } from 'aws-cdk-lib/aws-route53';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import type { CfnWebACL } from 'aws-cdk-lib/aws-wafv2';
+
+export interface WebhookReceiverProps {
+  /** The GoodVision application whose events this receiver takes. */
+  readonly applicationId: string;
+
+  /** Only a sandbox takes test events. */
+  readonly environment: 'sandbox' | 'production';
+
+  /** The products whose events this receiver takes. */
+  readonly productCodes: readonly string[];
+
+  /** The customers whose events this receiver takes, or `'any'` for self-service sign-up. */
+  readonly organizationIds: readonly string[] | 'any';
+
+  /**
+   * A file that exports `handler = createProcessor({...})`, from the folder where `cdk` runs. It is bundled at synth.
+   * @default - state is kept and nothing else runs
+   */
+  readonly handlers?: string;
+
+  /**
+   * The function that runs `handlers`.
+   * @default - 30 seconds, 512 MB, no VPC
+   */
+  readonly processorProps?: UserFunctionProps;
+
+  /**
+   * Whether message encryption is on in the GoodVision Console.
+   * @default false
+   */
+  readonly encrypted?: boolean;
+
+  /**
+   * A folder of the application's issued JSON Schemas, each named `<event type>.json`.
+   * @default - the built-in schemas
+   */
+  readonly schemas?: string;
+
+  /**
+   * A file that exports `handler = createCallbacks({...})`. It needs the callback's two schemas in `schemas`.
+   * @default - synchronous callbacks are answered 422
+   */
+  readonly callbacks?: string;
+
+  /**
+   * The function that runs `callbacks`. Its time-out is always 5 seconds.
+   * @default - 1024 MB, no VPC
+   */
+  readonly callbackProps?: Omit<UserFunctionProps, 'timeout'>;
+
+  /**
+   * How long an event waits for the versions before it.
+   * @default Duration.minutes(5)
+   */
+  readonly gapWindow?: Duration;
+
+  /**
+   * What happens after `gapWindow` when there is no `reconcile` handler: hold and alarm, or apply the event.
+   * @default 'hold'
+   */
+  readonly onGap?: 'hold' | 'apply';
+
+  /**
+   * How long a failing handler is retried before its event is `failed`.
+   * @default Duration.hours(24)
+   */
+  readonly retryFor?: Duration;
+
+  /**
+   * How long a finished event keeps its content.
+   * @default - for ever
+   */
+  readonly retention?: Duration;
+
+  /**
+   * How long the previous value of a credential works after a new one is stored.
+   * @default Duration.hours(1)
+   */
+  readonly rotationWindow?: Duration;
+
+  /**
+   * How many subscriptions are processed at once, from 2 to 1,000.
+   * @default 10
+   */
+  readonly maxConcurrency?: number;
+
+  /**
+   * Where the alarms go.
+   * @default - nowhere; a production stack warns
+   */
+  readonly alarmTopic?: ITopic;
+
+  /**
+   * Your own key for the tables, queues, secrets and logs.
+   * @default - keys that AWS manages
+   */
+  readonly encryptionKey?: IKey;
+
+  /**
+   * How long logs are kept.
+   * @default RetentionDays.ONE_MONTH
+   */
+  readonly logRetention?: RetentionDays | Duration;
+
+  /**
+   * API Gateway answers 429 above this, and GoodVision retries.
+   * @default - 500 requests a second, in bursts of 1,000
+   */
+  readonly throttle?: ThrottleProps;
+
+  /**
+   * A name of your own, so that the URL outlives the stack.
+   * @default - API Gateway's own URL
+   */
+  readonly domain?: DomainProps;
+
+  /**
+   * An HTTP API, with a `$default` stage, to add the route to: your own, or another receiver's `api`.
+   * @default - a new API
+   */
+  readonly api?: IHttpApi;
+
+  /**
+   * The route's path.
+   * @default '/webhooks/goodvision'
+   */
+  readonly path?: string;
+
+  /**
+   * A regional web ACL, or its ARN. It makes the API a REST API, which has another URL.
+   * @default - no WAF
+   */
+  readonly webAcl?: CfnWebACL | string;
+
+  /**
+   * Denies reading the secrets to everyone but the receiver, the CDK's deploy role and these roles, users or ARNs.
+   * @default - the account's IAM policies alone decide
+   */
+  readonly secretReaders?: readonly (IRole | IUser | ArnPrincipal | string)[];
+
+  /**
+   * A bus that gets each committed event, at least once.
+   * @default - none
+   */
+  readonly eventBus?: IEventBus;
+}
+
+export interface UserFunctionProps
+  extends Pick<
+    FunctionOptions,
+    'vpc' | 'vpcSubnets' | 'securityGroups' | 'environment' | 'timeout' | 'memorySize' | 'layers'
+  > {
+  /**
+   * Packages to leave out of the bundle because a layer or the runtime has them.
+   * @default - everything is bundled
+   */
+  readonly externalModules?: readonly string[];
+}
+
+export interface ThrottleProps {
+  /** Requests a second. */
+  readonly rateLimit: number;
+  /** @default - twice `rateLimit` */
+  readonly burstLimit?: number;
+}
+
+export interface DomainProps {
+  /** Such as `hooks.example.com`. */
+  readonly domainName: string;
+
+  /**
+   * The zone that gets the DNS record, and that validates a new certificate.
+   * @default - you point the name at the `DomainTarget` output yourself, and `certificate` is required
+   */
+  readonly hostedZone?: IHostedZone;
+
+  /**
+   * A certificate in the stack's region.
+   * @default - a new one, validated in `hostedZone`
+   */
+  readonly certificate?: ICertificate;
+}

@@ -1,0 +1,101 @@
+import { CfnOutput, Stack } from 'aws-cdk-lib';
+import type { IHttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
+import type { Alarm, Dashboard } from 'aws-cdk-lib/aws-cloudwatch';
+import type { Grant, IGrantable, IRole } from 'aws-cdk-lib/aws-iam';
+import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
+import { Construct } from 'constructs';
+import { type Deployment, MARKER } from '../lambda/settings';
+import { createAlarms } from './alarms';
+import { createBundles } from './bundles';
+import { createDashboard } from './dashboard';
+import { createDomain } from './domain';
+import { gatewayOrigin, letRouteInvoke } from './endpoint';
+import { createFunctions, DEFAULT_PROCESSOR_TIMEOUT } from './functions';
+import { createHttpEndpoint } from './http-api';
+import { letLogsUse } from './logs';
+import { idInStack } from './parts';
+import { Access } from './permissions';
+import type { WebhookReceiverProps } from './props';
+import type { Resources } from './resources';
+import { createRestEndpoint } from './rest-api';
+import { createSecrets, restrictReaders } from './secrets';
+import { DEFAULT_PATH, receiverSettings } from './settings';
+import { createQueues, createTables } from './storage';
+import { propMistakes } from './validate-props';
+
+/** Receives one GoodVision application's webhooks in one environment, and applies each event once and in order. */
+export class WebhookReceiver extends Construct {
+  /** The callback URL for the GoodVision Console. */
+  readonly url: string;
+  /** The function that runs `handlers`. Grant it what they need. */
+  readonly processor: LambdaFunction;
+  /** The function that runs `callbacks`, if there are any. */
+  readonly callbacks?: LambdaFunction;
+  /** The HTTP API, for another receiver's `api` prop. Undefined with `webAcl`. */
+  readonly api?: IHttpApi;
+  readonly alarms: readonly Alarm[];
+  readonly dashboard: Dashboard;
+
+  private readonly access: Access;
+
+  constructor(scope: Construct, id: string, props: WebhookReceiverProps) {
+    super(scope, id);
+    const mistakes = propMistakes(props ?? {});
+    const bundles = createBundles(this, props ?? {}, mistakes);
+    if (mistakes.length > 0) {
+      throw new Error(`The props of WebhookReceiver ${this.node.path} need fixing:\n- ${mistakes.join('\n- ')}`);
+    }
+
+    const { encryptionKey, webAcl, path = DEFAULT_PATH } = props;
+    if (encryptionKey) letLogsUse(this, encryptionKey);
+    const resources: Resources = {
+      tables: createTables(this, encryptionKey),
+      ...createQueues(this, encryptionKey, props.processorProps?.timeout ?? DEFAULT_PROCESSOR_TIMEOUT),
+      secrets: createSecrets(this, props),
+      encryptionKey,
+    };
+    const functions = createFunctions(this, props, bundles, resources);
+    const { receiver } = functions;
+    this.access = new Access(this, resources, functions, props.eventBus);
+    if (props.secretReaders) restrictReaders(this, resources.secrets, receiver.role as IRole, props.secretReaders);
+
+    const endpoint = webAcl
+      ? createRestEndpoint(this, { ...props, webAcl }, path, receiver)
+      : createHttpEndpoint(this, props, path, receiver);
+    letRouteInvoke(this, endpoint, path, receiver);
+
+    this.url = (props.domain ? createDomain(this, props.domain, endpoint) : gatewayOrigin(this, endpoint)) + path;
+    this.processor = functions.processor;
+    this.callbacks = functions.callbacks;
+    this.api = endpoint.httpApi;
+    this.alarms = createAlarms(this, props, { endpoint, receiver, deadLetters: resources.deadLetters });
+    this.dashboard = createDashboard(this, this.alarms, { ...functions, ...resources, ...endpoint });
+    this.addOutputs(props, resources, receiver);
+  }
+
+  /** Lets someone use `gvhook events list|show` and `gvhook subscriptions list|show`. */
+  grantReadEvents(grantee: IGrantable): Grant {
+    return this.access.grantReadEvents(grantee);
+  }
+
+  /** Lets someone use every `gvhook` command. They can replace the secrets, and cannot read them. */
+  grantOperate(grantee: IGrantable): Grant {
+    return this.access.grantOperate(grantee);
+  }
+
+  private addOutputs(props: WebhookReceiverProps, resources: Resources, receiver: LambdaFunction): void {
+    const tables = Object.entries(resources.tables).map(([name, table]) => [name, table.tableName]);
+    const deployment: Deployment = {
+      id: idInStack(this),
+      url: this.url,
+      settings: receiverSettings(props),
+      tables: Object.fromEntries(tables),
+      secrets: resources.secrets,
+      queueUrl: resources.queue.queueUrl,
+      deadLetterQueueUrl: resources.deadLetters.queueUrl,
+      receiverFunction: receiver.functionArn,
+    };
+    new CfnOutput(this, 'Url', { value: this.url, description: 'The callback URL for the GoodVision Console' });
+    new CfnOutput(this, 'Gvhook', { value: Stack.of(this).toJsonString(deployment), description: MARKER });
+  }
+}
