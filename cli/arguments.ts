@@ -1,0 +1,63 @@
+// Turns what a user types into values. Each error says what would have worked.
+import { InvalidArgumentError } from 'commander';
+
+const UNIT: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const MAX_SEQUENCE = 100_000;
+
+export function wholeNumber(min: number, max: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(
+      `Give a whole number ${max < Number.MAX_SAFE_INTEGER ? `from ${min} to ${max}` : `of ${min} or more`}.`,
+    );
+  };
+}
+
+function milliseconds(text: string): number {
+  const [, amount, unit = ''] = /^(\d{1,6}) ?([smhd])$/i.exec(text) ?? [];
+  return Number(amount) * (UNIT[unit.toLowerCase()] ?? Number.NaN);
+}
+
+export function duration(text: string): number {
+  if (milliseconds(text) > 0) return milliseconds(text);
+  throw new InvalidArgumentError('Give a duration such as 90s, 30m, 6h or 2d.');
+}
+
+/** A time without a zone is refused: the operator and the logs may not be in the same one. */
+export function time(text: string): number {
+  if (/^\d{10}$/.test(text)) return Number(text) * 1000;
+  const [, day] = /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d))?$/.exec(text) ?? [];
+  // Date.parse would take February 30 for a day in March.
+  const exists = day && new Date(day).toJSON()?.startsWith(day);
+  const parsed = exists ? Date.parse(text) : Date.now() - milliseconds(text);
+  if (!Number.isNaN(parsed)) return parsed;
+  throw new InvalidArgumentError(
+    'Give a time ago (6h), a UTC date (2026-10-06), a time with a zone (2026-10-06T09:00Z) or Unix seconds.',
+  );
+}
+
+export function versions(text: string): number[] {
+  return text.split(',').flatMap((part) => {
+    const [, from, to = from] = /^(\d{1,15})(?:(?:-|\.\.)(\d{1,15}))?$/.exec(part.trim()) ?? [];
+    const length = Number(to) - Number(from) + 1;
+    if (length >= 1 && length <= MAX_SEQUENCE) return Array.from({ length }, (_, at) => Number(from) + at);
+    throw new InvalidArgumentError(`Give versions such as 2-8 or 2,3,5, at most ${MAX_SEQUENCE} in a range.`);
+  });
+}
+
+export function someOf(choices: readonly string[]): (text: string, earlier?: string[]) => string[] {
+  return (text, earlier = []) => {
+    const names = text.split(',').map((name) => name.trim().toLowerCase());
+    if (names.every((name) => choices.includes(name))) return [...earlier, ...names];
+    throw new InvalidArgumentError(`Give one or more of ${choices.join(', ')}.`);
+  };
+}
+
+export function httpUrl(text: string): string {
+  if (URL.canParse(text) && /^https?:$/.test(new URL(text).protocol)) return new URL(text).href;
+  throw new InvalidArgumentError('Give a full URL, such as http://127.0.0.1:8787/webhooks/goodvision.');
+}
+
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}

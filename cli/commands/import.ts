@@ -1,0 +1,43 @@
+import type { Json } from '../../lambda/protocol/body';
+import { checkSubscription } from '../../lambda/protocol/built-in-schema';
+import type { Subscription } from '../../lambda/protocol/events';
+import { contentDigest } from '../../lambda/protocol/exact-json';
+import { Refusal } from '../../lambda/protocol/refusal';
+import { checkDataScope } from '../../lambda/protocol/scope';
+import { connect, type TargetOptions } from '../connect';
+import { importSubscription } from '../operations/import';
+import { mapWithProgress } from '../progress';
+import { type FileRecord, readRecords } from '../records';
+import { agree, type ConfirmOptions, count, output } from '../terminal';
+
+export async function importFile(path: string, options: TargetOptions & ConfirmOptions): Promise<void> {
+  const connection = await connect(options);
+  const seen = new Map<string, FileRecord>();
+  const newest = new Map<string, Json<Subscription>>();
+  readRecords(path, (record) => {
+    const { value, text } = record;
+    if ('event_id' in value && 'data' in value)
+      throw new Refusal('invalid_event', 'this', 'is a whole event: give only its data');
+    checkSubscription(value);
+    checkDataScope(value, connection.deployment.settings);
+    const key = `${value.resource_version} ${value.id}`;
+    const twin = seen.get(key);
+    if (twin && contentDigest(twin.text) !== contentDigest(text)) {
+      throw new Refusal('invalid_event', 'id', `is on line ${twin.line} too, at the same version with other content`);
+    }
+    seen.set(key, record);
+    if ((newest.get(value.id)?.value.resource_version ?? -1) < value.resource_version)
+      newest.set(value.id, { text, value });
+  });
+
+  const total = newest.size;
+  const plan = `This will import ${count(total, 'subscription')}. No handler runs, and no version goes backwards.`;
+  if (!(await agree(options, [plan]))) return output(options, { dryRun: true, total }, () => []);
+  const moved = await mapWithProgress('Importing', [...newest.values()], (each) =>
+    importSubscription(connection, each),
+  );
+  const imported = moved.filter(Boolean).length;
+  output(options, { dryRun: false, total, imported, unchanged: total - imported }, ({ unchanged }) => [
+    `Imported ${count(imported, 'subscription')}. ${unchanged} had that version or a later one already.`,
+  ]);
+}

@@ -1,0 +1,91 @@
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { compile, type JSONSchema } from 'json-schema-to-typescript';
+import { ACCESS_CHANGED } from '../../lambda/protocol/events';
+import { compileSchemas } from '../../lib/compile-schemas';
+import { readSchemaFiles, SchemaError, type SchemaFile } from '../../lib/schema-files';
+import { count, type OutputOptions, output, printLines } from '../terminal';
+
+type Named = SchemaFile & { readonly name: string };
+
+const ROOT = 'Root';
+
+export async function types(folder: string, options: OutputOptions & { readonly out?: string }): Promise<void> {
+  const files = readSchemaFiles(folder);
+  // A schema that would fail the synth fails here, in the same words.
+  compileSchemas(files);
+  const named = files.filter((file): file is Named => file.name !== undefined);
+  const namespaces = await Promise.all(named.map((file) => namespaceFor(file, files, folder)));
+  const source = [
+    '// Written by `gvhook types` from the issued schemas. Run it again when they change.',
+    ...namespaces,
+    ...mapsOf(named.map(({ name }) => name)),
+  ].join('\n\n');
+
+  if (options.out) writeFileSync(options.out, `${source}\n`);
+  const result = { types: named.map(({ name }) => name), out: options.out, source };
+  if (options.out || options.json)
+    output(options, result, () => [`Wrote ${count(named.length, 'type')} to ${options.out}.`]);
+  else printLines(source.split('\n'));
+}
+
+/** oem.subscription.activated.v1 becomes OemSubscriptionActivatedV1. */
+function typeName(name: string): string {
+  return name.replace(/(?:^|[._-]+)(.)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+const urlOf = ({ path }: SchemaFile): string => pathToFileURL(path).href;
+
+/** One namespace for each schema, since two of them may each declare a shared part. */
+async function namespaceFor(file: Named, files: readonly SchemaFile[], folder: string): Promise<string> {
+  const read = ({ url }: { url: string }): string => {
+    const target = files.find((each) => decodeURI(urlOf(each)).endsWith(decodeURI(url)));
+    if (!target) throw new Error(`${url} is not in ${folder}`);
+    return JSON.stringify(withFileRefs(target, files));
+  };
+  try {
+    const declarations = await compile({ ...withFileRefs(file, files), title: ROOT } as JSONSchema, ROOT, {
+      bannerComment: '',
+      cwd: resolve(folder),
+      style: { singleQuote: true },
+      $refOptions: { resolve: { http: false, file: false, folder: { order: 1, canRead: true, read } } },
+    });
+    return `export namespace ${typeName(file.name)} {\n${declarations.trimEnd().replace(/^(?=.)/gm, '  ')}\n}`;
+  } catch (error) {
+    throw new SchemaError(file.path, `has no TypeScript form: ${(error as Error).message}`);
+  }
+}
+
+/** The schema with each `$ref` to another file's `$id` turned into that file's URL. The generator knows no `$id`. */
+function withFileRefs(file: SchemaFile, files: readonly SchemaFile[]): JSONSchema {
+  const { $id, ...schema } = file.schema;
+  const base = typeof $id === 'string' && URL.canParse($id) ? $id : urlOf(file);
+  return JSON.parse(JSON.stringify(schema), (key, ref: unknown) => {
+    if (key !== '$ref' || typeof ref !== 'string' || ref.startsWith('#')) return ref;
+    const [address = '', fragment] = ref.split('#');
+    const names = [address, URL.canParse(address, base) ? new URL(address, base).href : address];
+    const target = files.find((each) =>
+      [each.key, urlOf(each), String(each.schema.$id).replace(/#$/, '')].some((id) => names.includes(id)),
+    );
+    return target ? `${urlOf(target)}${fragment ? `#${fragment}` : ''}` : ref;
+  });
+}
+
+function mapsOf(names: readonly string[]): string[] {
+  const root = (name: string): string => `${typeName(name)}.${ROOT}`;
+  const events = names.filter((name) => /\.v\d+$/.test(name)).map((name) => `  '${name}': ${root(name)};`);
+  if (!names.includes(ACCESS_CHANGED))
+    events.push(`  '${ACCESS_CHANGED}': import('goodvision-webhooks/runtime').AccessChangedEvent;`);
+  const callbacks = names
+    .filter((name) => name.endsWith('.request'))
+    .map((name) => name.slice(0, -'.request'.length))
+    .filter((type) => names.includes(`${type}.response`))
+    .map((type) => `  '${type}': { request: ${root(`${type}.request`)}; response: ${root(`${type}.response`)} };`);
+  const map = (use: string, name: string, members: string[]): string =>
+    `/** For ${use}<${name}>. */\nexport interface ${name} {\n${members.join('\n')}\n}`;
+  return [
+    map('createProcessor', 'Events', events),
+    ...(callbacks.length > 0 ? [map('createCallbacks', 'Callbacks', callbacks)] : []),
+  ];
+}

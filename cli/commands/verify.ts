@@ -1,0 +1,57 @@
+import type { Json } from '../../lambda/protocol/body';
+import { checkEventShape } from '../../lambda/protocol/check-event';
+import { Refusal, type RefusalCode } from '../../lambda/protocol/refusal';
+import type { Connection, TargetOptions } from '../connect';
+import { diagnose, type StepResult } from '../diagnose';
+import { readBytes } from '../files';
+import { parseRequest } from '../saved-request';
+import { credentialVariable, senderCredentials } from '../sender-credentials';
+import { output } from '../terminal';
+
+interface VerifyOptions extends TargetOptions {
+  readonly encrypted?: boolean;
+  readonly at?: number;
+}
+
+export async function verify(path: string, options: VerifyOptions): Promise<void> {
+  const request = parseRequest(path, readBytes(path));
+  const connection = options.stack || options.local ? await (await import('../connect')).connect(options) : undefined;
+  const encrypted = options.encrypted ?? connection?.deployment.settings.encrypted ?? false;
+  const credentials = await senderCredentials(encrypted, !options.stack, connection);
+  const steps = await diagnose({
+    request,
+    credentials,
+    encrypted,
+    arrivedAt: options.at ?? Date.now(),
+    checkEvent: (event) => (connection ? askReceiver(connection, event) : checkEventShape(event.value, new Map())),
+  });
+
+  // The last failure is the telling one: only the clock lets later steps run.
+  const failure = steps.findLast(({ ok }) => !ok);
+  const variable = credentialVariable('signing-secret');
+  const notes = [
+    ...(connection || process.env[variable]
+      ? []
+      : [`The demo credentials were used. To use yours, set ${variable} and its like.`]),
+    ...Object.entries(credentials)
+      .filter(([, value]) => value !== value.trim())
+      .map(
+        ([name]) =>
+          `There is a space or line end in the ${name} that you gave. It was ignored, as the receiver ignores it.`,
+      ),
+    `Not checked: the nonce${connection ? '' : ', the scope and issued schemas (add --stack or --local)'}.`,
+  ];
+  output(options, { ok: true, ...failure, steps, notes }, () => [...steps.flatMap(describe), ...notes]);
+  if (failure) process.exitCode = 1;
+}
+
+async function askReceiver(connection: Connection, event: Json): Promise<void> {
+  const refusal = await (await import('../recheck')).rechecker(connection)(event.text);
+  const [, code, field = '', problem = ''] = /^(\w+): (\S*) (.*)$/s.exec(refusal ?? '') ?? [];
+  if (code) throw new Refusal(code as RefusalCode, field, problem);
+}
+
+function describe({ step, name, ok, status, code, problem, cause }: StepResult): string[] {
+  if (ok) return [`ok    step ${step}, ${name}`];
+  return [`FAIL  step ${step}, ${name}: ${status} ${code}, ${problem}`, ...(cause ? [`      ${cause}`] : [])];
+}

@@ -1,0 +1,56 @@
+// Options that several commands share. Nothing here or in a definition may load the SDK: `--help` must stay quick.
+import { type Command, Option } from 'commander';
+import { someOf, time } from '../arguments';
+import { EVENT_STATES } from '../event-filter';
+
+export function command(parent: Command, usage: string, description: string, ...examples: string[]): Command {
+  const shown = examples.map((example) => `  ${example}`).join('\n');
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--json', 'print JSON')
+    .addHelpText('after', `\nExample${examples.length > 1 ? 's' : ''}:\n${shown}`);
+}
+
+export function group(parent: Command, name: string, description: string, example: string): Command {
+  return parent.command(name).description(description).addHelpText('after', `\nExample:\n  ${example}`);
+}
+
+export function withTarget(target: Command): Command {
+  return target
+    .addOption(new Option('--stack <name>', 'a deployed stack').conflicts('local'))
+    .addOption(new Option('--profile <name>', 'the AWS profile, with --stack').conflicts('local'))
+    .addOption(new Option('--region <name>', 'the AWS region, with --stack').conflicts('local'))
+    .option('--receiver <id>', "the construct's id, where a stack has several")
+    .option('--local [dir]', 'a running "gvhook dev", by its data folder (default: .gvhook)')
+    .hook('preAction', (self) => {
+      const { stack, profile, region } = self.opts();
+      if (stack === '') self.error('error: --stack is empty. Give the name of a deployed stack.');
+      if (!stack && (profile || region)) self.error('error: --profile and --region go with --stack NAME.');
+    });
+}
+
+export function withConfirmation(target: Command): Command {
+  return target.option('-y, --yes', 'do not ask first').option('--dry-run', 'say what would happen, and stop');
+}
+
+export function withFilter(target: Command): Command {
+  return target
+    .option('--state <states>', EVENT_STATES.join(', '), someOf(EVENT_STATES))
+    .option('--type <type>', 'an event type')
+    .option('--since <time>', 'received since, such as 6h or 2026-10-06T09:00Z', time)
+    .option('--subscription <id>', 'a subscription, or another resource')
+    .option('--organization <id>', 'a customer')
+    .option('--delivery-id <id>', "from the Console's delivery log")
+    .option('--correlation-id <id>', "from the Console's delivery log");
+}
+
+type Action = (...args: never[]) => Promise<void>;
+
+/** Loads a command's module only when it runs. */
+export function lazily<Module extends Record<Name, Action>, Name extends string>(
+  load: () => Promise<Module>,
+  name: Name,
+): (...args: unknown[]) => Promise<void> {
+  return async (...args) => (await load())[name](...(args as never[]));
+}

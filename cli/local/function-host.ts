@@ -1,0 +1,38 @@
+// The process that one instance of a function runs in: it loads a bundle as Lambda does and answers invocations.
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+
+export interface Invocation {
+  readonly event: unknown;
+  readonly deadline: number;
+}
+
+export type InvocationResult = { readonly result: unknown; readonly error?: never } | { readonly error: string };
+
+type Handler = (event: unknown, context: object) => Promise<unknown>;
+
+const [file = '', name = ''] = String(process.env._HANDLER).split('.');
+const path = join(String(process.env.LAMBDA_TASK_ROOT), file);
+const load = async (): Promise<Record<string, Handler>> =>
+  existsSync(`${path}.mjs`) ? import(pathToFileURL(`${path}.mjs`).href) : require(`${path}.cjs`);
+const bundle = load();
+
+async function invoke({ event, deadline }: Invocation): Promise<InvocationResult> {
+  const handler = (await bundle)[name] as Handler;
+  const context = {
+    awsRequestId: randomUUID(),
+    functionName: process.env.AWS_LAMBDA_FUNCTION_NAME,
+    getRemainingTimeInMillis: () => deadline - Date.now(),
+  };
+  try {
+    return { result: (await handler(event, context)) ?? null };
+  } catch (error) {
+    return { error: String(error) };
+  }
+}
+
+process.on('message', async (invocation: Invocation) => process.send?.(await invoke(invocation)));
+// `gvhook dev` is gone, perhaps killed.
+process.on('disconnect', () => process.exit());

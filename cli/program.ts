@@ -1,0 +1,28 @@
+import { Command } from 'commander';
+import { version } from '../package.json';
+import { defineDevelopCommands } from './definitions/develop';
+import { defineOperateCommands } from './definitions/operate';
+import { explain } from './errors';
+import { warn } from './terminal';
+
+export async function run(argv: readonly string[]): Promise<void> {
+  // The SDK is pinned and bundled, so its notice about later releases is nothing that a user can act on.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+  // The reader has seen enough, as in `gvhook events list | head`.
+  process.stdout.on('error', () => process.exit());
+
+  const program = new Command('gvhook')
+    .description('Run, try and operate a GoodVision webhook receiver.')
+    .version(version)
+    .enablePositionalOptions()
+    .addHelpText('after', '\nExample:\n  gvhook dev, and in another terminal: gvhook send && gvhook events list');
+  defineDevelopCommands(program);
+  defineOperateCommands(program);
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    warn(`gvhook: ${explain(error)}`);
+    // `dev` may have servers open. The empty write waits for what was printed.
+    process.stdout.write('', () => process.exit(1));
+  }
+}

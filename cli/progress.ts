@@ -1,0 +1,57 @@
+import pMap from 'p-map';
+import { isInteractive } from './terminal';
+
+const QUIET_FOR = 300;
+const CONCURRENCY = 16;
+
+/** At a terminal, long work shows a bar, or a count if its `total` is unknown. */
+export async function withProgress<T>(
+  label: string,
+  total: number | undefined,
+  work: (tick: () => void) => Promise<T>,
+): Promise<T> {
+  if (!isInteractive()) return work(() => {});
+  const { progress, spinner } = await import('@clack/prompts');
+  const bar = total === undefined ? undefined : progress({ max: total, output: process.stderr });
+  const display = bar ?? spinner({ output: process.stderr });
+  let done = 0;
+  let shown: number | undefined;
+  const timer = setInterval(() => {
+    if (shown === undefined) display.start(label);
+    if (bar) bar.advance(done - (shown ?? 0), `${label}: ${done} of ${total}`);
+    else display.message(`${label}: ${done}`);
+    shown = done;
+  }, QUIET_FOR);
+  // The display takes Ctrl-C and exits with 0.
+  const interrupted = (): void => {
+    process.exitCode = 130;
+  };
+  process.once('exit', interrupted);
+  try {
+    return await work(() => done++);
+  } finally {
+    clearInterval(timer);
+    process.off('exit', interrupted);
+    if (shown !== undefined) display.clear();
+  }
+}
+
+/** Works on several items at once. The results keep the items' order. */
+export function mapWithProgress<T, R>(label: string, items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  return withProgress(label, items.length, (tick) =>
+    pMap(items, (item) => work(item).finally(tick), { concurrency: CONCURRENCY }),
+  );
+}
+
+/** Reads a whole table and keeps what `pick` makes of each row, so that the events themselves do not fill memory. */
+export function collect<Row, T>(label: string, rows: AsyncIterable<Row>, pick: (row: Row) => T | false): Promise<T[]> {
+  return withProgress(label, undefined, async (tick) => {
+    const picked: T[] = [];
+    for await (const row of rows) {
+      const item = pick(row);
+      if (item) picked.push(item);
+      tick();
+    }
+    return picked;
+  });
+}

@@ -1,0 +1,18 @@
+import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
+import { awsCall } from '../lambda/errors';
+import type { RecheckRequest } from '../lambda/receiver';
+import type { Connection } from './connect';
+import { CliError } from './errors';
+
+/** Asks the deployed receiver why it would refuse an event now, since only it has the issued schemas. */
+export function rechecker({ config, deployment }: Connection): (event: string) => Promise<string | undefined> {
+  const lambda = new LambdaClient(config);
+  return async (event) => {
+    const payload = JSON.stringify({ recheck: event } satisfies RecheckRequest);
+    const command = new InvokeCommand({ FunctionName: deployment.receiverFunction, Payload: payload });
+    const reply = await awsCall('lambda:InvokeFunction', lambda.send(command));
+    if (reply.FunctionError || !reply.Payload)
+      throw new CliError('The receiver failed to check an event. See its log.');
+    return JSON.parse(reply.Payload.transformToString()).refusal;
+  };
+}

@@ -1,0 +1,78 @@
+import { type Json, parseBody } from '../lambda/protocol/body';
+import { isRefusal, orRefusal } from '../lambda/protocol/refusal';
+import { checkBodySize } from '../lambda/protocol/request';
+import { CliError } from './errors';
+import { readText } from './files';
+import { count, warn } from './terminal';
+
+const MAX_LISTED_MISTAKES = 100;
+
+export interface FileRecord extends Json {
+  /** Where the record starts. */
+  readonly line: number;
+}
+
+interface Piece {
+  readonly line: number;
+  readonly text: string;
+}
+
+/**
+ * The objects in a file of JSON (one object, or an array of them) or JSON Lines. It checks every one, with `check` too,
+ * and fails with the line of each mistake.
+ */
+export function readRecords(path: string, check: (record: FileRecord) => void = () => {}): FileRecord[] {
+  const mistakes: string[] = [];
+  const records = split(readText(path), path).flatMap(({ line, text }) => {
+    const record = orRefusal(() => {
+      const bytes = Buffer.from(text);
+      checkBodySize(bytes);
+      const parsed = { line, ...parseBody(bytes) };
+      check(parsed);
+      return parsed;
+    });
+    if (!isRefusal(record)) return record;
+    mistakes.push(`${path}, line ${line}: ${record.message.replace(/^body /, 'the record ').replace(' in UTF-8', '')}`);
+    return [];
+  });
+  if (mistakes.length > 0) {
+    warn(...mistakes.slice(0, MAX_LISTED_MISTAKES));
+    throw new CliError(`Nothing was done. Fix the ${count(mistakes.length, 'mistake')} in ${path} and run this again.`);
+  }
+  if (records.length === 0) throw new CliError(`${path} holds no records. Give it JSON or JSON Lines.`);
+  return records;
+}
+
+function split(text: string, path: string): Piece[] {
+  const lines = text.split(/\r\n?|\n/);
+  const filled = lines.map((line, at) => ({ line: at + 1, text: line.trim() })).filter((piece) => piece.text);
+  // In JSON Lines each line stands alone, so that one broken line hides no other.
+  const whole = filled.filter((piece) => /^\{.*\}$/.test(piece.text));
+  if (filled[0]?.text[0] !== '[' && whole.length * 2 >= filled.length) return filled;
+  return topLevelValues(lines.join('\n'), path);
+}
+
+/** The members of an array, or objects that follow one another, found by their brackets. */
+function topLevelValues(text: string, path: string): Piece[] {
+  const pieces: Piece[] = [];
+  const floor = text.trimStart().startsWith('[') ? 1 : 0;
+  let line = 1;
+  let depth = 0;
+  let start = { line, index: 0 };
+  for (const { 0: token, index } of text.matchAll(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[[\]{}\n]|[^\s,"[\]{}]+/g)) {
+    if (token === '\n') {
+      line++;
+      continue;
+    }
+    const opens = token === '{' || token === '[';
+    const closes = token === '}' || token === ']';
+    if (depth <= floor && !closes) start = { line, index };
+    if (opens) depth++;
+    if (closes) depth--;
+    if (depth < 0) throw new CliError(`${path}, line ${line}: this bracket closes nothing.`);
+    const endsValue = closes ? depth === floor : !opens && depth <= floor;
+    if (endsValue) pieces.push({ line: start.line, text: text.slice(start.index, index + token.length) });
+  }
+  if (depth > 0) throw new CliError(`${path}, line ${start.line}: a bracket is never closed. Is the file cut short?`);
+  return pieces;
+}

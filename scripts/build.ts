@@ -1,0 +1,76 @@
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
+import { dependencies, peerDependencies } from '../package.json';
+import { thirdPartyNotices } from './notices';
+
+const COMMON = {
+  bundle: true,
+  platform: 'node',
+  // `gvhook dev` runs the deployed bundles on the user's own Node.
+  target: 'node20',
+  format: 'cjs',
+  mainFields: ['module', 'main'],
+  legalComments: 'none',
+  logLevel: 'warning',
+  metafile: true,
+} satisfies BuildOptions;
+
+/** Code that runs in Lambda. Turning import() into require() spares a cold start Node's ES module loader. */
+const IN_LAMBDA: BuildOptions = {
+  minify: true,
+  supported: { 'dynamic-import': false },
+  alias: {
+    '@aws-sdk/credential-provider-node': './lambda/aws/left-out.ts',
+    '@smithy/node-http-handler': './lambda/aws/left-out.ts',
+  },
+};
+
+const installed = Object.keys({ ...dependencies, ...peerDependencies });
+
+/** esbuild splits only ES modules, so each of the receiver's chunks is an entry that the others require. */
+const RECEIVER_CHUNKS = ['deliveries', 'invoke', 'schemas'];
+const receiverChunks: Plugin = {
+  name: 'receiver-chunks',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: new RegExp(`^\\./(${RECEIVER_CHUNKS.join('|')})$`) }, ({ path, importer }) =>
+      importer.includes('node_modules') ? undefined : { path: `${path}.cjs`, external: true },
+    ),
+};
+
+const BUILDS: BuildOptions[] = [
+  {
+    ...IN_LAMBDA,
+    entryPoints: ['index', ...RECEIVER_CHUNKS].map((name) => `lambda/receiver/${name}.ts`),
+    outdir: 'dist/functions/receiver',
+    outExtension: { '.js': '.cjs' },
+    plugins: [receiverChunks],
+  },
+  { ...IN_LAMBDA, entryPoints: ['lambda/processor/index.ts'], outfile: 'dist/functions/processor/index.cjs' },
+  { ...IN_LAMBDA, entryPoints: ['lambda/sweeper/index.ts'], outfile: 'dist/functions/sweeper/index.cjs' },
+  { ...IN_LAMBDA, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
+  { entryPoints: ['lambda/testing.ts'], outfile: 'dist/testing.js' },
+  { entryPoints: ['lib/index.ts'], outfile: 'dist/index.js', external: installed },
+  { entryPoints: ['cli/local/function-host.ts'], outfile: 'dist/function-host.js' },
+  {
+    // Split, so that each command loads only what it uses.
+    entryPoints: ['bin/gvhook.ts'],
+    outdir: 'dist/cli',
+    outExtension: { '.js': '.mjs' },
+    format: 'esm',
+    splitting: true,
+    minifyWhitespace: true,
+    external: installed,
+    banner: {
+      js: `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`,
+    },
+  },
+];
+
+async function main(): Promise<void> {
+  rmSync('dist', { recursive: true, force: true });
+  const results = await Promise.all(BUILDS.map((options) => build({ ...COMMON, ...options })));
+  writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(results.map(({ metafile }) => metafile as Metafile)));
+  chmodSync('dist/cli/gvhook.mjs', 0o755);
+}
+
+void main();
