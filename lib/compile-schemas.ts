@@ -1,6 +1,6 @@
 import Ajv, { type Options } from 'ajv';
-import Ajv2020 from 'ajv/dist/2020';
-import standaloneCode from 'ajv/dist/standalone';
+import Ajv2020 from 'ajv/dist/2020.js';
+import standaloneCode from 'ajv/dist/standalone/index.js';
 import addFormats from 'ajv-formats';
 import { SchemaError, type SchemaFile } from './schema-files';
 

@@ -121,6 +121,7 @@ function createFunction(
     role,
     logGroup,
   });
+  explainToNag(lambda, 'L1', 'The bundles are tested on Node 24, so the runtime moves with a release of this package.');
   return marked(scope, name, lambda);
 }
 

@@ -53,7 +53,10 @@ async function step(processor: Processor, job: Job): Promise<boolean> {
   // The head is read before the rows. Whoever changes a row after this also changes the head, and our commit fails.
   const { head, waiting } = await subscriptions.read(job.stream, 2);
   const lastCommit = head?.lastCommit;
-  const [rung, committed] = await Promise.all([inbox.get(job.eventId), lastCommit && inbox.get(lastCommit.eventId)]);
+  // One read where they are the same row: two could disagree about whether it is finished.
+  const readRung = inbox.get(job.eventId);
+  const readCommitted = lastCommit && (lastCommit.eventId === job.eventId ? readRung : inbox.get(lastCommit.eventId));
+  const [rung, committed] = await Promise.all([readRung, readCommitted]);
   const turnOf = (row: Row): Turn => ({ head, waiting, row, redelivered: job.redelivered });
 
   if (committed && !isFinished(committed) && (committed.replays ?? 0) === lastCommit?.replays) {

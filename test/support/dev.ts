@@ -1,0 +1,172 @@
+// A real `gvhook dev` on the app in fixtures/app.js, with every call of its functions going through an AwsProxy.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { AwsProxy } from './aws-proxy';
+import { post, signed } from './platform';
+import { fixture, GVHOOK, gvhook, ROOT, scratch, until } from './processes';
+
+const running = new Set();
+globalThis.afterAll?.(() => Promise.all([...running].map((dev) => dev.close())));
+
+export class Dev {
+  url;
+  urls = {};
+  logs = [];
+  stderr = '';
+  /** Everything that a command printed. */
+  printed = [];
+  aws = new AwsProxy();
+  folder = scratch();
+  data = join(this.folder, 'data');
+  private child;
+
+  /** `props` are those of fixtures/app.js. */
+  static async start(props = {}, options = {}) {
+    const dev = new Dev();
+    running.add(dev);
+    await dev.aws.start();
+    dev.misbehave({});
+    await dev.boot(props, options);
+    return dev;
+  }
+
+  async boot(props = {}, { args = [], app = `node ${fixture('app.js')}` } = {}) {
+    const env = {
+      ...process.env,
+      TEST_PROPS: JSON.stringify(props),
+      TEST_PROXY: this.aws.url,
+      TEST_FOLDER: this.folder,
+    };
+    const command = [GVHOOK, 'dev', '--json', '--port', '0', '--data', this.data, '--app', app, ...args];
+    this.url = undefined;
+    this.child = spawn(process.execPath, command, { cwd: ROOT, env });
+    this.child.stderr.on('data', (chunk) => {
+      this.stderr += chunk;
+    });
+    createInterface({ input: this.child.stdout }).on('line', (line) => this.onLog(JSON.parse(line)));
+    await until(() => {
+      if (this.child.exitCode !== null) throw new Error(`gvhook dev failed: ${this.stderr}`);
+      return this.url;
+    });
+  }
+
+  onLog(entry) {
+    this.logs.push(entry);
+    if (!entry.url) return;
+    this.aws.target = JSON.parse(readFileSync(join(this.data, 'dev.json'), 'utf8')).endpoint;
+    this.urls[entry.receiver] = entry.url;
+    this.url ??= entry.url;
+  }
+
+  get pid() {
+    return this.child.pid;
+  }
+
+  async stop(signal = 'SIGTERM') {
+    if (this.child.exitCode !== null || this.child.signalCode !== null) return;
+    this.child.kill(signal);
+    await once(this.child, 'exit');
+  }
+
+  async close() {
+    running.delete(this);
+    await this.stop();
+    this.aws.stop();
+  }
+
+  /** A deploy with other props, onto the same tables and secrets. */
+  async redeploy(props) {
+    await this.stop();
+    await this.boot(props);
+  }
+
+  post(request) {
+    return post(this.url, request);
+  }
+
+  async send(sample, options) {
+    return (await this.post(signed(sample, options))).status;
+  }
+
+  /** Sends each in turn, and fails unless it is acknowledged. */
+  async deliver(...samples) {
+    for (const sample of samples) {
+      const status = await this.send(sample);
+      if (status !== 204) throw new Error(`${sample.event_id} was answered ${status}`);
+    }
+  }
+
+  /** The processor's log line for that outcome, once there is one. */
+  reached(outcome, { event_id }) {
+    return until(() => this.logs.find((entry) => entry.eventId === event_id && entry.outcome === outcome));
+  }
+
+  async cli(args, options) {
+    const result = await gvhook([...args, '--local', this.data], options);
+    this.printed.push(result);
+    return result;
+  }
+
+  /** The command as it runs on a deployed stack, signed as `caller`, with the proxy as its AWS. */
+  async cliAs(caller, args, options = {}) {
+    const env = { AWS_ENDPOINT_URL: this.aws.url, AWS_ACCESS_KEY_ID: caller, ...options.env };
+    const result = await gvhook([...args, '--stack', 'test'], { ...options, env });
+    this.printed.push(result);
+    return result;
+  }
+
+  async json(...args) {
+    const { code, stdout, stderr } = await this.cli([...args, '--json']);
+    if (code !== 0) throw new Error(`gvhook ${args.join(' ')} failed: ${stdout}${stderr}`);
+    return JSON.parse(stdout);
+  }
+
+  /** Tells fixtures/handlers.ts what to do, by subscription id, event id or `*`. */
+  misbehave(script) {
+    writeFileSync(join(this.folder, 'script.json'), JSON.stringify(script));
+  }
+
+  /** What fixtures/handlers.ts was called with, for one resource or all. */
+  handled(id) {
+    const lines = readFileSync(join(this.folder, 'calls.jsonl'), { encoding: 'utf8', flag: 'a+' }).split('\n');
+    const calls = lines.slice(0, -1).map((line) => JSON.parse(line));
+    return calls.filter((call) => id === undefined || call.id === id);
+  }
+
+  versionsChanged(id) {
+    return this.handled(id).flatMap(({ handler, version }) => (handler === 'onChange' ? version : []));
+  }
+
+  template() {
+    return JSON.parse(readFileSync(join(this.data, 'cdk.out/test.template.json'), 'utf8'));
+  }
+
+  /** Every row of a table, straight from the engine. */
+  async rows(part) {
+    const [id] = Object.entries(this.template().Resources).find(
+      ([, each]) => each.Metadata?.['goodvision-webhooks']?.part === part,
+    );
+    const rows = [];
+    let start;
+    do {
+      const page = await this.engine('DynamoDB_20120810.Scan', { TableName: `test-${id}`, ExclusiveStartKey: start });
+      rows.push(...page.Items);
+      start = page.LastEvaluatedKey;
+    } while (start);
+    return rows;
+  }
+
+  async engine(target, input) {
+    const headers = {
+      'x-amz-target': target,
+      'content-type': 'application/x-amz-json-1.0',
+      'x-amz-date': '20270101T000000Z',
+      authorization:
+        'AWS4-HMAC-SHA256 Credential=test/20270101/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0',
+    };
+    return JSON.parse((await post(this.aws.target, { headers, body: JSON.stringify(input) })).text);
+  }
+}
