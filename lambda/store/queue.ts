@@ -14,23 +14,22 @@ export type Ringable = Pick<InboxRow, 'eventId' | 'resourceId'>;
 /** The inbox is the truth and the queue is a doorbell: a message holds an event id and may be lost or doubled. */
 export interface Doorbell {
   ring(row: Ringable): Promise<void>;
-  /** Rings in the order given, and stops at the first failure. */
-  ringAll(rows: readonly Ringable[]): Promise<void>;
+  /** Rings in the order given, and stops at the first failure. A row rings once for each `occasion`, if one is given. */
+  ringAll<Row extends Ringable>(rows: readonly Row[], occasion?: (row: Row) => string): Promise<void>;
   /** About how many messages are waiting. */
   depth(): Promise<number>;
 }
 
 const BATCH_SIZE = 10;
 
-function messageFor({
-  eventId,
-  resourceId,
-}: Ringable): Record<'MessageBody' | 'MessageGroupId' | 'MessageDeduplicationId', string> {
+type Message = Record<'MessageBody' | 'MessageGroupId' | 'MessageDeduplicationId', string>;
+
+function messageFor({ eventId, resourceId }: Ringable, occasion?: string): Message {
   return {
     MessageBody: eventId,
     MessageGroupId: sha256(resourceId).toString('hex'),
-    // New for each ring: SQS remembers an id for five minutes, and would swallow a replay.
-    MessageDeduplicationId: randomUUID(),
+    // Never the event id alone: SQS remembers an id for five minutes, and would swallow a replay.
+    MessageDeduplicationId: occasion ? sha256(`${occasion} ${eventId}`).toString('hex') : randomUUID(),
   };
 }
 
@@ -45,9 +44,9 @@ export class Queue implements Doorbell {
     await awsCall('sqs:SendMessage', this.client.send(command));
   }
 
-  async ringAll(rows: readonly Ringable[]): Promise<void> {
+  async ringAll<Row extends Ringable>(rows: readonly Row[], occasion?: (row: Row) => string): Promise<void> {
     for (let start = 0; start < rows.length; start += BATCH_SIZE) {
-      const entries = rows.slice(start, start + BATCH_SIZE).map((row, at) => ({ Id: String(at), ...messageFor(row) }));
+      const entries = rows.slice(start, start + BATCH_SIZE).map((row, at) => ({ Id: String(at), ...messageFor(row, occasion?.(row)) }));
       const command = new SendMessageBatchCommand({ QueueUrl: this.url, Entries: entries });
       const [failure] = (await awsCall('sqs:SendMessage', this.client.send(command))).Failed ?? [];
       if (failure) throw new AwsCallError('sqs:SendMessage', Object.assign(new Error(), { code: failure.Code }));

@@ -1,4 +1,5 @@
 import type { Inbox } from '../store/inbox';
+import { RING_GRACE } from '../store/inbox-row';
 import type { Doorbell } from '../store/queue';
 import type { Report } from '../telemetry';
 
@@ -26,7 +27,8 @@ export async function sweep({ inbox, doorbell, expires, report, now }: Sweeper):
   const failed = await inbox.failed(MAX_COUNTED_FAILURES);
   const expiring = expires && due.length < room ? await inbox.due('expiry', startedAt, MAX_EXPIRIES) : [];
   const rings = [...due.slice(0, room), ...expiring];
-  await doorbell.ringAll(rings);
+  // However often sweeps run, each ring gets its time to arrive before the next for the same row.
+  await doorbell.ringAll(rings, ({ dueAt }) => `${dueAt} ${Math.floor((startedAt - dueAt) / RING_GRACE)}`);
 
   const oldestDueAge = (startedAt - (due[0]?.dueAt ?? startedAt)) / 1000;
   report(

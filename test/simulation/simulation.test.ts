@@ -57,7 +57,8 @@ test.each([
   {
     safeguard: "the sweeper's rings",
     file: 'sweeper/sweep.ts',
-    remove: 'await doorbell.ringAll(rings);',
+    remove: 'doorbell.ringAll(rings,',
+    leave: 'doorbell.ringAll([],',
     broken: /still pending|held for no reason/,
   },
   {
