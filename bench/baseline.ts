@@ -56,7 +56,13 @@ const admit = makeIdempotent(
     await sqs.send(new SendMessageCommand({ QueueUrl: env.GVHOOK_QUEUE_URL, MessageBody: event.event_id, ...ids }));
     return event;
   },
-  { config, persistenceStore: new DynamoDBPersistenceLayer({ tableName: String(env.GVHOOK_INBOX_TABLE), awsSdkV3Client: dynamodb }) },
+  {
+    config,
+    persistenceStore: new DynamoDBPersistenceLayer({
+      tableName: String(env.GVHOOK_INBOX_TABLE),
+      awsSdkV3Client: dynamodb,
+    }),
+  },
 );
 
 const digest = (text: unknown): Buffer => createHash('sha256').update(String(text)).digest();
@@ -71,14 +77,22 @@ async function receive(request: z.infer<typeof APIGatewayProxyEventV2Schema>, co
     return { statusCode: 200, headers: { 'content-type': 'application/json' }, body: JSON.stringify({ challenge }) };
   }
   const headers = HeadersSchema.safeParse(request.headers).data;
-  if (!headers || !(Math.abs(Date.now() / 1000 - Number(headers['x-gv-request-timestamp'])) <= 300)) return { statusCode: 401 };
-  const [key, token] = await Promise.all([secret(env.GVHOOK_SIGNING_SECRET_ARN), secret(env.GVHOOK_VERIFICATION_TOKEN_ARN)]);
+  if (!headers || !(Math.abs(Date.now() / 1000 - Number(headers['x-gv-request-timestamp'])) <= 300))
+    return { statusCode: 401 };
+  const [key, token] = await Promise.all([
+    secret(env.GVHOOK_SIGNING_SECRET_ARN),
+    secret(env.GVHOOK_VERIFICATION_TOKEN_ARN),
+  ]);
   const nonce = headers['x-gv-request-nonce'];
-  const hmac = createHmac('sha256', String(key)).update(`${headers['x-gv-request-timestamp']}\n${nonce}\n`).update(body);
+  const hmac = createHmac('sha256', String(key))
+    .update(`${headers['x-gv-request-timestamp']}\n${nonce}\n`)
+    .update(body);
   if (!same(`sha256=${hmac.digest('hex')}`, headers['x-gv-signature'])) return { statusCode: 401 };
   try {
     const Item = { id: nonce, expiresAt: Math.ceil(Date.now() / 1000) + 900 };
-    await documents.send(new PutCommand({ TableName: env.GVHOOK_NONCES_TABLE, Item, ConditionExpression: 'attribute_not_exists(id)' }));
+    await documents.send(
+      new PutCommand({ TableName: env.GVHOOK_NONCES_TABLE, Item, ConditionExpression: 'attribute_not_exists(id)' }),
+    );
   } catch (error) {
     if (error instanceof ConditionalCheckFailedException) return { statusCode: 401 };
     throw error;

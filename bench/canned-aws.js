@@ -4,13 +4,23 @@ const { createHash } = require('node:crypto');
 const { createServer } = require('node:http');
 const { text } = require('node:stream/consumers');
 
-const SECRETS = { signing: 'demo-signing-secret-only', token: 'demo-verification-token-only', key: 'demo-encrypt-key-only' };
+const SECRETS = {
+  signing: 'demo-signing-secret-only',
+  token: 'demo-verification-token-only',
+  key: 'demo-encrypt-key-only',
+};
 const row = process.argv[2] && JSON.parse(process.argv[2]);
 const REPLIES = {
   GetSecretValue: ({ SecretId }) => ({ SecretString: SECRETS[SecretId], CreatedDate: 1 }),
-  SendMessage: ({ MessageBody }) => ({ MessageId: '1', MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex') }),
+  SendMessage: ({ MessageBody }) => ({
+    MessageId: '1',
+    MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex'),
+  }),
   // For the processor: every event is version 3, and its subscription is at 2.
-  GetItem: ({ Key }) => (Key.eventId ? { Item: { ...row.inbox, ...Key, state: { S: Key.eventId.S === 'last' ? 'processed' : 'pending' } } } : {}),
+  GetItem: ({ Key }) =>
+    Key.eventId
+      ? { Item: { ...row.inbox, ...Key, state: { S: Key.eventId.S === 'last' ? 'processed' : 'pending' } } }
+      : {},
   Query: () => ({ Items: [row.head] }),
 };
 let inFlight = 0;

@@ -11,19 +11,33 @@ import { gatewayEvent, node24 } from '../test/support/lambda';
 import { event, signed } from '../test/support/platform';
 import { range, run, scratch } from '../test/support/processes';
 
-const SCOPE = { applicationId: 'app_demo_saas', environment: 'sandbox', productCodes: ['relaydesk'], organizationIds: ['org_customer_demo'] };
+const SCOPE = {
+  applicationId: 'app_demo_saas',
+  environment: 'sandbox',
+  productCodes: ['relaydesk'],
+  organizationIds: ['org_customer_demo'],
+};
 
 export const median = (values) => percentile(values, 0.5);
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
 export const table = (rows) => console.log(`\n${columns(rows).join('\n')}\n`);
-export const machine = (node = process.execPath) => `Node ${execFileSync(node, ['--version']).toString().trim()}, ${cpus().length} x ${cpus()[0].model} (${process.arch})`;
-export const deliveries = (count, fields, options) => range(0, count).map(() => gatewayEvent(signed(event(fields), options)));
+export const machine = (node = process.execPath) =>
+  `Node ${execFileSync(node, ['--version']).toString().trim()}, ${cpus().length} x ${cpus()[0].model} (${process.arch})`;
+export const deliveries = (count, fields, options) =>
+  range(0, count).map(() => gatewayEvent(signed(event(fields), options)));
 
 /** Fresh Node 24 processes that run a bundle against canned-aws.js. */
 export async function lambdaBench() {
   const value = event({ version: 3 });
   const inbox = { ...newRow({ value, text: JSON.stringify(value) }, 'delivery', 0), revision: '1' };
-  const head = { stream: inbox.stream, position: '#', version: 2, summary: JSON.stringify(value.data), revision: '1', lastCommit: { eventId: 'last', replays: 0 } };
+  const head = {
+    stream: inbox.stream,
+    position: '#',
+    version: 2,
+    summary: JSON.stringify(value.data),
+    revision: '1',
+    lastCommit: { eventId: 'last', replays: 0 },
+  };
   const rows = JSON.stringify({ inbox: marshall(inbox, { removeUndefinedValues: true }), head: marshall(head) });
   const aws = fork(join(__dirname, 'canned-aws.js'), [rows], { execPath: node24(), execArgv: [] });
   const endpoint = `http://127.0.0.1:${(await once(aws, 'message'))[0]}`;

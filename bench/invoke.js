@@ -2,7 +2,12 @@
 const { readFileSync, writeFileSync } = require('node:fs');
 
 const [bundle, file, warmUp] = process.argv.slice(2);
-const context = { functionName: 'bench', memoryLimitInMB: '1024', awsRequestId: '1', getRemainingTimeInMillis: () => 15_000 };
+const context = {
+  functionName: 'bench',
+  memoryLimitInMB: '1024',
+  awsRequestId: '1',
+  getRemainingTimeInMillis: () => 15_000,
+};
 
 async function main() {
   const events = JSON.parse(readFileSync(file, 'utf8'));
@@ -17,7 +22,10 @@ async function main() {
   }
   const { user, system } = process.cpuUsage(cpu);
   const cpuPerEvent = (user + system) / 1000 / (events.length - warmUp);
-  writeFileSync(`${file}.result`, JSON.stringify({ statuses: [...statuses], firstAnswerAt, cpuPerEvent, rss: process.memoryUsage.rss() }));
+  writeFileSync(
+    `${file}.result`,
+    JSON.stringify({ statuses: [...statuses], firstAnswerAt, cpuPerEvent, rss: process.memoryUsage.rss() }),
+  );
   process.exit();
 }
 

@@ -31,16 +31,29 @@ async function main() {
   });
 
   const lambda = await lambdaBench();
-  const cold = (bundle, events, status) => async () => (await lambda.invoke(bundle, events(), { status })).firstAnswerAt;
+  const cold = (bundle, events, status) => async () =>
+    (await lambda.invoke(bundle, events(), { status })).firstAnswerAt;
   const warm = (bundle) => async () =>
     (await lambda.invoke(bundle, deliveries(WARM_UP + WARM_EVENTS), { warmUp: WARM_UP, status: 204 })).cpuPerEvent;
   const both = (measure) => ({ ours: measure(ours), baseline: measure(baseline) });
   const aChallenge = () => [gatewayEvent(challenge('c'))];
 
-  const challenged = await interleaved(COLD_ROUNDS, { ...both((bundle) => cold(bundle, aChallenge, 200)), empty: cold(empty, aChallenge, 200) });
-  const first = await interleaved(COLD_ROUNDS, { ...both((bundle) => cold(bundle, () => deliveries(1), 204)), empty: cold(empty, aChallenge, 200) });
+  const challenged = await interleaved(COLD_ROUNDS, {
+    ...both((bundle) => cold(bundle, aChallenge, 200)),
+    empty: cold(empty, aChallenge, 200),
+  });
+  const first = await interleaved(COLD_ROUNDS, {
+    ...both((bundle) => cold(bundle, () => deliveries(1), 204)),
+    empty: cold(empty, aChallenge, 200),
+  });
   const cpu = await interleaved(WARM_ROUNDS, both(warm));
-  const inARow = await interleaved(1, both((bundle) => async () => ((await lambda.callsInARow(bundle, deliveries(21))) - (await lambda.callsInARow(bundle, deliveries(1)))) / 20));
+  const inARow = await interleaved(
+    1,
+    both(
+      (bundle) => async () =>
+        ((await lambda.callsInARow(bundle, deliveries(21))) - (await lambda.callsInARow(bundle, deliveries(1)))) / 20,
+    ),
+  );
   const { rss } = await lambda.invoke(ours, deliveries(500));
   lambda.stop();
 
@@ -54,12 +67,17 @@ async function main() {
   ];
   const rows = [
     ratio('Cold challenge, from process start', 4, challenged),
-    ratio("Cold first event, less Node's own start", 2, { ours: first.ours - first.empty, baseline: first.baseline - first.empty }),
+    ratio("Cold first event, less Node's own start", 2, {
+      ours: first.ours - first.empty,
+      baseline: first.baseline - first.empty,
+    }),
     ratio('CPU per warm event', 2, cpu, 2),
     ['AWS calls in a row per warm event', inARow.ours, inARow.baseline, '', 3, inARow.ours <= 3 ? 'met' : 'MISSED'],
   ];
   table([['Measure', 'Ours', 'Baseline', 'Ratio', 'Target', ''], ...rows]);
-  console.log(`An empty handler answers at ${challenged.empty.toFixed(1)} ms. Ours holds ${Math.round(rss / 2 ** 20)} MB after 500 events.`);
+  console.log(
+    `An empty handler answers at ${challenged.empty.toFixed(1)} ms. Ours holds ${Math.round(rss / 2 ** 20)} MB after 500 events.`,
+  );
   console.log(machine(node24()));
 }
 

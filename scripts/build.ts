@@ -1,4 +1,5 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
 import { dependencies, peerDependencies } from '../package.json';
 import { thirdPartyNotices } from './notices';
@@ -15,14 +16,31 @@ const COMMON = {
   metafile: true,
 } satisfies BuildOptions;
 
+const LEFT_OUT = resolve('lambda/aws/left-out.ts');
+
+/**
+ * The SDK loads its event streams with import(), and esbuild then keeps all that they might need, a fifth of the
+ * bundle. None of our calls is a stream.
+ */
+const noEventStreams: Plugin = {
+  name: 'no-event-streams',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^@smithy\/core\/event-streams$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: LEFT_OUT } : undefined,
+    ),
+};
+
 /** Code that runs in Lambda. Turning import() into require() spares a cold start Node's ES module loader. */
 const IN_LAMBDA: BuildOptions = {
   minify: true,
   supported: { 'dynamic-import': false },
   alias: {
-    '@aws-sdk/credential-provider-node': './lambda/aws/left-out.ts',
-    '@smithy/node-http-handler': './lambda/aws/left-out.ts',
+    '@aws-sdk/credential-provider-node': LEFT_OUT,
+    '@smithy/node-http-handler': LEFT_OUT,
+    'node:fs/promises': LEFT_OUT,
+    'node:os': LEFT_OUT,
   },
+  plugins: [noEventStreams],
 };
 
 const installed = Object.keys({ ...dependencies, ...peerDependencies });
@@ -43,7 +61,7 @@ const BUILDS: BuildOptions[] = [
     entryPoints: ['index', ...RECEIVER_CHUNKS].map((name) => `lambda/receiver/${name}.ts`),
     outdir: 'dist/functions/receiver',
     outExtension: { '.js': '.cjs' },
-    plugins: [receiverChunks],
+    plugins: [noEventStreams, receiverChunks],
   },
   { ...IN_LAMBDA, entryPoints: ['lambda/processor/index.ts'], outfile: 'dist/functions/processor/index.cjs' },
   { ...IN_LAMBDA, entryPoints: ['lambda/sweeper/index.ts'], outfile: 'dist/functions/sweeper/index.cjs' },

@@ -18,6 +18,7 @@ export class LocalFunction {
   private idle: ChildProcess[] = [];
   private readonly waiting: (() => void)[] = [];
   private running = 0;
+  private stopped = false;
 
   constructor(
     private config: FunctionConfig,
@@ -45,6 +46,7 @@ export class LocalFunction {
   }
 
   stop(): void {
+    this.stopped = true;
     for (const instance of this.instances.keys()) instance.kill('SIGKILL');
   }
 
@@ -70,14 +72,15 @@ export class LocalFunction {
         instance.off('message', settle).off('exit', died);
         resolve(result);
       };
+      let error = 'The process exited during an invocation.';
       const died = (): void => {
-        const error = instance.killed
-          ? `Timed out after ${timeoutSeconds} s.`
-          : 'The process exited during an invocation.';
-        this.onLine(error);
+        if (!this.stopped) this.onLine(error);
         settle({ error });
       };
-      const timer = setTimeout(() => instance.kill('SIGKILL'), timeoutSeconds * 1000);
+      const timer = setTimeout(() => {
+        error = `Timed out after ${timeoutSeconds} s.`;
+        instance.kill('SIGKILL');
+      }, timeoutSeconds * 1000);
       instance.once('message', settle).once('exit', died);
       instance.send({ event, deadline: Date.now() + timeoutSeconds * 1000 } satisfies Invocation);
     });

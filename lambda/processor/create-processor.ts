@@ -1,5 +1,5 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
-import { clientConfig, IN_BACKGROUND } from '../aws/client-config';
+import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { type Handler, loggedHandler } from '../logged-handler';
 import type { BuiltInEvents } from '../protocol/events';
 import { ENV, env } from '../settings';
@@ -42,7 +42,7 @@ export function createProcessor<Events = BuiltInEvents>(definition: Handlers<NoI
 }
 
 function connect(handlers: AnyHandlers): Processor {
-  const dynamodb = new DynamoDBClient(clientConfig('DYNAMODB', IN_BACKGROUND));
+  const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
   return {
     settings: JSON.parse(env('settings')),
     handlers,

@@ -1,10 +1,10 @@
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
-import { clientConfig, IN_BACKGROUND } from '../aws/client-config';
+import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { AwsCallError, awsCall } from '../errors';
 import { env, MARKER } from '../settings';
 import type { InboxRow } from '../store/inbox-row';
 
-const client = new EventBridgeClient(clientConfig('EVENTBRIDGE', { ...IN_BACKGROUND, maxAttempts: 2 }));
+const client = createClient(EventBridgeClient, 'EVENTBRIDGE', { ...IN_BACKGROUND, maxAttempts: 2 });
 
 export async function publish({ eventType, event }: InboxRow): Promise<void> {
   const entry = { EventBusName: env('eventBus'), Source: MARKER, DetailType: eventType, Detail: event };

@@ -2,7 +2,7 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { SQSClient } from '@aws-sdk/client-sqs';
-import { clientConfig, WHILE_SENDER_WAITS } from '../aws/client-config';
+import { createClient, WHILE_SENDER_WAITS } from '../aws/create-client';
 import { checkEvent } from '../protocol/check-event';
 import { orRefusal } from '../protocol/refusal';
 import { ENV, env, type ReceiverSettings } from '../settings';
@@ -18,9 +18,9 @@ import { type Receiver, receive } from './receive';
 import { validators } from './schemas';
 
 const settings: ReceiverSettings = JSON.parse(env('settings'));
-const dynamodb = new DynamoDBClient(clientConfig('DYNAMODB', WHILE_SENDER_WAITS));
-const secrets = new SecretsManagerClient(clientConfig('SECRETS_MANAGER', WHILE_SENDER_WAITS));
-const sqs = new SQSClient({ ...clientConfig('SQS', WHILE_SENDER_WAITS), useQueueUrlAsEndpoint: false });
+const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', WHILE_SENDER_WAITS);
+const secrets = createClient(SecretsManagerClient, 'SECRETS_MANAGER', WHILE_SENDER_WAITS);
+const sqs = createClient(SQSClient, 'SQS', WHILE_SENDER_WAITS);
 const nonces = new Nonces(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT));
 
 const receiver: Receiver = {

@@ -1,13 +1,13 @@
 // A chunk of its own, so that only a callback loads the Lambda client.
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
-import { clientConfig } from '../aws/client-config';
+import { createClient } from '../aws/create-client';
 import { awsCall } from '../errors';
 import { env } from '../settings';
 import type { InvokeCallback } from './callback';
 
 export const invokeCallback: InvokeCallback = async (payload, timeoutMs) => {
   // One attempt: a callback may act, so it must never run twice.
-  const client = new LambdaClient(clientConfig('LAMBDA', { timeoutMs, maxAttempts: 1 }));
+  const client = createClient(LambdaClient, 'LAMBDA', { timeoutMs, maxAttempts: 1 });
   const command = new InvokeCommand({ FunctionName: env('callbacks'), Payload: payload });
   const reply = await awsCall('lambda:InvokeFunction', client.send(command));
   return reply.FunctionError ? undefined : reply.Payload?.transformToString();

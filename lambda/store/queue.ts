@@ -46,7 +46,9 @@ export class Queue implements Doorbell {
 
   async ringAll<Row extends Ringable>(rows: readonly Row[], occasion?: (row: Row) => string): Promise<void> {
     for (let start = 0; start < rows.length; start += BATCH_SIZE) {
-      const entries = rows.slice(start, start + BATCH_SIZE).map((row, at) => ({ Id: String(at), ...messageFor(row, occasion?.(row)) }));
+      const entries = rows
+        .slice(start, start + BATCH_SIZE)
+        .map((row, at) => ({ Id: String(at), ...messageFor(row, occasion?.(row)) }));
       const command = new SendMessageBatchCommand({ QueueUrl: this.url, Entries: entries });
       const [failure] = (await awsCall('sqs:SendMessage', this.client.send(command))).Failed ?? [];
       if (failure) throw new AwsCallError('sqs:SendMessage', Object.assign(new Error(), { code: failure.Code }));

@@ -1,6 +1,6 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
-import { clientConfig, IN_BACKGROUND } from '../aws/client-config';
+import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { type Handler, loggedHandler } from '../logged-handler';
 import { env, type ProcessorSettings } from '../settings';
 import { DynamoTable } from '../store/dynamo-table';
@@ -10,8 +10,8 @@ import { report } from '../telemetry';
 import { type Sweeper, sweep } from './sweep';
 
 const { retention }: ProcessorSettings = JSON.parse(env('settings'));
-const dynamodb = new DynamoDBClient(clientConfig('DYNAMODB', IN_BACKGROUND));
-const sqs = new SQSClient({ ...clientConfig('SQS', IN_BACKGROUND), useQueueUrlAsEndpoint: false });
+const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
+const sqs = createClient(SQSClient, 'SQS', IN_BACKGROUND);
 
 const sweeper: Sweeper = {
   inbox: new Inbox(new DynamoTable(dynamodb, env('inbox'), INBOX_LAYOUT)),

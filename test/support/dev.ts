@@ -23,7 +23,7 @@ export class Dev {
   data = join(this.folder, 'data');
   private child;
 
-  /** `props` are those of fixtures/app.js. */
+  /** `props` are those of fixtures/app.js. With the option `direct`, the functions bypass the proxy. */
   static async start(props = {}, options = {}) {
     const dev = new Dev();
     running.add(dev);
@@ -33,11 +33,11 @@ export class Dev {
     return dev;
   }
 
-  async boot(props = {}, { args = [], app = `node ${fixture('app.js')}` } = {}) {
+  async boot(props = {}, { args = [], app = `node ${fixture('app.js')}`, direct = false } = {}) {
     const env = {
       ...process.env,
       TEST_PROPS: JSON.stringify(props),
-      TEST_PROXY: this.aws.url,
+      TEST_PROXY: direct ? '' : this.aws.url,
       TEST_FOLDER: this.folder,
     };
     const command = [GVHOOK, 'dev', '--json', '--port', '0', '--data', this.data, '--app', app, ...args];

@@ -5,7 +5,10 @@ let node;
 
 /** The path of Lambda's Node version, which npx fetches once. */
 export function node24() {
-  node ??= execFileSync('npx', ['--yes', 'node@24', '-p', 'process.execPath'], { cwd: tmpdir(), encoding: 'utf8' }).trim();
+  node ??= execFileSync('npx', ['--yes', 'node@24', '-p', 'process.execPath'], {
+    cwd: tmpdir(),
+    encoding: 'utf8',
+  }).trim();
   return node;
 }
 

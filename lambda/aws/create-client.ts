@@ -1,3 +1,5 @@
+import type { DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
+import type { SQSClientConfig } from '@aws-sdk/client-sqs';
 import { httpHandler } from './http-handler';
 
 export interface CallLimits {
@@ -11,11 +13,24 @@ export const WHILE_SENDER_WAITS: CallLimits = { timeoutMs: 2000, maxAttempts: 2 
 /** Nobody is waiting, and a failed invocation keeps its subscription's messages out of sight for minutes. */
 export const IN_BACKGROUND: CallLimits = { timeoutMs: 2000, maxAttempts: 4 };
 
-/**
- * An SDK client's settings inside Lambda. Each one given here is one that the SDK would otherwise look for in the
- * environment and in ~/.aws on a cold start. `service` is the suffix of the client's AWS_ENDPOINT_URL_ variable.
- */
-export function clientConfig(service: string, { timeoutMs, maxAttempts }: CallLimits) {
+interface Client {
+  readonly middlewareStack: { remove(name: string): boolean };
+}
+
+/** Builds an SDK client for use inside Lambda. `service` is the suffix of its AWS_ENDPOINT_URL_ variable. */
+export function createClient<C extends Client>(
+  Service: new (config: never) => C,
+  service: string,
+  limits: CallLimits,
+): C {
+  const client = new Service(configFor(service, limits) as never);
+  // Each costs time on every call. The first only describes the SDK to AWS, and the second has no logger.
+  for (const name of ['getUserAgentMiddleware', 'loggerMiddleware']) client.middlewareStack.remove(name);
+  return client;
+}
+
+/** Each setting given here is one that the SDK would otherwise look for in the environment and ~/.aws on a cold start. */
+function configFor(service: string, { timeoutMs, maxAttempts }: CallLimits): DynamoDBClientConfig & SQSClientConfig {
   const { env } = process;
   return {
     region: env.AWS_REGION,
@@ -33,9 +48,11 @@ export function clientConfig(service: string, { timeoutMs, maxAttempts }: CallLi
     useFipsEndpoint: env.AWS_USE_FIPS_ENDPOINT === 'true',
     useDualstackEndpoint: env.AWS_USE_DUALSTACK_ENDPOINT === 'true',
     accountIdEndpointMode: 'disabled',
-    authSchemePreference: [] as string[],
-    userAgentAppId: 'goodvision-webhooks',
+    authSchemePreference: [],
     cacheMiddleware: true,
     cacheEndpoints: true,
-  } as const;
+    useQueueUrlAsEndpoint: false,
+    // TLS already protects the message, which is only an id.
+    md5: false,
+  };
 }
