@@ -1,6 +1,8 @@
 module.exports = {
   roots: ['test', 'examples'],
   testMatch: ['**/*.test.ts'],
+  // These need the npm registry. `npm run test:package` runs them.
+  testPathIgnorePatterns: ['/test/package/'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
   setupFiles: ['./test/support/offline.ts'],
   testTimeout: 120_000,

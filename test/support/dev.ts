@@ -33,7 +33,10 @@ export class Dev {
     return dev;
   }
 
-  async boot(props = {}, { args = [], app = `node ${fixture('app.js')}`, direct = false } = {}) {
+  async boot(
+    props = {},
+    { args = [], app = `node ${fixture('app.js')}`, direct = false, node = process.execPath } = {},
+  ) {
     const env = {
       ...process.env,
       TEST_PROPS: JSON.stringify(props),
@@ -42,7 +45,7 @@ export class Dev {
     };
     const command = [GVHOOK, 'dev', '--json', '--port', '0', '--data', this.data, '--app', app, ...args];
     this.url = undefined;
-    this.child = spawn(process.execPath, command, { cwd: ROOT, env });
+    this.child = spawn(node, command, { cwd: ROOT, env });
     this.child.stderr.on('data', (chunk) => {
       this.stderr += chunk;
     });

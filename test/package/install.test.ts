@@ -1,0 +1,118 @@
+// The package as users get it, in empty projects outside the checkout. This needs the npm registry.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT, run, scratch, until } from '../support/processes';
+
+jest.setTimeout(900_000);
+
+const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+const TOOLS = ['aws-cdk-lib', 'constructs', 'aws-cdk', 'typescript', 'tsx', '@types/node', 'jest'];
+const SNIPPETS = [...readFileSync(join(ROOT, 'README.md'), 'utf8').matchAll(/```ts\n\/\/ (\S+)\n(.*?)```/gs)];
+const PNPM = ['npx', '--yes', 'pnpm@10'];
+// As in a user's shell, without what `npm run` adds.
+const env = {
+  ...Object.fromEntries(Object.keys(process.env).flatMap((name) => (/^npm_/.test(name) ? [[name, undefined]] : []))),
+  PATH: process.env.PATH.split(':')
+    .filter((folder) => !folder.startsWith(ROOT))
+    .join(':'),
+};
+
+async function succeeds(cwd, command, ...args) {
+  const result = await run(command, args, { cwd, env });
+  if (result.code !== 0) throw new Error(`${command} ${args.join(' ')} failed:\n${result.stdout}${result.stderr}`);
+  return result;
+}
+
+let tarball;
+beforeAll(async () => {
+  const folder = scratch();
+  await succeeds(ROOT, 'npm', 'pack', '--ignore-scripts', '--pack-destination', folder);
+  tarball = join(folder, (await succeeds(folder, 'ls')).stdout.trim());
+});
+
+test('publint and are-the-types-wrong are clean', async () => {
+  expect((await succeeds(ROOT, 'npx', 'publint', 'run', tarball, '--strict', '--level', 'warning')).stdout).toContain(
+    'All good',
+  );
+  expect((await succeeds(ROOT, 'npx', 'attw', tarball)).stdout).toContain('No problems found');
+});
+
+describe.each([
+  ['the tarball', 'commonjs', 'npm'],
+  ['the tarball', 'module', 'pnpm'],
+  ['a git URL', 'commonjs', 'npm'],
+  ['a git URL', 'module', 'pnpm'],
+])('%s, in a %s project with %s', (source, type, manager) => {
+  let project;
+  const write = (name, content) =>
+    writeFileSync(join(project, name), typeof content === 'string' ? content : JSON.stringify(content));
+
+  beforeAll(async () => {
+    project = scratch();
+    const dependencies = {
+      ...Object.fromEntries(TOOLS.map((name) => [name, devDependencies[name]])),
+      'goodvision-webhooks': source === 'the tarball' ? `file:${tarball}` : `git+file://${ROOT}`,
+    };
+    write('package.json', {
+      private: true,
+      type,
+      dependencies,
+      pnpm: { onlyBuiltDependencies: ['goodvision-webhooks'] },
+    });
+    write('cdk.json', { app: 'npx tsx app.ts' });
+    write('tsconfig.json', { compilerOptions: { strict: true, noEmit: true, module: 'nodenext', types: ['node'] } });
+    for (const [, name, code] of SNIPPETS) write(name, code);
+    await succeeds(project, ...(manager === 'npm' ? ['npm'] : PNPM), 'install');
+  });
+
+  test("the README's snippets compile, and cdk synth passes", async () => {
+    expect(SNIPPETS.map(([, name]) => name)).toEqual(['app.ts', 'handlers.ts']);
+    await succeeds(project, 'npx', 'tsc');
+    expect((await succeeds(project, 'npx', 'cdk', 'synth', '--no-notices')).stdout).toContain('AWS::Lambda::Function');
+  });
+
+  test("npx gvhook dev takes an event through to the user's handler", async () => {
+    const dev = spawn('npx', ['gvhook', 'dev', '--port', '0'], {
+      cwd: project,
+      env: { ...process.env, ...env },
+      detached: true,
+    });
+    let output = '';
+    for (const stream of [dev.stdout, dev.stderr]) {
+      stream.on('data', (chunk) => {
+        output += chunk;
+      });
+    }
+    try {
+      await until(() => output.includes('is listening') || dev.exitCode !== null);
+      await succeeds(project, 'npx', 'gvhook', 'send');
+      await until(() => output.includes('Welcome'));
+      expect(output).toMatch(/sub_demo_cancel is active.*Welcome, org_customer_demo/s);
+    } finally {
+      if (dev.exitCode === null) process.kill(-dev.pid, 'SIGTERM');
+      await once(dev, 'close');
+    }
+  });
+
+  test('its three entries load from Node and from a default jest, and /runtime pulls in no CDK', async () => {
+    write(
+      'loads.test.cjs',
+      `const { createProcessor } = require('goodvision-webhooks/runtime');
+       const { subscriptionEvent, testProcessor } = require('goodvision-webhooks/testing');
+       test('loads', async () => {
+         expect(require('goodvision-webhooks').WebhookReceiver.name).toBe('WebhookReceiver');
+         expect(await testProcessor(createProcessor()).deliver(subscriptionEvent())).toMatchObject([{ state: 'processed' }]);
+       });`,
+    );
+    expect((await succeeds(project, 'npx', 'jest', 'loads')).stderr).toContain('1 passed');
+    const modules = `import { createProcessor } from 'goodvision-webhooks/runtime';
+      import { testProcessor } from 'goodvision-webhooks/testing';
+      import { createRequire } from 'node:module';
+      testProcessor(createProcessor());
+      console.log(Object.keys(createRequire(import.meta.url).cache).length);`;
+    write('loads.mjs', modules);
+    expect((await succeeds(project, 'node', 'loads.mjs')).stdout).toBe('2\n');
+  });
+});
