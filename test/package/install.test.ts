@@ -51,16 +51,11 @@ describe.each([
 
   beforeAll(async () => {
     project = scratch();
-    const dependencies = {
-      ...Object.fromEntries(TOOLS.map((name) => [name, devDependencies[name]])),
-      'goodvision-webhooks': source === 'the tarball' ? `file:${tarball}` : `git+file://${ROOT}`,
-    };
-    write('package.json', {
-      private: true,
-      type,
-      dependencies,
-      pnpm: { onlyBuiltDependencies: ['goodvision-webhooks'] },
-    });
+    const commit = (await succeeds(ROOT, 'git', 'rev-parse', 'HEAD')).stdout.trim();
+    const spec = source === 'the tarball' ? `file:${tarball}` : `git+file://${ROOT}#${commit}`;
+    const tools = Object.fromEntries(TOOLS.map((name) => [name, devDependencies[name]]));
+    const pnpm = source === 'the tarball' ? {} : { onlyBuiltDependencies: [`goodvision-webhooks@${spec}`] };
+    write('package.json', { private: true, type, dependencies: { ...tools, 'goodvision-webhooks': spec }, pnpm });
     write('cdk.json', { app: 'npx tsx app.ts' });
     write('tsconfig.json', { compilerOptions: { strict: true, noEmit: true, module: 'nodenext', types: ['node'] } });
     for (const [, name, code] of SNIPPETS) write(name, code);
