@@ -2,16 +2,18 @@ import type { DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import type { SQSClientConfig } from '@aws-sdk/client-sqs';
 import { httpHandler } from './http-handler';
 
-export interface CallLimits {
+export interface CallOptions {
   readonly timeoutMs: number;
   readonly maxAttempts: number;
+  /** @default - the function's own */
+  readonly region?: string;
 }
 
 /** GoodVision is waiting, and retries a 503. The second attempt covers a socket that went stale in a freeze. */
-export const WHILE_SENDER_WAITS: CallLimits = { timeoutMs: 2000, maxAttempts: 2 };
+export const WHILE_SENDER_WAITS: CallOptions = { timeoutMs: 2000, maxAttempts: 2 };
 
 /** Nobody is waiting, and a failed invocation keeps its subscription's messages out of sight for minutes. */
-export const IN_BACKGROUND: CallLimits = { timeoutMs: 2000, maxAttempts: 4 };
+export const IN_BACKGROUND: CallOptions = { timeoutMs: 2000, maxAttempts: 4 };
 
 interface Client {
   readonly middlewareStack: { remove(name: string): boolean };
@@ -21,19 +23,22 @@ interface Client {
 export function createClient<C extends Client>(
   Service: new (config: never) => C,
   service: string,
-  limits: CallLimits,
+  options: CallOptions,
 ): C {
-  const client = new Service(configFor(service, limits) as never);
+  const client = new Service(configFor(service, options) as never);
   // Each costs time on every call. The first only describes the SDK to AWS, and the second has no logger.
   for (const name of ['getUserAgentMiddleware', 'loggerMiddleware']) client.middlewareStack.remove(name);
   return client;
 }
 
 /** Each setting given here is one that the SDK would otherwise look for in the environment and ~/.aws on a cold start. */
-function configFor(service: string, { timeoutMs, maxAttempts }: CallLimits): DynamoDBClientConfig & SQSClientConfig {
+function configFor(
+  service: string,
+  { timeoutMs, maxAttempts, region }: CallOptions,
+): DynamoDBClientConfig & SQSClientConfig {
   const { env } = process;
   return {
-    region: env.AWS_REGION,
+    region: region ?? env.AWS_REGION,
     endpoint: env[`AWS_ENDPOINT_URL_${service}`] ?? env.AWS_ENDPOINT_URL,
     ignoreConfiguredEndpointUrls: true,
     credentials: {
@@ -41,7 +46,8 @@ function configFor(service: string, { timeoutMs, maxAttempts }: CallLimits): Dyn
       secretAccessKey: env.AWS_SECRET_ACCESS_KEY ?? '',
       sessionToken: env.AWS_SESSION_TOKEN,
     },
-    requestHandler: httpHandler(timeoutMs),
+    // A call that may not be repeated cannot risk a socket that has gone stale.
+    requestHandler: httpHandler(timeoutMs, maxAttempts > 1),
     maxAttempts,
     retryMode: 'standard',
     defaultsMode: 'standard',

@@ -6,24 +6,36 @@ export interface HttpHandler {
   handle(request: HttpRequest): Promise<{ response: HttpResponse }>;
 }
 
-const agents: Record<string, https.Agent> = {};
+/** A frozen function does not see its sockets close, so those idle for longer than this are not trusted. */
+const MAX_IDLE = 30_000;
 
 /**
- * Sends the SDK's requests. It is lighter than the SDK's own handler, and its time-out covers the whole exchange, from
- * the DNS look-up to the last byte. It serves only operations without a query string.
+ * Sends one client's requests. It is lighter than the SDK's own handler, and its time-out covers the whole exchange,
+ * from the DNS look-up to the last byte. It serves only operations without a query string.
  */
-export function httpHandler(timeoutMs: number): HttpHandler {
+export function httpHandler(timeoutMs: number, keepAlive = true): HttpHandler {
+  let agent: https.Agent | undefined;
+  let usedAt = 0;
+  const dropIdleSockets = (): void => {
+    for (const socket of Object.values(agent?.freeSockets ?? {}).flat()) socket?.destroy();
+  };
+
   return {
     handle: ({ protocol, hostname, port, method, path, headers, body }) =>
       new Promise((resolve, reject) => {
         const transport =
           protocol === 'http:' ? (process.getBuiltinModule('node:http') as unknown as typeof https) : https;
-        agents[protocol] ??= new transport.Agent({ keepAlive: true });
-        const request = transport.request({ host: hostname, port, method, path, headers, agent: agents[protocol] });
+        agent ??= new transport.Agent({ keepAlive });
+        if (Date.now() - usedAt > MAX_IDLE) dropIdleSockets();
+        usedAt = Date.now();
+
+        const request = transport.request({ host: hostname, port, method, path, headers, agent });
         const fail = (error: Error): void => {
           clearTimeout(timer);
           reject(error);
           request.destroy();
+          // The others are likely as dead, and the retry must not take one.
+          dropIdleSockets();
         };
         // The SDK retries an error of this name.
         const timeOut = (): void =>

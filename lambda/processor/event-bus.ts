@@ -4,7 +4,8 @@ import { AwsCallError, awsCall } from '../errors';
 import { env, MARKER } from '../settings';
 import type { InboxRow } from '../store/inbox-row';
 
-const client = createClient(EventBridgeClient, 'EVENTBRIDGE', { ...IN_BACKGROUND, maxAttempts: 2 });
+const [, , , region] = env('eventBus').split(':');
+const client = createClient(EventBridgeClient, 'EVENTBRIDGE', { ...IN_BACKGROUND, maxAttempts: 2, region });
 
 export async function publish({ eventType, event }: InboxRow): Promise<void> {
   const entry = { EventBusName: env('eventBus'), Source: MARKER, DetailType: eventType, Detail: event };
