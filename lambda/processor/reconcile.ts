@@ -10,7 +10,7 @@ import { raiseGapAlarm } from './hold';
 import { idsOf, type Processor, saveHead, type Turn } from './processor';
 import { versionsBetween } from './version-rules';
 
-export class ReconcileAnswerError extends Error {
+class ReconcileAnswerError extends Error {
   override readonly name = 'ReconcileAnswerError';
 }
 

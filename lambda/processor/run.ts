@@ -20,6 +20,12 @@ export async function run(processor: Processor, turn: Turn, decision: Run): Prom
 
   const { row, failure } = await attempt(processor, turn, 'handler', () => callHandlers(processor, turn, decision));
   if (failure) {
+    const { head } = turn;
+    // It ran past a gap, so an earlier version may yet come, and must not undo what onChange has done.
+    const leaps = head?.version === undefined || row.version > head.version + 1;
+    if (decision.callsOnChange && leaps && head?.offered !== row.version) {
+      await saveHead(processor, turn, { offered: row.version });
+    }
     await recordFailure(processor, row, failure);
     return false;
   }

@@ -28,17 +28,19 @@ export function startsSubscription({ eventType, version }: Candidate): boolean {
 }
 
 /** What to do with the lowest unfinished event of a stream. */
-export function decide({ version: current, coveredTo = -1 }: HeadFields, event: Candidate, gap: GapPolicy): Decision {
+export function decide(head: HeadFields, event: Candidate, gap: GapPolicy): Decision {
+  const { version: current, coveredTo = -1, offered = -1 } = head;
   const advances = current === undefined || event.version > current;
-  const stale = current !== undefined && event.version < current;
-  const run = (callsOnChange: boolean): Run => ({ action: 'run', advances, callsOnChange, stale });
+  const behind = current !== undefined && event.version < current;
+  const stale = behind || event.version < offered;
+  const run = (setsState: boolean): Run => ({ action: 'run', advances, callsOnChange: setsState && !stale, stale });
 
   // A notice only says "look again", so it never waits and is never too late.
   if (!isVersioned(event.eventType)) return run(false);
 
   if (!advances) {
-    if (event.replays) return run(!stale);
-    const isTwin = !stale && isSubscriptionType(event.eventType);
+    if (event.replays) return run(true);
+    const isTwin = !behind && isSubscriptionType(event.eventType);
     return isTwin ? run(false) : { action: 'supersede' };
   }
 

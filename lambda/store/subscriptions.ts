@@ -16,6 +16,8 @@ export interface Head {
   readonly organizationId?: string;
   /** Missing versions up to this one are no longer waited for. */
   readonly coveredTo?: number;
+  /** `onChange` may have seen this version, whose event then failed. It is given no lower one. */
+  readonly offered?: number;
   readonly lastCommit?: { readonly eventId: string; readonly replays: number };
 }
 

@@ -191,6 +191,17 @@ describe('a failing handler', () => {
     expect((await subscription(ID)).resource_version).toBe(4);
   });
 
+  test('that has passed a gap is not undone by the missing version, which gets only its reaction', async () => {
+    let broken = true;
+    const { deliver, advance, calls } = setUp({ onGap: 'apply', fails: (value) => broken && value.event_id });
+    await deliver(at(2), cancellation(4));
+    await expect(advance(301)).rejects.toThrow('cancelled failed');
+    broken = false;
+    await deliver(at(3, CANCELLED));
+    await advance(10);
+    expect(calls.slice(1)).toEqual(['change 4', 'cancelled 4', 'cancelled 3', 'change 4', 'cancelled 4']);
+  });
+
   test('is tried less and less often for retryFor, and then the event is failed and stays in the way', async () => {
     const { deliver, advance, state, contexts } = setUp({ retryFor: 3600, onGap: 'apply', fails: () => true });
     const [first, second] = [at(2), at(3)];

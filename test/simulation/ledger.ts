@@ -39,6 +39,11 @@ export class Ledger {
     this.tried.add(context.eventId);
     if (kind === 'on' || this.world.overlaps || this.operated.has(row.stream)) return;
     this.check(row.version > (this.heads.get(row.stream)?.version ?? -1), 'onChange was given an old version');
+    // Only a failure that was written down can be remembered.
+    const ahead = [...this.rows.values()].find(
+      (other) => other.stream === row.stream && other.version > row.version && other.retry,
+    );
+    this.check(!ahead, 'onChange went back from a version that it had seen');
   }
 
   handlerReturned(kind: 'onChange' | 'on', { eventId }) {
@@ -79,7 +84,7 @@ export class Ledger {
       'committed without its reaction',
     );
     if (head.summary === before?.summary) return;
-    this.check(this.changed.has(row.eventId), 'the state moved without onChange');
+    this.check(this.changed.has(row.eventId) || head.offered > head.version, 'the state moved without onChange');
     if (before?.version !== undefined && head.version > before.version + 1) this.gapClosed(row, before.version);
   }
 
