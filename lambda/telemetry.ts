@@ -4,13 +4,14 @@ import { ENV } from './settings';
 export const METRIC_NAMESPACE = 'GoodVisionWebhooks';
 export const METRIC_DIMENSION = 'Receiver';
 
-export const METRIC_UNIT = {
+const METRIC_UNIT = {
   Accepted: 'Count',
   Duplicates: 'Count',
   Refused: 'Count',
   Unauthorized: 'Count',
   ServerErrors: 'Count',
   Quarantined: 'Count',
+  Dropped: 'Count',
   PreviousSecretUsed: 'Count',
   Processed: 'Count',
   ProcessingDelay: 'Milliseconds',

@@ -88,6 +88,11 @@ function specs(scope: Construct, { eventBus }: WebhookReceiverProps, watched: Wa
       meaning: 'A signed event was refused, and GoodVision will not send it again.',
       metric: ownMetric(scope, 'Quarantined'),
     },
+    Dropped: {
+      runbook: 'Dropped deliveries',
+      meaning: 'A request that GoodVision signed was refused and not kept, and will not be sent again.',
+      metric: ownMetric(scope, 'Dropped'),
+    },
     Unauthorized: {
       runbook: 'Sustained 401s',
       meaning: 'Requests keep failing authentication. If they are from GoodVision, events are being lost.',

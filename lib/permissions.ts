@@ -2,7 +2,7 @@
 // code makes a call that is not here or leaves one here unused. CDK's grant methods are not used: they add wildcards.
 import { Stack } from 'aws-cdk-lib';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
-import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
+import { Grant, type IGrantable, type IGroup, type IUser, ManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
 import { GRANT_SID, type TableName } from '../lambda/settings';
 import { DUE_INDEX } from '../lambda/store/inbox';
@@ -103,7 +103,20 @@ export class Access {
   }
 
   grantOperate(grantee: IGrantable): Grant {
-    return this.grantReadEvents(grantee).combine(this.grant(grantee, OPERATE, 'Operate'));
+    const holder = this.holderFor(grantee);
+    return this.grantReadEvents(holder).combine(this.grant(holder, OPERATE, 'Operate'));
+  }
+
+  /** These statements are more than IAM lets a user hold inline, and two receivers' more than a group. */
+  private holderFor(grantee: IGrantable): IGrantable {
+    const principal = grantee.grantPrincipal;
+    if (!('userName' in principal || 'groupName' in principal)) return grantee;
+    const person = principal as IUser | IGroup;
+    const id = `Operate${person.node.addr.slice(-8)}`;
+    const attached = 'userName' in person ? { users: [person] } : { groups: [person] };
+    return (
+      (this.scope.node.tryFindChild(id) as ManagedPolicy | undefined) ?? new ManagedPolicy(this.scope, id, attached)
+    );
   }
 
   private grant(grantee: IGrantable, permissions: Permissions, label?: string): Grant {

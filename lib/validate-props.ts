@@ -111,7 +111,10 @@ const RULES: Rules<WebhookReceiverProps> = {
   },
   throttle: (value, props) => {
     const rules = { rateLimit: wholeNumber(1, 1_000_000), burstLimit: wholeNumber(1, 1_000_000) };
-    return ownApiOnly(value, props) || mistakesIn(value, rules, props, ['rateLimit']);
+    return (
+      ownApiOnly(value, props) ||
+      mistakesIn(value, rules, props, Token.isUnresolved(value.rateLimit) ? ['burstLimit'] : ['rateLimit'])
+    );
   },
   domain: (value, props) =>
     ownApiOnly(value, props) ||

@@ -3,7 +3,7 @@ import { decrypt } from './encryption';
 import { isObject, type JsonObject, nestsDeeperThan, parseExact, stringifyExact } from './exact-json';
 import { isRefusal, orRefusal, Refusal } from './refusal';
 
-export const MAX_DEPTH = 64;
+const MAX_DEPTH = 64;
 
 /** A body as text, which keeps every digit, and as JavaScript sees it. */
 export interface Json<T = JsonObject> {

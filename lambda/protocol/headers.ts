@@ -12,7 +12,7 @@ export const HEADER = {
 
 export type DeliveryHeaders = Readonly<Record<keyof typeof HEADER, string>>;
 
-export const TIMESTAMP_WINDOW_SECONDS = 300;
+const TIMESTAMP_WINDOW_SECONDS = 300;
 
 /** Printable ASCII without a comma, which is how API Gateway shows a header that was sent twice. */
 export function isHeaderValue(value: unknown): value is string {

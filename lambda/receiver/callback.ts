@@ -42,6 +42,6 @@ export async function answerCallback(
   });
   if (body === undefined) throw new Refusal('callback_failed', 'callback', 'threw or crashed');
   const mistake = orRefusal(() => checkIssuedSchema(responseSchema, JSON.parse(body)));
-  if (isRefusal(mistake)) throw new Refusal('callback_failed', 'callback', `gave a result whose ${mistake.message}`);
+  if (isRefusal(mistake)) throw new Refusal('callback_failed', `result.${mistake.field}`, mistake.problem);
   return { outcome: 'callback', body };
 }

@@ -12,6 +12,7 @@ export interface Trace {
   deliveryId?: string;
   eventId?: string;
   correlationId?: string;
+  signed?: boolean;
   previousSecret?: CredentialName;
   quarantined?: boolean;
   ringError?: string;

@@ -50,6 +50,7 @@ export async function receive(receiver: Receiver, delivery: Delivery, trace: Tra
   const reserved = await nonces.reserve(headers.nonce, now()).finally(() => retirement);
   if (!reserved) throw new Refusal('replayed_nonce', HEADER.nonce, 'was used before');
   if (await retirement) await verifySignature(keys, headers, delivery.body);
+  trace.signed = true;
 
   // 5 and 6. The body and its token.
   const event = await verifyToken(keys, await openBody(keys, delivery.body, settings.encrypted));

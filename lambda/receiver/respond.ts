@@ -15,10 +15,17 @@ export function refuse(error: unknown, trace: Trace): GatewayResult {
   const ourCode = isAwsCallError(error) ? 'store_unavailable' : 'internal_error';
   const code = isRefusal(error) ? error.code : ourCode;
   const status = REFUSAL_STATUS[code];
-  const cause = isRefusal(error) ? { reason: error.message } : loggable(error);
-  const counts = { Refused: status < 500, Unauthorized: status === 401, ServerErrors: status >= 500 };
+  const cause = isRefusal(error) ? { reason: `${shallow(error.field)} ${error.problem}` } : loggable(error);
+  const Refused = status < 500;
+  const Dropped = Refused && trace.signed && !trace.quarantined;
+  const counts = { Refused, Dropped, Unauthorized: status === 401, ServerErrors: !Refused };
   log(status, 'refused', { ...trace, code, ...cause }, counts);
   return toResult(status, JSON.stringify({ error: code }));
+}
+
+/** A deeper path may run through a map whose keys are customer data. The quarantine has all of it. */
+function shallow(field: string): string {
+  return field.replace(/^([^.]*\.[^.]*\.).*/s, '$1…');
 }
 
 function log(status: number, outcome: string, trace: Trace, counts: Partial<Record<keyof Metrics, boolean>>): void {

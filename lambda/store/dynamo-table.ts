@@ -15,8 +15,6 @@ type Item = Record<string, AttributeValue>;
 
 const toItem = (row: unknown): Item => marshall(row as object, { removeUndefinedValues: true });
 
-export class NewerFormatError extends Error {}
-
 export class DynamoTable<Row> implements Table<Row> {
   constructor(
     private readonly client: DynamoDBClient,
@@ -91,7 +89,7 @@ export class DynamoTable<Row> implements Table<Row> {
   private toRow(item: Item): Stored<Row> {
     const row = unmarshall(item) as Stored<Row>;
     if (row.format > FORMAT) {
-      throw new NewerFormatError(`${this.name} has a row in format ${row.format}. Upgrade goodvision-webhooks.`);
+      throw new Error(`${this.name} has a row in format ${row.format}. Upgrade goodvision-webhooks.`);
     }
     return row;
   }

@@ -55,8 +55,12 @@ export class Inbox {
 
   /** Oldest first. The index lags the table, so a row may have moved on. */
   async due(lane: Lane, now: number, limit: number): Promise<DueRow[]> {
-    const shards = Array.from({ length: SHARDS }, (_, shard) => this.fromIndex(`${lane}#${shard}`, now, limit));
-    const rows = (await Promise.all(shards)).flat();
+    // Rows spread evenly, so twice a shard's share is enough. Past the end of a full page the order is unknown.
+    const share = Math.min(limit, Math.ceil((2 * limit) / SHARDS) + 50);
+    const shards = Array.from({ length: SHARDS }, (_, shard) => this.fromIndex(`${lane}#${shard}`, now, share));
+    const pages = await Promise.all(shards);
+    const knownTo = Math.min(...pages.map((page) => page[share - 1]?.dueAt ?? now));
+    const rows = pages.flat().filter(({ dueAt }) => dueAt <= knownTo);
     return rows.sort((a, b) => a.dueAt - b.dueAt).slice(0, limit);
   }
 

@@ -129,11 +129,11 @@ test("100,000 rows are due: the sweeper's work per run is bounded, and the oldes
   }
   const query = jest.spyOn(world.table, 'query');
   await world.sweep();
-  expect(world.queue.map(({ eventId }) => eventId)).toEqual(range(0, 1000).map((at) => `age${99_999 - at}`));
+  expect(world.queue.map(({ eventId }) => eventId)).toEqual(range(0, 5000).map((at) => `age${99_999 - at}`));
   const rowsRead = (await Promise.all(query.mock.results.map(({ value }) => value))).flat();
-  expect(rowsRead.length).toBeLessThanOrEqual(16_000);
+  expect(rowsRead.length).toBeLessThanOrEqual(11_000);
 
   await world.sweep();
-  expect(world.queue).toHaveLength(1000);
+  expect(world.queue).toHaveLength(5000);
   expect(world.reports.at(-1)).toMatchObject({ OldestDueAge: 99.999 });
 });

@@ -33,6 +33,12 @@ describe('on an HTTP API', () => {
     });
   });
 
+  test('the log names no field below the second level, where a key may be customer data', async () => {
+    const sample = invoice({ total: { cents: 5, 'ann@example.com': 1 } });
+    expect(await dev.send(sample)).toBe(422);
+    expect((await dev.reached('refused', sample)).reason).toBe('data.total.… is not in the issued schema');
+  });
+
   test('an issued schema adds a type, and the built-in ones cover the rest', async () => {
     const paid = invoice({ total: { cents: 5 } });
     await dev.deliver(paid, event({ version: 1, data: { seats: 3 } }));

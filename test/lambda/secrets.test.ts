@@ -60,6 +60,10 @@ describe('no event is lost when the Console switches before the operator stores'
     const codes = ['wrong_encryption_mode', 'decryption_failed', 'decryption_failed', 'wrong_encryption_mode'];
     expect(replies).toMatchObject(codes.map((error) => ({ status: 422, text: JSON.stringify({ error }) })));
     expect(await dev.send({ ...production(), event_id: 'evt_webhook_test_1' }, current)).toBe(422);
+    expect(await dev.send(production(), { ...current, secret: 'forged' })).toBe(401);
+    // Only the four that were signed and not kept are lost, and raise that alarm.
+    await until(() => dev.logs.some(({ Unauthorized }) => Unauthorized));
+    expect(dev.logs.filter(({ Dropped }) => Dropped).map(({ code }) => code)).toEqual(codes);
   });
 
   test.each(Object.keys(NAME))('the %s, whose previous value stops working at retire', async (which) => {

@@ -139,7 +139,7 @@ async function walkTheCommands() {
         .join('')}\n${body}`,
     ),
   ]);
-  dev.printed.push(await gvhook(['audit', '--app', `${dev.data}/cdk.out`]));
+  dev.printed.push(await gvhook(['audit', '--app', `${dev.data}/gvhook.out`]));
   await sleep(1000);
   tables = await Promise.all(['nonces', 'inbox', 'subscriptions', 'quarantine'].map((part) => dev.rows(part)));
   await as('Operator', ['erase', '--organization', 'org_customer_demo', '--yes']);

@@ -1,19 +1,17 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CfnParameter, Duration, Stack } from 'aws-cdk-lib';
-import { HttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import { Certificate } from 'aws-cdk-lib/aws-certificatemanager';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import { Vpc } from 'aws-cdk-lib/aws-ec2';
 import { EventBus } from 'aws-cdk-lib/aws-events';
-import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
+import { User } from 'aws-cdk-lib/aws-iam';
 import { Key } from 'aws-cdk-lib/aws-kms';
 import { HostedZone } from 'aws-cdk-lib/aws-route53';
 import { Topic } from 'aws-cdk-lib/aws-sns';
-import { CfnWebACL } from 'aws-cdk-lib/aws-wafv2';
 import { WebhookReceiver } from 'goodvision-webhooks';
-import { fixture, gvhook, ROOT, saved, scratch } from '../support/processes';
-import { allowed, newApp, ofType, receiverStack, SANDBOX, spell } from '../support/stacks';
+import { fixture, gvhook, ROOT } from '../support/processes';
+import { allowed, newApp, ofType, receiverStack, role, SANDBOX, spell, webAcl } from '../support/stacks';
 
 const RECOMMENDED_FLAGS = JSON.parse(
   readFileSync(join(ROOT, 'node_modules/aws-cdk-lib/recommended-feature-flags.json'), 'utf8'),
@@ -27,101 +25,6 @@ function validated({ app }) {
   );
   return assembly.getStackByName('test').template;
 }
-
-const role = (stack, id) => new Role(stack, id, { assumedBy: new AccountRootPrincipal() });
-
-function webAcl(stack, group) {
-  const visibilityConfig = { cloudWatchMetricsEnabled: true, metricName: 'acl', sampledRequestsEnabled: false };
-  const statement = {
-    managedRuleGroupStatement: { vendorName: 'AWS', name: 'AWSManagedRulesCommonRuleSet', ...group },
-  };
-  const rules = [{ name: 'common', priority: 0, overrideAction: { none: {} }, statement, visibilityConfig }];
-  return new CfnWebACL(stack, 'Acl', { scope: 'REGIONAL', defaultAction: { allow: {} }, visibilityConfig, rules });
-}
-
-describe('bad props', () => {
-  test('fail all at once, each naming its fix', () => {
-    const props = {
-      applicationId: undefined,
-      environment: 'prod',
-      productCodes: [],
-      organizationIds: ['any'],
-      handlers: 'nowhere.ts',
-      gapWindow: 300,
-      onGap: 'skip',
-      retryFor: Duration.millis(5),
-      maxConcurrency: 1,
-      logRetention: 31,
-      path: '/hooks/',
-      encrypted: 'yes',
-      throttle: { rate: 5 },
-      domain: { domainName: 'example.com' },
-      callbacks: fixture('callbacks.ts'),
-      secretReaders: ['*'],
-      processorProps: { timeout: Duration.hours(1), environment: { GVHOOK_NAME: 'x' } },
-      encrypt: true,
-    };
-    let message;
-    try {
-      receiverStack(props);
-    } catch (error) {
-      message = error.message.replace(ROOT, '.');
-    }
-    expect(message).toMatchSnapshot();
-  });
-
-  test.each([
-    ['too many organizations', { organizationIds: Array(200).fill('org_customer_demo') }, /too long.*use 'any'/],
-    [
-      'a throttle on a shared API',
-      (stack) => ({ api: new HttpApi(stack, 'Api'), throttle: { rateLimit: 1 } }),
-      /throttle cannot be used with api/,
-    ],
-    [
-      'handlers that do not compile',
-      { handlers: saved('broken.ts', 'export const handler = ;') },
-      /handlers: .*broken\.ts:1: Unexpected/,
-    ],
-    [
-      'handlers without a handler',
-      { handlers: saved('other.ts', 'export const main = 1;') },
-      /No matching export .* "handler"/,
-    ],
-  ])('%s', (_, props, message) => {
-    expect(() => receiverStack(props)).toThrow(message);
-  });
-
-  test.each([
-    ['is not JSON', 'oem.x.y.v1.json', '{"type":'],
-    ['has an unknown type', 'oem.x.y.v1.json', '{"type":"text"}'],
-    ['refers to nothing', 'oem.x.y.v1.json', '{"$ref":"missing.json"}'],
-    ['has a broken pattern', 'oem.x.y.v1.json', '{"pattern":"("}'],
-    ['is of another draft', 'oem.x.y.v1.json', '{"$schema":"http://json-schema.org/draft-04/schema#"}'],
-    ['is misnamed', 'oem.x.y.v1.schema.json', '{}'],
-  ])('a schema that %s fails, naming the file', (_, name, content) => {
-    const schemas = scratch();
-    cpSync(fixture('schemas'), schemas, { recursive: true });
-    writeFileSync(join(schemas, name), content);
-    expect(() => receiverStack({ schemas })).toThrow(`- schemas: ${join(schemas, name)} `);
-  });
-
-  test('callbacks without their schemas fail, naming the file to add', () => {
-    const schemas = join(saved('oem.x.y.v1.json', '\ufeff{}'), '..');
-    expect(() => receiverStack({ schemas, callbacks: fixture('callbacks.ts') })).toThrow(
-      'token.agent.action.v1.request.json is missing',
-    );
-  });
-
-  test('two receivers on one path of one API fail', () => {
-    const { app, stack, webhooks } = receiverStack();
-    new WebhookReceiver(stack, 'Second', { ...SANDBOX, api: webhooks.api });
-    expect(() => app.synth()).toThrow('Set another path');
-  });
-
-  test('a web ACL that would block a 9 KB event fails', () => {
-    expect(() => receiverStack((stack) => ({ webAcl: webAcl(stack) })).app.synth()).toThrow('SizeRestrictions_BODY');
-  });
-});
 
 describe.each([
   ['no feature flags', {}],
@@ -233,7 +136,7 @@ describe.each([
 
   test('every alarm goes to the topic, and names a section of the runbook', () => {
     const runbook = readFileSync(join(ROOT, 'docs/operating.md'), 'utf8');
-    expect(made.webhooks.alarms).toHaveLength(11);
+    expect(made.webhooks.alarms).toHaveLength(12);
     for (const { AlarmActions, AlarmDescription } of all('CloudWatch::Alarm')) {
       expect(AlarmActions.map(spell)).toEqual(['Topic']);
       expect(runbook).toContain(`\n### ${/Runbook: "(.+)"/.exec(AlarmDescription)[1]}\n`);
@@ -290,9 +193,20 @@ test("two applications share an API, also from another stack, and neither's role
   }
 });
 
+test('a user gets grantOperate as a managed policy, since it is more than IAM allows inline', async () => {
+  const made = receiverStack();
+  made.webhooks.grantOperate(new User(made.stack, 'Person'));
+  const template = validated(made);
+  expect(ofType(template, 'IAM::ManagedPolicy').map(({ Users }) => Users.map(spell))).toEqual([['Person']]);
+  expect(ofType(template, 'IAM::Policy').filter(({ Users }) => Users)).toEqual([]);
+  expect((await gvhook(['audit', '--check', '--app', made.app.outdir])).stdout).toMatch(
+    /Person\w+ +grantReadEvents or/,
+  );
+});
+
 test('a production stack does not warn once an alarm has an action', () => {
   const made = receiverStack({ environment: 'production' }, newApp(RECOMMENDED_FLAGS));
   const action = new SnsAction(new Topic(made.stack, 'Topic'));
   for (const alarm of made.webhooks.alarms) alarm.addAlarmAction(action);
-  expect(ofType(validated(made), 'CloudWatch::Alarm')).toHaveLength(10);
+  expect(ofType(validated(made), 'CloudWatch::Alarm')).toHaveLength(11);
 });
