@@ -5,8 +5,8 @@ module.exports = {
   testPathIgnorePatterns: ['/test/package/'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
   setupFiles: ['./test/support/offline.ts'],
-  testTimeout: 120_000,
-  // Most of a test's time goes to waiting for the processes that it starts.
-  maxWorkers: 3,
+  testTimeout: 300_000,
+  // Each test file runs a stack of up to a dozen processes.
+  maxWorkers: 2,
   workerIdleMemoryLimit: '1GB',
 };

@@ -32,7 +32,7 @@ export function perIdleMonth() {
   const emptyPolls = 5 * 3 * SWEEPS_PER_MONTH * PER_MILLION.fifo;
   return withTotal({
     Dashboard: PER_MONTH.dashboard,
-    Alarms: 10 * PER_MONTH.alarm,
+    Alarms: 11 * PER_MONTH.alarm,
     Metrics: 3 * PER_MONTH.metric,
     Secrets: 2 * PER_MONTH.secret,
     'Sweeps and polls': (SWEEPS_PER_MONTH * sweep + emptyPolls) / 1e6 + SWEEPS_PER_MONTH * 0.5 * 0.1 * GB_SECOND,

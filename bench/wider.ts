@@ -188,15 +188,33 @@ async function commands() {
   await dev.close();
 }
 
+async function limits() {
+  const props = { handlers: fixture('handlers.ts'), schemas: fixture('schemas'), callbacks: fixture('callbacks.ts') };
+  const dev = await Dev.start(props, { direct: true });
+  dev.misbehave({ slow: 'hang' });
+  await measure('A callback that hangs, to its 504', [''], 1, () =>
+    timed(() => dev.post(signed({ event_id: 'evt', event_type: CALLBACK, action: 'slow' }))),
+  );
+  await measure('Restart after kill -9 under load, until all is processed', [''], 1, async () => {
+    const sending = inParallel(range(0, 2000), 8, () => dev.send(event()).catch(() => {}));
+    await until(() => dev.logs.filter(({ outcome }) => outcome === 'accepted').length >= 500);
+    await dev.stop('SIGKILL');
+    await sending;
+    return timed(async () => {
+      await dev.boot(props, { direct: true });
+      await until(async () => (await dev.json('events', 'list', '--state', 'pending')).length === 0);
+    });
+  });
+  await dev.close();
+}
+
 async function listing() {
   const dev = await Dev.start({}, { direct: true });
   const sample = event();
   await dev.deliver(sample);
   await dev.reached('processed', sample);
   const [row] = await dev.rows('inbox');
-  const table = (await dev.engine('DynamoDB_20120810.ListTables', {})).TableNames.find((name) =>
-    name.includes('Inbox'),
-  );
+  const table = dev.tableName('inbox');
   const peak = saved('peak.cjs', "process.on('exit', () => console.error(process.resourceUsage().maxRSS));");
   let stored = 1;
   let kilobytes;
@@ -215,7 +233,7 @@ async function listing() {
 }
 
 async function main() {
-  const parts = { functions, startUp, commands, listing };
+  const parts = { functions, startUp, commands, limits, listing };
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
   table(rows);
   console.log(`Functions on Node 24. The rest: ${machine()}`);

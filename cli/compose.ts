@@ -1,7 +1,7 @@
 // Makes the events that `gvhook send` sends.
 import { sha256 } from '../lambda/protocol/credentials';
-import { AGENT_ACTION, TEST_EVENT_PREFIX } from '../lambda/protocol/events';
-import { isObject, type JsonObject, parseExact, stringifyExact } from '../lambda/protocol/exact-json';
+import { ACCESS_CHANGED, AGENT_ACTION, TEST_EVENT_PREFIX } from '../lambda/protocol/events';
+import { type JsonObject, parseExact, stringifyExact } from '../lambda/protocol/exact-json';
 import { EXAMPLE_EVENT, subscriptionEvent, uniqueId } from '../lambda/protocol/example';
 import { isHeaderValue } from '../lambda/protocol/headers';
 import type { Scope } from '../lambda/protocol/scope';
@@ -46,6 +46,8 @@ export function compose(file: string | undefined, options: ComposeOptions, scope
   // A sequence on the example starts a subscription of its own, so that it does the same every time.
   const subscription = options.subscription ?? (sequence && !file ? uniqueId('sub_') : undefined);
   const versions = sequence?.filter((version) => !skip.includes(version)) ?? [options.resourceVersion];
+  if (skip.length > 0 && !sequence) throw new CliError('--skip leaves versions out of a sequence. Add --sequence.');
+  if (versions.length === 0) throw new CliError('--skip leaves nothing of the sequence to send.');
 
   const events = bases.flatMap((base) =>
     versions.map((version) => {
@@ -57,6 +59,7 @@ export function compose(file: string | undefined, options: ComposeOptions, scope
         event_type: options.type ?? callback?.event_type,
         resource_id: subscription,
         resource_version: version,
+        'data.subject_id': !file && options.type === ACCESS_CHANGED ? 'membership_demo' : undefined,
       };
       return edited(base, fields, options.set ?? []);
     }),
@@ -91,8 +94,13 @@ function edited(base: JsonObject, fields: JsonObject, assignments: readonly stri
   return event;
 }
 
+/** An array too, whose keys are its indexes. */
+function isContainer(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null;
+}
+
 function valueAt(event: JsonObject, path: string): unknown {
-  return path.split('.').reduce<unknown>((value, key) => (isObject(value) ? value[key] : undefined), event);
+  return path.split('.').reduce<unknown>((value, key) => (isContainer(value) ? value[key] : undefined), event);
 }
 
 /** JSON if it reads as JSON, except that digits which replace text stay text. */
@@ -107,7 +115,7 @@ function typedValue(text: string, replaced: unknown): unknown {
 
 function assign(object: JsonObject, path: string, value: unknown): void {
   const [key = '', ...rest] = path.split('.');
-  const member = Object.hasOwn(object, key) && isObject(object[key]) ? object[key] : {};
+  const member = Object.hasOwn(object, key) && isContainer(object[key]) ? object[key] : {};
   if (rest.length > 0) assign(member, rest.join('.'), value);
   Object.defineProperty(object, key, {
     value: rest.length > 0 ? member : value,

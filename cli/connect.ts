@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
@@ -93,6 +94,11 @@ async function findDeployed(stack: string, { profile, region }: TargetOptions): 
 
 async function findLocal({ local }: TargetOptions): Promise<Found> {
   const named = typeof local === 'string' ? local : undefined;
+  if (named && !statSync(named, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new CliError(
+      `--local takes the data folder of a running "gvhook dev", and ${named} is none. If it is an argument, put it before --local.`,
+    );
+  }
   const folder = new DataFolder(named ?? DEFAULT_DATA_FOLDER);
   const start = named ? `gvhook dev --data ${named}` : 'gvhook dev';
   const notRunning = new CliError(

@@ -25,7 +25,7 @@ export class DataFolder {
   constructor(readonly path: string) {
     this.tables = resolve(path, 'tables');
     this.secrets = resolve(path, 'secrets.json');
-    this.assembly = resolve(path, 'cdk.out');
+    this.assembly = resolve(path, 'gvhook.out');
     this.devFile = resolve(path, 'dev.json');
   }
 

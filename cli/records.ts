@@ -1,5 +1,5 @@
 import { type Json, parseBody } from '../lambda/protocol/body';
-import { isRefusal, orRefusal } from '../lambda/protocol/refusal';
+import { isRefusal, orRefusal, type Refusal } from '../lambda/protocol/refusal';
 import { checkBodySize } from '../lambda/protocol/request';
 import { CliError } from './errors';
 import { readText } from './files';
@@ -32,7 +32,7 @@ export function readRecords(path: string, check: (record: FileRecord) => void = 
       return parsed;
     });
     if (!isRefusal(record)) return record;
-    mistakes.push(`${path}, line ${line}: ${record.message.replace(/^body /, 'the record ').replace(' in UTF-8', '')}`);
+    mistakes.push(`${path}, ${describe(record, { line, text })}`);
     return [];
   });
   if (mistakes.length > 0) {
@@ -41,6 +41,18 @@ export function readRecords(path: string, check: (record: FileRecord) => void = 
   }
   if (records.length === 0) throw new CliError(`${path} holds no records. Give it JSON or JSON Lines.`);
   return records;
+}
+
+function describe({ code, message }: Refusal, { line, text }: Piece): string {
+  if (code === 'body_too_large')
+    return `line ${line}: the record is over 256 KiB. If it wraps a list, give the list alone`;
+  try {
+    JSON.parse(text);
+    return `line ${line}: ${message.replace(/^body /, 'the record ')}`;
+  } catch (error) {
+    const position = Number(/position (\d+)/.exec((error as Error).message)?.[1] ?? 0);
+    return `line ${line + text.slice(0, position).split('\n').length - 1}: the record is not JSON`;
+  }
 }
 
 function split(text: string, path: string): Piece[] {

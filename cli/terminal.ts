@@ -73,7 +73,7 @@ export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
-export async function askYesNo(message: string): Promise<void> {
+async function askYesNo(message: string): Promise<void> {
   const { confirm } = await import('@clack/prompts');
   const answer = await confirm({ message, initialValue: false, output: process.stderr });
   if (answer !== true) throw new CliError('Stopped at your request.');

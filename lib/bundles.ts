@@ -71,7 +71,7 @@ function buildReceiver(schemas: string, folder: string, { callbacks }: WebhookRe
     format: 'cjs',
     minify: true,
   });
-  return files.map(({ path }) => path);
+  return [schemas, ...files.map(({ path }) => path)];
 }
 
 /** Not minified, so that the stack frames in the log have the user's own names. */

@@ -38,12 +38,12 @@ function compileDialect(dialect: Dialect, files: readonly SchemaFile[]): string 
     naming(file, () => {
       if (own.includes(file) && !ajv.validateSchema(schema))
         throw new Error(ajv.errorsText(ajv.errors, { dataVar: '#' }));
-      ajv.addSchema(schema, file.key);
+      ajv.addSchema(schema);
     });
   }
   const entries = own.filter(({ name }) => name);
-  for (const file of entries) naming(file, () => ajv.getSchema(file.key));
-  return standaloneCode(ajv, Object.fromEntries(entries.map(({ name, key }) => [name, key])));
+  for (const file of entries) naming(file, () => ajv.getSchema(file.id));
+  return standaloneCode(ajv, Object.fromEntries(entries.map(({ name, id }) => [name, id])));
 }
 
 function naming({ path }: SchemaFile, work: () => unknown): void {

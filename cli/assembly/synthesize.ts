@@ -42,6 +42,8 @@ export async function synthesize(app: string | undefined, outdir: string): Promi
   if (!command) throw new CliError('There is no cdk.json with an "app" here. Go to your CDK project, or pass --app.');
   if (existsSync(join(command, 'manifest.json'))) return readAssembly(command);
 
+  if (/^\S+\.[cm]?ts$/.test(command)) throw new CliError(`Say what runs ${command}, as in --app "npx tsx ${command}".`);
+
   mkdirSync(outdir, { recursive: true });
   for (const file of [SOURCES_FILE, 'manifest.json']) rmSync(join(outdir, file), { force: true });
   const env = {

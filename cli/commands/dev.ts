@@ -1,13 +1,14 @@
-import { rmSync, watchFile } from 'node:fs';
+import { rmSync, unwatchFile, watchFile } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseEnv } from 'node:util';
+import { parse } from 'dotenv';
 import { contentDigest } from '../../lambda/protocol/exact-json';
 import { EXAMPLE_EVENT } from '../../lambda/protocol/example';
 import type { Deployment } from '../../lambda/settings';
 import { isFinished } from '../../lambda/store/inbox-row';
 import { type Assembly, selectStacks, synthesize } from '../assembly/synthesize';
 import { DataFolder } from '../data-folder';
-import { explain } from '../errors';
+import { CliError, explain } from '../errors';
 import { readText } from '../files';
 import { Gateway } from '../local/gateway';
 import { describeLog } from '../local/log-lines';
@@ -25,14 +26,13 @@ interface DevOptions extends OutputOptions {
 export async function dev(stackName: string | undefined, options: DevOptions): Promise<void> {
   const say = (message: string, fields: object = {}): void =>
     print(options.json ? JSON.stringify({ message, ...fields }) : message);
-  const readEnv = (): object => (options.envFile ? parseEnv(readText(options.envFile).replace(/\r\n?/g, '\n')) : {});
   const folder = new DataFolder(options.data);
   // What can fail at once comes before the synth, which takes seconds.
-  const env = readEnv();
+  const env = readEnvFile(options.envFile);
   const gateway = await Gateway.listen(options.port);
   folder.create();
   const tableFiles = await lockTables(folder);
-  rmSync(folder.assembly, { recursive: true, force: true });
+  if (resolve(options.app ?? '') !== folder.assembly) rmSync(folder.assembly, { recursive: true, force: true });
 
   const [assembly, { LocalStack }] = await Promise.all([
     synthesize(options.app, folder.assembly),
@@ -53,37 +53,53 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
 
   watch(assembly, options.envFile, async () => {
     const next = await synthesize(options.app, folder.assembly);
-    await local.deploy(selectStacks(next, stack.name)[0], readEnv());
+    await local.deploy(selectStacks(next, stack.name)[0], readEnvFile(options.envFile));
     say('Reloaded the handlers.');
     return next;
   });
   if (options.demo && deployments[0]) await demo(deployments[0], folder, say);
 }
 
+function readEnvFile(path: string | undefined): object {
+  const variables = path ? parse(readText(path)) : {};
+  const taken = ['AWS_ENDPOINT_URL', 'AWS_ENDPOINT_URL_DYNAMODB'].find((name) => name in variables);
+  if (!taken) return variables;
+  throw new CliError(
+    `${taken} in ${path} would move the inbox too. Rename it, and pass it to your own client as its endpoint.`,
+  );
+}
+
 /** Reloads when a source changes, one reload at a time. After a failure, the last good handlers go on serving. */
-function watch({ sources }: Assembly, envFile: string | undefined, reload: () => Promise<Assembly>): void {
+function watch(assembly: Assembly, envFile: string | undefined, reload: () => Promise<Assembly>): void {
+  let { sources } = assembly;
+  let watched: readonly string[] = [];
   let queue: Promise<void> = Promise.resolve();
   let queued = false;
-  const watched = new Set<string>();
-  const changed = (): void => {
+
+  // By polling, because editors save by replacing the file.
+  function follow(paths: readonly string[]): void {
+    const wanted = [...new Set(envFile ? [...paths, envFile] : paths)];
+    for (const path of watched) if (!wanted.includes(path)) unwatchFile(path);
+    for (const path of wanted) if (!watched.includes(path)) watchFile(path, { interval: 200 }, changed);
+    watched = wanted;
+  }
+
+  function changed(): void {
     if (queued) return;
     queued = true;
-    queue = queue
-      .then(async () => {
-        queued = false;
-        follow((await reload()).sources);
-      })
-      .catch((error: unknown) => warn(`${explain(error)} The last good handlers are still running.`));
-  };
-  // By polling, because editors save by replacing the file.
-  const follow = (paths: readonly string[]): void => {
-    for (const path of paths) {
-      if (watched.has(path)) continue;
-      watched.add(path);
-      watchFile(path, { interval: 200 }, changed);
-    }
-  };
-  follow(envFile ? [...sources, envFile] : sources);
+    queue = queue.then(async () => {
+      queued = false;
+      // If this fails, the fix may be a file that does not exist yet.
+      follow([...sources, ...sources.map(dirname)]);
+      try {
+        ({ sources } = await reload());
+        follow(sources);
+      } catch (error) {
+        warn(`${explain(error)} The last good handlers are still running.`);
+      }
+    });
+  }
+  follow(sources);
 }
 
 async function demo(

@@ -1,7 +1,7 @@
 import type { Json } from '../../lambda/protocol/body';
 import { checkSubscription } from '../../lambda/protocol/built-in-schema';
 import type { Subscription } from '../../lambda/protocol/events';
-import { contentDigest } from '../../lambda/protocol/exact-json';
+import { contentDigest, isObject } from '../../lambda/protocol/exact-json';
 import { Refusal } from '../../lambda/protocol/refusal';
 import { checkDataScope } from '../../lambda/protocol/scope';
 import { connect, type TargetOptions } from '../connect';
@@ -10,14 +10,18 @@ import { mapWithProgress } from '../progress';
 import { type FileRecord, readRecords } from '../records';
 import { agree, type ConfirmOptions, count, output } from '../terminal';
 
+const isSummary = (value: unknown): boolean => isObject(value) && 'id' in value;
+
 export async function importFile(path: string, options: TargetOptions & ConfirmOptions): Promise<void> {
   const connection = await connect(options);
   const seen = new Map<string, FileRecord>();
   const newest = new Map<string, Json<Subscription>>();
   readRecords(path, (record) => {
     const { value, text } = record;
-    if ('event_id' in value && 'data' in value)
-      throw new Refusal('invalid_event', 'this', 'is a whole event: give only its data');
+    const [wrapper] = Object.entries(value).find(([, member]) => [member].flat().some(isSummary)) ?? [];
+    if (wrapper && !isSummary(value)) {
+      throw new Refusal('invalid_event', 'this', `is not a subscription: give only what is in its "${wrapper}"`);
+    }
     checkSubscription(value);
     checkDataScope(value, connection.deployment.settings);
     const key = `${value.resource_version} ${value.id}`;
@@ -31,7 +35,7 @@ export async function importFile(path: string, options: TargetOptions & ConfirmO
   });
 
   const total = newest.size;
-  const plan = `This will import ${count(total, 'subscription')}. No handler runs, and no version goes backwards.`;
+  const plan = `This will import ${count(total, 'subscription')}. No version goes backwards. No handler runs for these, and events held just above them then run.`;
   if (!(await agree(options, [plan]))) return output(options, { dryRun: true, total }, () => []);
   const moved = await mapWithProgress('Importing', [...newest.values()], (each) =>
     importSubscription(connection, each),

@@ -1,10 +1,9 @@
 import { writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { compile, type JSONSchema } from 'json-schema-to-typescript';
+import { compile } from 'json-schema-to-typescript';
 import { ACCESS_CHANGED } from '../../lambda/protocol/events';
 import { compileSchemas } from '../../lib/compile-schemas';
 import { readSchemaFiles, SchemaError, type SchemaFile } from '../../lib/schema-files';
+import { selfContained } from '../self-contained-schema';
 import { count, type OutputOptions, output, printLines } from '../terminal';
 
 type Named = SchemaFile & { readonly name: string };
@@ -16,7 +15,7 @@ export async function types(folder: string, options: OutputOptions & { readonly 
   // A schema that would fail the synth fails here, in the same words.
   compileSchemas(files);
   const named = files.filter((file): file is Named => file.name !== undefined);
-  const namespaces = await Promise.all(named.map((file) => namespaceFor(file, files, folder)));
+  const namespaces = await Promise.all(named.map((file) => namespaceFor(file, files)));
   const source = [
     '// Written by `gvhook types` from the issued schemas. Run it again when they change.',
     ...namespaces,
@@ -35,41 +34,15 @@ function typeName(name: string): string {
   return name.replace(/(?:^|[._-]+)(.)/g, (_, letter: string) => letter.toUpperCase());
 }
 
-const urlOf = ({ path }: SchemaFile): string => pathToFileURL(path).href;
-
 /** One namespace for each schema, since two of them may each declare a shared part. */
-async function namespaceFor(file: Named, files: readonly SchemaFile[], folder: string): Promise<string> {
-  const read = ({ url }: { url: string }): string => {
-    const target = files.find((each) => decodeURI(urlOf(each)).endsWith(decodeURI(url)));
-    if (!target) throw new Error(`${url} is not in ${folder}`);
-    return JSON.stringify(withFileRefs(target, files));
-  };
+async function namespaceFor(file: Named, files: readonly SchemaFile[]): Promise<string> {
   try {
-    const declarations = await compile({ ...withFileRefs(file, files), title: ROOT } as JSONSchema, ROOT, {
-      bannerComment: '',
-      cwd: resolve(folder),
-      style: { singleQuote: true },
-      $refOptions: { resolve: { http: false, file: false, folder: { order: 1, canRead: true, read } } },
-    });
+    const schema = { ...selfContained(file, files), title: ROOT };
+    const declarations = await compile(schema, ROOT, { bannerComment: '', style: { singleQuote: true } });
     return `export namespace ${typeName(file.name)} {\n${declarations.trimEnd().replace(/^(?=.)/gm, '  ')}\n}`;
   } catch (error) {
     throw new SchemaError(file.path, `has no TypeScript form: ${(error as Error).message}`);
   }
-}
-
-/** The schema with each `$ref` to another file's `$id` turned into that file's URL. The generator knows no `$id`. */
-function withFileRefs(file: SchemaFile, files: readonly SchemaFile[]): JSONSchema {
-  const { $id, ...schema } = file.schema;
-  const base = typeof $id === 'string' && URL.canParse($id) ? $id : urlOf(file);
-  return JSON.parse(JSON.stringify(schema), (key, ref: unknown) => {
-    if (key !== '$ref' || typeof ref !== 'string' || ref.startsWith('#')) return ref;
-    const [address = '', fragment] = ref.split('#');
-    const names = [address, URL.canParse(address, base) ? new URL(address, base).href : address];
-    const target = files.find((each) =>
-      [each.key, urlOf(each), String(each.schema.$id).replace(/#$/, '')].some((id) => names.includes(id)),
-    );
-    return target ? `${urlOf(target)}${fragment ? `#${fragment}` : ''}` : ref;
-  });
 }
 
 function mapsOf(names: readonly string[]): string[] {

@@ -37,7 +37,7 @@ export function defineDevelopCommands(program: Command): void {
     .addOption(new Option('--encrypted', "encrypt the body (default: the receiver's mode)").conflicts('plaintext'))
     .option('--plaintext', 'do not encrypt the body')
     .addOption(new Option('--test', 'send it as a test event').conflicts(['challenge', 'callback', 'eventId']))
-    .addOption(new Option('--challenge', 'test the connection').conflicts(['callback', 'sequence']))
+    .addOption(new Option('--challenge', 'test the connection').conflicts(['callback', 'sequence', 'dryRun']))
     .addOption(new Option('--callback', 'send the file as a synchronous callback').conflicts(['sequence', 'type']))
     .addOption(
       new Option('--sequence <versions>', 'one event for each version, such as 2-8')

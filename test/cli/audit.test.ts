@@ -1,8 +1,7 @@
-import { AccountRootPrincipal, ManagedPolicy, PolicyStatement, Role } from 'aws-cdk-lib/aws-iam';
+import { ManagedPolicy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { gvhook } from '../support/processes';
-import { receiverStack } from '../support/stacks';
+import { receiverStack, role } from '../support/stacks';
 
-const role = (stack, id) => new Role(stack, id, { assumedBy: new AccountRootPrincipal() });
 const allow = (grantee, action, resource) =>
   grantee.grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions: [action], resources: [resource] }));
 

@@ -47,6 +47,17 @@ describe('one line with the fix, and no stack trace, for', () => {
     ['no running dev', () => gvhook(['events', 'list', '--local', scratch()]), /No dev is running.*gvhook dev --data/],
     ['a port in use', () => gvhook(['dev', '--port', new URL(dev.url).port, '--data', scratch()]), /is in use.*--port/],
     ['a data folder in use', () => gvhook(['dev', '--port', '0', '--data', dev.data]), /Another gvhook dev.*--data/],
+    [
+      'an argument taken for the data folder',
+      () => gvhook(['events', 'replay', '--local', 'evt_1']),
+      /put it before --local/,
+    ],
+    [
+      'an env file that would move the inbox',
+      () => gvhook(['dev', '--env-file', saved('.env', 'AWS_ENDPOINT_URL=x')]),
+      /Rename it/,
+    ],
+    ['no schemas folder', () => gvhook(['types', 'none']), /none is not a folder/],
     ['no CDK app', () => gvhook(['audit'], { cwd: scratch() }), /no cdk\.json.*--app/],
     ['an unknown event', () => dev.cli(['events', 'show', 'evt_none']), /no event evt_none.*events list/],
     ['an unknown subscription', () => dev.cli(['subscriptions', 'show', 'none']), /no subscription none/],
@@ -155,132 +166,6 @@ test('control characters in an event never reach the terminal raw', async () => 
     expect((stdout + stderr).replace(/\r?\n(?!b)/g, '')).not.toMatch(/[\p{Cc}\u202e]/u);
   }
   expect((await dev.json('events', 'show', sample.event_id)).event).toEqual(sample);
-});
-
-describe('import', () => {
-  const summary = (id, data) => event({ id, version: 7, data }).data;
-  const pretty = (value) => JSON.stringify(value, undefined, 2);
-  const forms = {
-    'JSON Lines': (records) => records.map((each) => JSON.stringify(each)).join('\n'),
-    'an array': pretty,
-    'an array on one line': JSON.stringify,
-    'objects one after another': (records) => records.map(pretty).join('\n'),
-  };
-
-  test.each(Object.keys(forms))('takes %s, with a byte-order mark, CRLF and blank lines', async (form) => {
-    const records = [summary(unique('sub'), { plan_code: '基础版 "}]' }), summary(unique('sub'))];
-    const file = saved('in.json', `\ufeff\r\n${forms[form](records).replaceAll('\n', '\r\n\r\n')}\r\n \r\n`);
-    expect(await dev.json('subscriptions', 'import', file, '--yes')).toMatchObject({ imported: 2 });
-    expect((await dev.json('subscriptions', 'show', records[0].id)).subscription).toEqual(records[0]);
-  });
-
-  test('checks the whole file first, and names the line of each mistake', async () => {
-    const good = summary('sub_unimported');
-    const lines = [
-      good,
-      summary('b', { status: 7 }),
-      '',
-      '{"id":',
-      summary('c', { environment: 'production' }),
-      { ...good, plan_code: 'x' },
-      event(),
-    ];
-    const file = saved(
-      'in.jsonl',
-      lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n'),
-    );
-    const { code, stderr } = await dev.cli(['subscriptions', 'import', file, '--yes']);
-    expect([code, ...stderr.replaceAll(file, 'FILE').trimEnd().split('\n')]).toEqual([
-      1,
-      'FILE, line 2: status must be a string of 1 to 256 characters',
-      'FILE, line 4: the record is not JSON',
-      'FILE, line 5: environment does not match the environment prop',
-      'FILE, line 6: id is on line 1 too, at the same version with other content',
-      'FILE, line 7: this is a whole event: give only its data',
-      'gvhook: Nothing was done. Fix the 5 mistakes in FILE and run this again.',
-    ]);
-    expect((await dev.cli(['subscriptions', 'show', good.id])).code).toBe(1);
-  });
-
-  test.each([
-    [pretty([summary('a'), summary('b', { id: null })]), 'line 24: id must be'],
-    [pretty([summary('a'), summary('b')]).slice(0, -40), 'line 24: a bracket is never closed'],
-  ])('names the line in an array too', async (content, message) => {
-    expect((await dev.cli(['subscriptions', 'import', saved('in.json', content), '--yes'])).stderr).toContain(message);
-  });
-});
-
-describe('send', () => {
-  test('sends a file as people save it, with fields overridden and its numbers intact', async () => {
-    const sample = event({ data: { seats: 'RAW' } });
-    const text = JSON.stringify(sample, undefined, 2).replace('"RAW"', '9007199254740993').replaceAll('\n', '\r\n');
-    const flags = [
-      '--resource-version',
-      '1',
-      '--set',
-      'data.plan_code=007',
-      '--set',
-      'data.order_id=42',
-      '--set',
-      'data.tags=["a"]',
-    ];
-    expect(await dev.json('send', saved('event.json', `\ufeff${text}\r\n\r\n`), ...flags)).toMatchObject([
-      { status: 204 },
-    ]);
-    const { stdout } = await dev.cli(['events', 'show', sample.event_id, '--json']);
-    expect(stdout).toContain('"seats": 9007199254740993');
-    expect(JSON.parse(stdout).event).toMatchObject({
-      resource_version: 1,
-      data: { resource_version: 1, plan_code: '007', order_id: '42', tags: ['a'] },
-    });
-  });
-
-  test('sends a sequence with duplicates, a gap and shuffling', async () => {
-    const id = unique('sub');
-    const sent = await dev.json(
-      'send',
-      '--subscription',
-      id,
-      '--sequence',
-      '2-7',
-      '--skip',
-      '6',
-      '--duplicates',
-      '1',
-      '--shuffle',
-      '--seed',
-      '1',
-    );
-    const versions = sent.map(({ version }) => version);
-    expect(versions.toSorted()).toEqual([2, 2, 3, 3, 4, 4, 5, 5, 7, 7]);
-    expect(versions).not.toEqual(versions.toSorted());
-    await dev.reached('processed', { event_id: sent.find(({ version }) => version === 5).eventId });
-    expect(dev.versionsChanged(id)).toEqual([2, 3, 4, 5]);
-  });
-
-  test('retries a 503 and not a 422, and makes one attempt at a test event', async () => {
-    let failures = 4;
-    const flaky = ({ input }) => /Nonces/.test(input.TableName) && input.Item && failures-- > 0 && 'down';
-    expect(await dev.aws.during(flaky, () => dev.json('send'))).toMatchObject([{ status: 204, attempts: 3 }]);
-    failures = 2;
-    const once = async (...args) =>
-      JSON.parse((await dev.aws.during(flaky, () => dev.cli(['send', '--json', ...args]))).stdout);
-    expect(await once('--test')).toMatchObject([{ status: 503, attempts: 1 }]);
-    expect(await once('--encrypted')).toMatchObject([{ status: 422, attempts: 1 }]);
-  });
-
-  test('sends a challenge or an event to any URL, and asks before a real event goes to a real stack', async () => {
-    expect(await gvhook(['send', '--challenge', '--url', dev.url])).toMatchObject({
-      stdout: expect.stringMatching(/^200 /),
-    });
-    expect((await gvhook(['send', '--url', dev.url])).code).toBe(0);
-    const env = {
-      GOODVISION_SIGNING_SECRET: 'demo-signing-secret-only',
-      GOODVISION_VERIFICATION_TOKEN: 'demo-verification-token-only',
-    };
-    expect((await dev.cliAs('x', ['send', '--test'], { env })).code).toBe(0);
-    expect((await dev.cliAs('x', ['send'], { env })).stderr).toContain('--yes');
-  });
 });
 
 describe('at a terminal', () => {

@@ -36,7 +36,7 @@ test('an ES module app runs, --env-file feeds its handlers, and a change reloads
     const word = await Promise.resolve('${word}');
     export const handler = createProcessor({ onChange: () => console.log(word, process.env.FIRST, process.env.SECOND) });`;
   const handlers = saved('handlers.mts', source('one'));
-  const envFile = saved('.env', '\ufeffFIRST=a\r\n\r\n# note\r\nexport SECOND="b c"\r\n');
+  const envFile = saved('.env', '\ufeffFIRST=a\r\n  \r\n  # note\r\nexport SECOND="b c"\r\n');
   const dev = await Dev.start({ handlers }, { app: `node ${fixture('app.mjs')}`, args: ['--env-file', envFile] });
   const says = async (text) => {
     await dev.deliver(event());
@@ -45,13 +45,13 @@ test('an ES module app runs, --env-file feeds its handlers, and a change reloads
   expect(await dev.json('events', 'list')).toEqual([]);
   await says('one a b c');
 
-  writeFileSync(handlers, 'export const handler = ;');
+  writeFileSync(handlers, "export { handler } from './later.mts';");
   await until(() => dev.stderr.includes('The last good handlers are still running'));
-  expect(dev.stderr).toContain('handlers.mts:1: Unexpected');
+  expect(dev.stderr).toContain('handlers.mts:1: Could not resolve');
   expect(dev.stderr).not.toMatch(/^\s+at /m);
   await says('one a b c');
 
-  writeFileSync(handlers, source('two'));
+  writeFileSync(join(handlers, '../later.mts'), source('two'));
   await until(() => dev.logs.some(({ message }) => message === 'Reloaded the handlers.'));
   await says('two a b c');
 });

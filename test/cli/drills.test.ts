@@ -10,8 +10,9 @@ const PROPS = { handlers: fixture('handlers.ts'), organizationIds: 'any', gapWin
 
 let dev;
 beforeAll(async () => {
-  dev = await Dev.start(PROPS);
+  dev = await Dev.start({ ...PROPS, gapWindow: 300, retryFor: 6 * 3600 }, { direct: true });
 });
+afterEach(() => dev.misbehave({}));
 
 /** Runs the section's command that starts with `start`, with its capitalized words filled in from `values`. */
 async function runbook(section, start, values = {}) {
@@ -28,34 +29,30 @@ async function runbook(section, start, values = {}) {
 }
 
 const inState = (state) => dev.json('events', 'list', '--state', state);
+const logged = (outcome, count) => until(() => dev.logs.filter((line) => line.outcome === outcome).length >= count);
 const alarmed = (metric, value = 1) => until(() => dev.logs.some((line) => line[metric] >= value));
 
 test('six hours of failing handlers over 1,000 events, then one bulk replay', async () => {
   const ids = range(0, 200).map(() => unique('sub'));
-  await dev.redeploy({ ...PROPS, gapWindow: 300, retryFor: 6 * 3600 });
   dev.misbehave({ '*': 'throw' });
   await inParallel(ids, 8, (id) => dev.deliver(...range(2, 5).map((version) => event({ id, version }))));
-  await until(async () => (await inState('held')).length === 800);
+  await logged('held', 800);
 
   // Six hours pass: each first failure moves that far into the past, and its next try is the last.
-  const { TableName } = dev.aws.calls.find(({ input }) => /Inbox/.test(input.TableName)).input;
-  await until(async () => {
-    for (const { eventId, retry } of (await dev.rows('inbox')).filter(({ state }) => state.S === 'pending')) {
-      const now = { N: String(Date.now()) };
-      await dev.engine('DynamoDB_20120810.UpdateItem', {
-        TableName,
-        Key: { eventId },
-        UpdateExpression: 'SET retry.since = :since, retry.nextAt = :now, dueAt = :now',
-        ConditionExpression: 'retry.since > :old',
-        ExpressionAttributeValues: {
-          ':since': { N: String(Number(retry.M.since.N) - 6 * 3_600_000) },
-          ':now': now,
-          ':old': { N: String(Date.now() - 3_600_000) },
-        },
-      });
-    }
-    return dev.logs.some(({ FailedEvents }) => FailedEvents === 200);
-  });
+  const TableName = dev.tableName('inbox');
+  for (const { eventId, retry } of (await dev.rows('inbox')).filter((row) => row.retry)) {
+    await dev.engine('DynamoDB_20120810.UpdateItem', {
+      TableName,
+      Key: { eventId },
+      UpdateExpression: 'SET retry.since = :since, retry.nextAt = :now, dueAt = :now, revision = :revision',
+      ExpressionAttributeValues: {
+        ':since': { N: String(Number(retry.M.since.N) - 6 * 3_600_000) },
+        ':now': { N: String(Date.now()) },
+        ':revision': { S: unique('moved') },
+      },
+    });
+  }
+  await alarmed('FailedEvents', 200);
 
   const failed = await runbook('Failed events', 'events list');
   expect(failed).toHaveLength(200);
@@ -65,7 +62,8 @@ test('six hours of failing handlers over 1,000 events, then one bulk replay', as
   expect(await runbook('Backlog', 'doctor')).toMatchObject({ code: 1, ready: false });
   dev.misbehave({});
   expect(await runbook('Failed events', 'events replay')).toMatchObject({ code: 0, count: 200 });
-  await until(async () => (await inState('processed')).length === 1000);
+  await logged('processed', 1000);
+  expect(await inState('processed')).toHaveLength(1000);
   const succeeded = dev.handled().filter(({ trouble }) => !trouble);
   for (const id of ids)
     expect(succeeded.filter((call) => call.id === id).map(({ version }) => version)).toEqual(range(2, 5));
@@ -73,7 +71,7 @@ test('six hours of failing handlers over 1,000 events, then one bulk replay', as
     actedBy: 'arn:aws:iam::000000000000:user/local',
     history: ['received', 'retrying', 'failed', 'replayed', 'processed'].map((what) => ({ what })),
   });
-}, 300_000);
+}, 600_000);
 
 test('a wrong product code, fixed and readmitted', async () => {
   await dev.redeploy({ ...PROPS, productCodes: ['relay-desk'] });

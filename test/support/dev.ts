@@ -144,18 +144,21 @@ export class Dev {
   }
 
   template() {
-    return JSON.parse(readFileSync(join(this.data, 'cdk.out/test.template.json'), 'utf8'));
+    return JSON.parse(readFileSync(join(this.data, 'gvhook.out/test.template.json'), 'utf8'));
+  }
+
+  tableName(part) {
+    const resources = Object.entries(this.template().Resources);
+    return `test-${resources.find(([, { Metadata }]) => Metadata?.['goodvision-webhooks']?.part === part)[0]}`;
   }
 
   /** Every row of a table, straight from the engine. */
   async rows(part) {
-    const [id] = Object.entries(this.template().Resources).find(
-      ([, each]) => each.Metadata?.['goodvision-webhooks']?.part === part,
-    );
+    const TableName = this.tableName(part);
     const rows = [];
     let start;
     do {
-      const page = await this.engine('DynamoDB_20120810.Scan', { TableName: `test-${id}`, ExclusiveStartKey: start });
+      const page = await this.engine('DynamoDB_20120810.Scan', { TableName, ExclusiveStartKey: start });
       rows.push(...page.Items);
       start = page.LastEvaluatedKey;
     } while (start);

@@ -31,7 +31,11 @@ export function event({ id = unique('sub'), version = 2, data = {}, ...envelope 
   };
 }
 
-export function encrypt(plaintext, key) {
+/** An event's body, with `json` as it is in a field of its own. */
+export const withRaw = (sample, json) =>
+  JSON.stringify({ ...sample, verification_token: DEMO.token, extra: 'RAW' }).replace('"RAW"', () => json);
+
+function encrypt(plaintext, key) {
   const iv = randomBytes(16);
   const cipher = createCipheriv('aes-256-cbc', createHash('sha256').update(key).digest(), iv);
   return Buffer.concat([iv, cipher.update(plaintext), cipher.final()]).toString('base64');

@@ -40,7 +40,7 @@ export async function run(command, args, { input = '', env = {}, cwd = ROOT } = 
 export const gvhook = (args, options) => run(process.execPath, [GVHOOK, ...args], options);
 
 /** Polls until `probe` gives something truthy. The limit only keeps a broken test from hanging. */
-export async function until(probe, limit = 60_000) {
+export async function until(probe, limit = 150_000) {
   for (const deadline = Date.now() + limit; Date.now() < deadline; await sleep(50)) {
     const result = await probe();
     if (result) return result;

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, Stack } from 'aws-cdk-lib';
+import { AccountRootPrincipal, Role } from 'aws-cdk-lib/aws-iam';
+import { CfnWebACL } from 'aws-cdk-lib/aws-wafv2';
 import { WebhookReceiver } from 'goodvision-webhooks';
 import { ROOT, scratch } from './processes';
 
@@ -14,6 +16,17 @@ export function receiverStack(props = {}, app = newApp()) {
   const stack = new Stack(app, 'test');
   const webhooks = new WebhookReceiver(stack, 'Webhooks', { ...SANDBOX, ...(props.call ? props(stack) : props) });
   return { app, stack, webhooks };
+}
+
+export const role = (stack, id) => new Role(stack, id, { assumedBy: new AccountRootPrincipal() });
+
+export function webAcl(stack, group) {
+  const visibilityConfig = { cloudWatchMetricsEnabled: true, metricName: 'acl', sampledRequestsEnabled: false };
+  const statement = {
+    managedRuleGroupStatement: { vendorName: 'AWS', name: 'AWSManagedRulesCommonRuleSet', ...group },
+  };
+  const rules = [{ name: 'common', priority: 0, overrideAction: { none: {} }, statement, visibilityConfig }];
+  return new CfnWebACL(stack, 'Acl', { scope: 'REGIONAL', defaultAction: { allow: {} }, visibilityConfig, rules });
 }
 
 export const ofType = (template, type) =>
