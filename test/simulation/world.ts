@@ -90,7 +90,8 @@ class World {
     await scheduler.runUntil(start + spread + 20 * MINUTE, onQuiet);
     scheduler.faultRate = 0;
     // Each event that never succeeds takes its own retryFor to fail, and overlaps rely on the hourly safety net.
-    const unsettled = () => [...ledger.rows.values()].some(({ state }) => state === 'pending');
+    const unsettled = () =>
+      this.queue.depth() > 0 || [...ledger.rows.values()].some(({ state }) => state === 'pending');
     let rounds = 0;
     do await scheduler.runUntil(scheduler.now + (this.overlaps || ledger.operated.size ? 70 : 20) * MINUTE, onQuiet);
     while ((unsettled() || this.movedLately()) && ++rounds < 30);
