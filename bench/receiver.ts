@@ -8,7 +8,7 @@ import { ROOT, saved, scratch } from '../test/support/processes';
 import { deliveries, interleaved, lambdaBench, machine, table } from './harness';
 
 const COLD_ROUNDS = 31;
-const WARM_ROUNDS = 5;
+const WARM_ROUNDS = 9;
 const WARM_UP = 500;
 const WARM_EVENTS = 2000;
 

@@ -3,6 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { synthesize } from '../cli/assembly/synthesize';
+import { partOf, resourcesOf } from '../cli/assembly/template';
 import { Dev } from '../test/support/dev';
 import { CALLBACK, DEMO_KEY, event, signed, unique } from '../test/support/platform';
 import {
@@ -52,12 +54,10 @@ const synthesized = async (props) => {
   return { ...result, outdir: CDK_OUTDIR };
 };
 
-function assetOf({ outdir }, part) {
-  const { Resources } = JSON.parse(readFileSync(join(outdir, 'test.template.json'), 'utf8'));
-  const { Properties } = Object.values(Resources).find(
-    ({ Metadata }) => Metadata?.['goodvision-webhooks']?.part === part,
-  );
-  return join(outdir, `asset.${Properties.Code.S3Key.replace('.zip', '')}`);
+async function assetOf({ outdir }, part) {
+  const [{ template, assets }] = (await synthesize(outdir, outdir)).stacks;
+  const [, { Properties }] = resourcesOf(template).find(([, resource]) => partOf(resource)?.part === part);
+  return assets.get(Properties.Code.S3Key);
 }
 
 function schemaFolder(count) {
@@ -95,7 +95,8 @@ async function functions() {
         (withSchemas[count] = await synthesized({ schemas: folders[count], handlers: join(__dirname, 'handlers.ts') })),
     ),
   );
-  const issued = (count) => join(assetOf(withSchemas[count], 'receiver'), 'index.cjs');
+  const receivers = { 2: await assetOf(withSchemas[2], 'receiver'), 20: await assetOf(withSchemas[20], 'receiver') };
+  const issued = (count) => join(receivers[count], 'index.cjs');
   await measure('Receiver, first event from process start (issued schemas)', [2, 20], 15, (count) =>
     cold(issued(count), deliveries(1)),
   );
@@ -104,7 +105,7 @@ async function functions() {
   );
   await measure('gvhook types (issued schemas)', [2, 20], 3, (count) => timed(() => gvhook(['types', folders[count]])));
 
-  const processor = join(assetOf(withSchemas[2], 'processor'), 'index.mjs');
+  const processor = join(await assetOf(withSchemas[2], 'processor'), 'index.mjs');
   const rings = (count) =>
     range(0, count).map(() => ({
       Records: [{ body: unique('evt'), attributes: { SentTimestamp: '0', ApproximateReceiveCount: '1' } }],

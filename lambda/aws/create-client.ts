@@ -1,6 +1,7 @@
 import type { DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import type { SQSClientConfig } from '@aws-sdk/client-sqs';
 import { httpHandler } from './http-handler';
+import { SigningHash } from './signing-hash';
 
 export interface CallOptions {
   readonly timeoutMs: number;
@@ -26,8 +27,9 @@ export function createClient<C extends Client>(
   options: CallOptions,
 ): C {
   const client = new Service(configFor(service, options) as never);
-  // Each costs time on every call. The first only describes the SDK to AWS, and the second has no logger.
-  for (const name of ['getUserAgentMiddleware', 'loggerMiddleware']) client.middlewareStack.remove(name);
+  // Each costs time on every call, to describe the SDK to AWS, to feed no logger, and to mark a loop that we never make.
+  for (const name of ['getUserAgent', 'logger', 'recursionDetection'])
+    client.middlewareStack.remove(`${name}Middleware`);
   return client;
 }
 
@@ -48,6 +50,7 @@ function configFor(
     },
     // A call that may not be repeated cannot risk a socket that has gone stale.
     requestHandler: httpHandler(timeoutMs, maxAttempts > 1),
+    sha256: SigningHash,
     maxAttempts,
     retryMode: 'standard',
     defaultsMode: 'standard',

@@ -29,7 +29,9 @@ export function httpHandler(timeoutMs: number, keepAlive = true): HttpHandler {
         if (Date.now() - usedAt > MAX_IDLE) dropIdleSockets();
         usedAt = Date.now();
 
-        const request = transport.request({ host: hostname, port, method, path, headers, agent });
+        // As a flat list, the headers go out as they are, without being stored one by one.
+        const list = Object.entries(headers).flat();
+        const request = transport.request({ host: hostname, port, method, path, headers: list, agent });
         const fail = (error: Error): void => {
           clearTimeout(timer);
           reject(error);

@@ -46,5 +46,5 @@ export function decryptBody(key: KeyObject, ciphertext: string): Json | undefine
 
 export function withoutToken(body: Json): Json {
   const omit = ({ verification_token: _, ...event }: JsonObject): JsonObject => event;
-  return { text: stringifyExact(omit(parseExact(body.text))), value: omit(body.value) };
+  return { text: stringifyExact(omit(parseExact(body.text, body.value))), value: omit(body.value) };
 }

@@ -12,10 +12,14 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Parses text that is known to be JSON. Only `stringifyExact` should read the numbers in the result. */
-export function parseExact<T = JsonObject>(json: string): T {
+/**
+ * Parses text that is known to be JSON. Only `stringifyExact` should read the numbers in the result. A caller that has
+ * `parsed` the text already gets that back if it lost nothing.
+ */
+export function parseExact<T = JsonObject>(json: string, parsed?: T): T {
   const keep = (token: string): boolean => token[0] === '"' || String(Number(token)) === token;
-  return JSON.parse(json.replace(STRING_OR_NUMBER, (token) => (keep(token) ? token : `"${MARK}${token}"`)));
+  const marked = json.replace(STRING_OR_NUMBER, (token) => (keep(token) ? token : `"${MARK}${token}"`));
+  return parsed && marked.length === json.length ? parsed : JSON.parse(marked);
 }
 
 export function stringifyExact(value: unknown, indent?: number): string {
