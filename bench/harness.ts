@@ -11,6 +11,10 @@ import { gatewayEvent, node24 } from '../test/support/lambda';
 import { event, signed } from '../test/support/platform';
 import { range, run, scratch } from '../test/support/processes';
 
+// Once Node 24 is fetched: this variable makes every process, the empty one too, read the root certificates at start.
+node24();
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const SCOPE = {
   applicationId: 'app_demo_saas',
   environment: 'sandbox',
@@ -49,8 +53,6 @@ export async function lambdaBench() {
     const { stderr, code } = await run(node24(), [join(__dirname, 'invoke.js'), bundle, file, String(warmUp)], {
       env: {
         AWS_ENDPOINT_URL: endpoint,
-        // It would make every process, the empty one too, read the root certificates at start.
-        NODE_EXTRA_CA_CERTS: undefined,
         GVHOOK_NAME: 'bench',
         GVHOOK_SETTINGS: JSON.stringify(settings),
         GVHOOK_NONCES_TABLE: 'nonces',

@@ -16,6 +16,18 @@ export const WHILE_SENDER_WAITS: CallOptions = { timeoutMs: 2000, maxAttempts: 2
 /** Nobody is waiting, and a failed invocation keeps its subscription's messages out of sight for minutes. */
 export const IN_BACKGROUND: CallOptions = { timeoutMs: 2000, maxAttempts: 4 };
 
+/** Each costs time on every call. */
+const NEEDLESS_MIDDLEWARE = [
+  'getUserAgent',
+  'logger',
+  // No function of ours sends to the queue that it reads.
+  'recursionDetection',
+  // Our HTTP handler sets it, which leaves one header less to sign.
+  'contentLength',
+  // A queue is always at its region's endpoint.
+  'queueUrl',
+];
+
 interface Client {
   readonly middlewareStack: { remove(name: string): boolean };
 }
@@ -27,9 +39,7 @@ export function createClient<C extends Client>(
   options: CallOptions,
 ): C {
   const client = new Service(configFor(service, options) as never);
-  // Each costs time on every call, to describe the SDK to AWS, to feed no logger, and to mark a loop that we never make.
-  for (const name of ['getUserAgent', 'logger', 'recursionDetection'])
-    client.middlewareStack.remove(`${name}Middleware`);
+  for (const name of NEEDLESS_MIDDLEWARE) client.middlewareStack.remove(`${name}Middleware`);
   return client;
 }
 
@@ -60,7 +70,6 @@ function configFor(
     authSchemePreference: [],
     cacheMiddleware: true,
     cacheEndpoints: true,
-    useQueueUrlAsEndpoint: false,
     // TLS already protects the message, which is only an id.
     md5: false,
   };

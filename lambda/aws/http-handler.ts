@@ -30,7 +30,7 @@ export function httpHandler(timeoutMs: number, keepAlive = true): HttpHandler {
         usedAt = Date.now();
 
         // As a flat list, the headers go out as they are, without being stored one by one.
-        const list = Object.entries(headers).flat();
+        const list = Object.entries({ ...headers, 'content-length': String(Buffer.byteLength(body ?? '')) }).flat();
         const request = transport.request({ host: hostname, port, method, path, headers: list, agent });
         const fail = (error: Error): void => {
           clearTimeout(timer);

@@ -19,7 +19,7 @@ async function forgetfulServer(keepAlive) {
     port: server.address().port,
     method: 'POST',
     path: '/',
-    headers: { host: 'aws', 'content-length': '0' },
+    headers: { host: 'aws' },
   };
   const call = () =>
     handle(request).then(
