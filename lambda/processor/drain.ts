@@ -50,7 +50,7 @@ function sweptTo({ state, dueAt = Infinity }: Row, { sentAt }: Ring): number {
 /** Deals with the lowest unfinished event. True if there may be more to do. */
 async function step(processor: Processor, job: Job): Promise<boolean> {
   const { inbox, subscriptions } = processor;
-  // The head is read before the rows. Whoever changes a row after this also changes the head, and our commit fails.
+  // The head is read before the rows. Whoever commits or erases a row after this changes the head, so our commit fails.
   const { head, waiting } = await subscriptions.read(job.stream, 2);
   const lastCommit = head?.lastCommit;
   // One read where they are the same row: two could disagree about whether it is finished.

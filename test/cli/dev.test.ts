@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Dev } from '../support/dev';
 import { event, MEMBERSHIP, post, unique } from '../support/platform';
-import { fixture, GVHOOK, gvhook, ROOT, saved, scratch, until } from '../support/processes';
+import { fixture, GVHOOK, gvhook, ROOT, run, saved, scratch, until } from '../support/processes';
 
 test('npm start delivers the example to itself, shows it processed, and keeps serving; so does a second run', async () => {
   const data = scratch();
@@ -28,6 +28,12 @@ test('npm start delivers the example to itself, shows it processed, and keeps se
       await once(child, 'exit');
     }
   }
+});
+
+test('npx gvhook works in the checkout, and does not rebuild under a running dev', async () => {
+  const builtAt = statSync(GVHOOK).mtimeMs;
+  const { stdout } = await run('npx', ['gvhook', '--help'], { env: { npm_config_cache: scratch() } });
+  expect([stdout, statSync(GVHOOK).mtimeMs]).toEqual([expect.stringContaining('Usage: gvhook'), builtAt]);
 });
 
 test('an ES module app runs, --env-file feeds its handlers, and a change reloads them unless it is broken', async () => {

@@ -14,6 +14,7 @@ async function requestOf(client) {
 
 test("a tuned client reaches the region's endpoint, with a signature that the SDK's own signer agrees with", async () => {
   jest.replaceProperty(process, 'env', {
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     AWS_REGION: 'eu-west-1',
     AWS_ACCESS_KEY_ID: 'id',
     AWS_SECRET_ACCESS_KEY: 'key',
