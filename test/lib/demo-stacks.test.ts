@@ -35,7 +35,7 @@ describe.each(NAMES)('%s', (name) => {
   const all = (type) => ofType(templates[name], type);
 
   test('matches its snapshot, whatever the code in its bundles', () => {
-    const masked = JSON.stringify(templates[name]).replace(/[0-9a-f]{64}\.zip/g, '<asset>.zip');
+    const masked = JSON.stringify(templates[name]).replace(/[0-9a-f]{64}/g, '<hash>');
     expect(JSON.parse(masked)).toMatchSnapshot();
   });
 
