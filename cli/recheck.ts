@@ -1,11 +1,13 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { awsCall } from '../lambda/errors';
+import { Refusal } from '../lambda/protocol/refusal';
 import type { RecheckRequest } from '../lambda/receiver';
+import type { RecheckReply } from '../lambda/receiver/deliveries';
 import type { Connection } from './connect';
 import { CliError } from './errors';
 
 /** Asks the deployed receiver why it would refuse an event now, since only it has the issued schemas. */
-export function rechecker({ config, deployment }: Connection): (event: string) => Promise<string | undefined> {
+export function rechecker({ config, deployment }: Connection): (event: string) => Promise<Refusal | undefined> {
   const lambda = new LambdaClient(config);
   return async (event) => {
     const payload = JSON.stringify({ recheck: event } satisfies RecheckRequest);
@@ -13,6 +15,7 @@ export function rechecker({ config, deployment }: Connection): (event: string) =
     const reply = await awsCall('lambda:InvokeFunction', lambda.send(command));
     if (reply.FunctionError || !reply.Payload)
       throw new CliError('The receiver failed to check an event. See its log.');
-    return JSON.parse(reply.Payload.transformToString()).refusal;
+    const { refusal }: RecheckReply = JSON.parse(reply.Payload.transformToString());
+    return refusal && new Refusal(refusal.code, refusal.field, refusal.problem);
   };
 }

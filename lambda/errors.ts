@@ -14,6 +14,11 @@ export class AwsCallError extends Error {
   }
 }
 
+/** For a batch call that answers 200 although one of its entries failed. */
+export function failedEntry(action: string, code: string | undefined): AwsCallError {
+  return new AwsCallError(action, Object.assign(new Error(), { code }));
+}
+
 /** By name, because each of the receiver's chunks holds its own copy of the class. */
 export function isAwsCallError(error: unknown, reason?: string): error is AwsCallError {
   if (!(error instanceof Error) || error.name !== 'AwsCallError') return false;

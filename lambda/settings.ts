@@ -52,6 +52,16 @@ export interface PartMetadata {
 /** Starts the Sid of each statement that `grantReadEvents` or `grantOperate` adds, so that `audit` expects it. */
 export const GRANT_SID = 'Gvhook';
 
+/** What a function in a VPC needs. AWS allows these only on `*`, so `audit` expects that. */
+export const NETWORK_ACTIONS = [
+  'ec2:CreateNetworkInterface',
+  'ec2:DescribeNetworkInterfaces',
+  'ec2:DescribeSubnets',
+  'ec2:DeleteNetworkInterface',
+  'ec2:AssignPrivateIpAddresses',
+  'ec2:UnassignPrivateIpAddresses',
+];
+
 /** A file in the cloud assembly that lists the user's source files, one a line, for `gvhook dev` to watch. */
 export const SOURCES_FILE = 'goodvision-sources.txt';
 

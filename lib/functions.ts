@@ -3,7 +3,7 @@ import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, type Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type { Construct } from 'constructs';
-import { ENV, type EnvName, type FunctionName } from '../lambda/settings';
+import { ENV, type EnvName, type FunctionName, NETWORK_ACTIONS } from '../lambda/settings';
 import type { Bundles } from './bundles';
 import { createLogGroup } from './logs';
 import { explainToNag, idInStack, marked } from './parts';
@@ -22,15 +22,6 @@ const SIZE: Record<FunctionName, UserFunctionProps> = {
   sweeper: { memorySize: 512, timeout: Duration.seconds(50) },
   callbacks: { memorySize: 1024, timeout: Duration.seconds(5) },
 };
-
-const NETWORK_ACTIONS = [
-  'ec2:CreateNetworkInterface',
-  'ec2:DescribeNetworkInterfaces',
-  'ec2:DescribeSubnets',
-  'ec2:DeleteNetworkInterface',
-  'ec2:AssignPrivateIpAddresses',
-  'ec2:UnassignPrivateIpAddresses',
-];
 
 export interface Functions {
   readonly receiver: LambdaFunction;

@@ -1,4 +1,4 @@
-import { GRANT_SID } from '../../lambda/settings';
+import { GRANT_SID, NETWORK_ACTIONS } from '../../lambda/settings';
 import type { SynthesizedStack } from '../assembly/synthesize';
 import { evaluate, partOf, resourcesOf, symbolic, type Template } from '../assembly/template';
 import { type Identity, identitiesOf, type Statement } from './policies';
@@ -15,9 +15,6 @@ export interface StackAudit {
   readonly readers: Readers;
   readonly findings: readonly string[];
 }
-
-const NETWORK_ACTION =
-  /^ec2:((Create|Delete)NetworkInterface|Describe(NetworkInterfaces|Subnets)|(Una|A)ssignPrivateIpAddresses)$/;
 
 export function auditStack({ name, template }: SynthesizedStack): StackAudit {
   const identities = identitiesOf(template);
@@ -70,7 +67,7 @@ function looseGrants({ name, statements, managedPolicies, usedBy }: AuditedRole,
 function hasAvoidableWildcard({ actions, resources }: Statement, template: Template): boolean {
   const isWild = (text: string): boolean => /[*?]/.test(text);
   if (actions.some(isWild)) return true;
-  if (actions.every((action) => NETWORK_ACTION.test(action))) return false;
+  if (actions.every((action) => NETWORK_ACTIONS.includes(action))) return false;
   const isLogStreams = (resource: string): boolean =>
     template.Resources?.[resource.replace(/:\*$/, '')]?.Type === 'AWS::Logs::LogGroup';
   return resources.some((resource) => isWild(resource) && !isLogStreams(resource));

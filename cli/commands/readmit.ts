@@ -26,7 +26,7 @@ export async function readmit(ids: string[], options: RerunOptions): Promise<voi
   const choices = await mapWithProgress('Checking', await choose(ids, options, source), async (choice) => {
     const event = choice.objection ? undefined : (await load(connection, choice))?.event;
     const refusal = event && (await recheck(event));
-    return refusal ? { ...choice, objection: `the receiver still refuses it (${refusal})` } : choice;
+    return refusal ? { ...choice, objection: `the receiver still refuses it (${refusal.reason})` } : choice;
   });
   await carryOut('readmit', choices.sort(inVersionOrder), options, async (chosen) => {
     const by = await operatorName(connection);

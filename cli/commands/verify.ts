@@ -1,6 +1,5 @@
 import type { Json } from '../../lambda/protocol/body';
 import { checkEventShape } from '../../lambda/protocol/check-event';
-import { Refusal, type RefusalCode } from '../../lambda/protocol/refusal';
 import type { Connection, TargetOptions } from '../connect';
 import { diagnose, type StepResult } from '../diagnose';
 import { readBytes } from '../files';
@@ -47,8 +46,7 @@ export async function verify(path: string, options: VerifyOptions): Promise<void
 
 async function askReceiver(connection: Connection, event: Json): Promise<void> {
   const refusal = await (await import('../recheck')).rechecker(connection)(event.text);
-  const [, code, field = '', problem = ''] = /^(\w+): (\S*) (.*)$/s.exec(refusal ?? '') ?? [];
-  if (code) throw new Refusal(code as RefusalCode, field, problem);
+  if (refusal) throw refusal;
 }
 
 function describe({ step, name, ok, status, code, problem, cause }: StepResult): string[] {

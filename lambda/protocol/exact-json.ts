@@ -1,6 +1,7 @@
 // JSON whose numbers keep their digits. A number that JavaScript would change (2^53 + 1, 1.10, 1e400) crosses the
 // native parser as a marked string, so every other rule of JSON, such as a key named __proto__, stays the engine's.
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
+import { sha256 } from './credentials';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -33,9 +34,7 @@ export function nestsDeeperThan(limit: number, value: unknown): boolean {
 
 /** The same for two texts that hold the same values, whatever their key order, spacing and spelling. */
 export function contentDigest(json: string): string {
-  return createHash('sha256')
-    .update(canonical(parseExact(json)))
-    .digest('base64url');
+  return sha256(canonical(parseExact(json))).toString('base64url');
 }
 
 function canonical(value: unknown): string {

@@ -41,6 +41,11 @@ export class Refusal extends Error {
   ) {
     super(`${field} ${problem}`);
   }
+
+  /** For an operator. */
+  get reason(): string {
+    return `${this.code}: ${this.message}`;
+  }
 }
 
 /** By name, because each of the receiver's chunks holds its own copy of the class. */

@@ -10,7 +10,7 @@ import type { Success } from './outcome';
 const ANSWER_WITHIN = 4500;
 
 /** Calls the callbacks function once. Resolves to its result as JSON, or to undefined if it failed. */
-export type InvokeCallback = (payload: string, timeoutMs: number) => Promise<string | undefined>;
+export type InvokeCallback = (payload: string, deadline: number) => Promise<string | undefined>;
 
 interface Callbacks {
   readonly schemas: IssuedSchemas;
@@ -33,10 +33,10 @@ export async function answerCallback(
   checkAgainstHeaders(request.value, headers);
   checkIssuedSchema(requestSchema, request.value);
 
-  const timeLeft = arrivedAt + ANSWER_WITHIN - now();
-  if (timeLeft <= 0) throw new Refusal('callback_timeout', 'callback', 'was not invoked: no time was left');
+  const deadline = arrivedAt + ANSWER_WITHIN;
+  if (deadline <= now()) throw new Refusal('callback_timeout', 'callback', 'was not invoked: no time was left');
   const payload = `{"type":${JSON.stringify(type)},"request":${request.text}}`;
-  const body = await invokeCallback(payload, timeLeft).catch((error: unknown) => {
+  const body = await invokeCallback(payload, deadline).catch((error: unknown) => {
     const code = isAwsCallError(error, 'TimeoutError') ? 'callback_timeout' : 'callback_failed';
     throw new Refusal(code, 'callback', `has an unknown outcome (${loggable(error).error})`);
   });

@@ -4,7 +4,7 @@ import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { createClient, WHILE_SENDER_WAITS } from '../aws/create-client';
 import { checkEvent } from '../protocol/check-event';
-import { orRefusal } from '../protocol/refusal';
+import { orRefusal, type Refusal } from '../protocol/refusal';
 import { ENV, env, type ReceiverSettings } from '../settings';
 import { DynamoTable } from '../store/dynamo-table';
 import { INBOX_LAYOUT, Inbox } from '../store/inbox';
@@ -37,10 +37,7 @@ const receiver: Receiver = {
   quarantine: new Quarantine(new DynamoTable(dynamodb, env('quarantine'), QUARANTINE_LAYOUT)),
   doorbell: new Queue(sqs, env('queue')),
   invokeCallback: process.env[ENV.callbacks]
-    ? async (payload, timeoutMs) => {
-        const deadline = Date.now() + timeoutMs;
-        return (await import('./invoke')).invokeCallback(payload, Math.max(1, deadline - Date.now()));
-      }
+    ? async (payload, deadline) => (await import('./invoke')).invokeCallback(payload, deadline)
     : undefined,
   now: Date.now,
 };
@@ -49,8 +46,12 @@ export function receiveDelivery(delivery: Delivery, trace: Trace): Promise<Succe
   return receive(receiver, delivery, trace);
 }
 
+export interface RecheckReply {
+  readonly refusal?: Pick<Refusal, 'code' | 'field' | 'problem'>;
+}
+
 /** Step 7 alone, under the deployed props and schemas, for `gvhook events readmit`. It reads and writes nothing. */
-export function recheck(event: string): { refusal?: string } {
+export function recheck(event: string): RecheckReply {
   const refusal = orRefusal(() => checkEvent(JSON.parse(event), settings, receiver.schemas));
-  return refusal ? { refusal: `${refusal.code}: ${refusal.message}` } : {};
+  return refusal ? { refusal: { code: refusal.code, field: refusal.field, problem: refusal.problem } } : {};
 }

@@ -5,7 +5,8 @@ import { awsCall } from '../errors';
 import { env } from '../settings';
 import type { InvokeCallback } from './callback';
 
-export const invokeCallback: InvokeCallback = async (payload, timeoutMs) => {
+export const invokeCallback: InvokeCallback = async (payload, deadline) => {
+  const timeoutMs = Math.max(1, deadline - Date.now());
   // One attempt: a callback may act, so it must never run twice.
   const client = createClient(LambdaClient, 'LAMBDA', { timeoutMs, maxAttempts: 1 });
   const command = new InvokeCommand({ FunctionName: env('callbacks'), Payload: payload });

@@ -1,5 +1,4 @@
 import type { CredentialName } from '../protocol/credential-names';
-import type { RefusalCode } from '../protocol/refusal';
 import type { WebhookRequest } from '../protocol/request';
 
 export interface Delivery extends WebhookRequest {
@@ -16,8 +15,6 @@ export interface Trace {
   previousSecret?: CredentialName;
   quarantined?: boolean;
   ringError?: string;
-  code?: RefusalCode;
-  reason?: string;
 }
 
 export interface Success {

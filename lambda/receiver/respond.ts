@@ -19,7 +19,8 @@ export function refuse(error: unknown, trace: Trace): GatewayResult {
   const Refused = status < 500;
   const Dropped = Refused && trace.signed && !trace.quarantined;
   const counts = { Refused, Dropped, Unauthorized: status === 401, ServerErrors: !Refused };
-  log(status, 'refused', { ...trace, code, ...cause }, counts);
+  const details = { ...trace, code, ...cause };
+  log(status, 'refused', details, counts);
   return toResult(status, JSON.stringify({ error: code }));
 }
 

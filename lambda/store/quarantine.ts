@@ -46,7 +46,7 @@ export class Quarantine {
       digest: contentDigest(text),
       eventType: isHeaderValue(value.event_type) ? value.event_type : headers.eventType,
       state: refusal ? 'quarantined' : 'test',
-      reason: refusal && `${refusal.code}: ${refusal.message}`,
+      reason: refusal?.reason,
       resourceId: [value.resource_id].find(isId),
       version: Number.isSafeInteger(value.resource_version) ? Number(value.resource_version) : undefined,
       organizationId: organizationOf(value),

@@ -5,7 +5,7 @@ import {
   SendMessageCommand,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
-import { AwsCallError, awsCall } from '../errors';
+import { awsCall, failedEntry } from '../errors';
 import { sha256 } from '../protocol/credentials';
 import type { InboxRow } from './inbox-row';
 
@@ -51,7 +51,7 @@ export class Queue implements Doorbell {
         .map((row, at) => ({ Id: String(at), ...messageFor(row, occasion?.(row)) }));
       const command = new SendMessageBatchCommand({ QueueUrl: this.url, Entries: entries });
       const [failure] = (await awsCall('sqs:SendMessage', this.client.send(command))).Failed ?? [];
-      if (failure) throw new AwsCallError('sqs:SendMessage', Object.assign(new Error(), { code: failure.Code }));
+      if (failure) throw failedEntry('sqs:SendMessage', failure.Code);
     }
   }
 

@@ -1,3 +1,4 @@
+import { Dev } from '../support/dev';
 import { DEMO, DEMO_KEY, GUIDE_BODY, signed } from '../support/platform';
 import { gvhook, saved } from '../support/processes';
 
@@ -72,6 +73,16 @@ test.each([[[]], [['--encrypted']], [['--challenge']]])('what send --print %s wr
       )
     ).exit,
   ).toBe(0);
+});
+
+test('with a running receiver, it also checks the scope', async () => {
+  const dev = await Dev.start({ productCodes: ['other'] });
+  expect(await verify(request(), ['--local', dev.data])).toMatchObject({
+    exit: 1,
+    step: 7,
+    code: 'out_of_scope',
+    problem: 'data.product_code does not match the productCodes prop',
+  });
 });
 
 test('a body without its headers is not a request', async () => {
