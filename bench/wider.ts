@@ -3,8 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { synthesize } from '../cli/assembly/synthesize';
-import { partOf, resourcesOf } from '../cli/assembly/template';
+import { synthesize } from '../local/assembly/synthesize';
+import { partOf, resourcesOf } from '../local/assembly/template';
 import { Dev } from '../test/support/dev';
 import { CALLBACK, DEMO_KEY, event, signed, unique } from '../test/support/platform';
 import {

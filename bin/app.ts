@@ -1,4 +1,4 @@
 import { App } from 'aws-cdk-lib';
-import { addContextStacks } from '../lib/context-stacks';
+import { addContextStacks } from '../lib/config/context-stacks';
 
 addContextStacks(new App());

@@ -2,8 +2,8 @@ import { Command } from 'commander';
 import { version } from '../package.json';
 import { defineDevelopCommands } from './definitions/develop';
 import { defineOperateCommands } from './definitions/operate';
-import { explain } from './errors';
-import { warn } from './terminal';
+import { explain } from './terminal/explain';
+import { warn } from './terminal/terminal';
 
 export async function run(argv: readonly string[]): Promise<void> {
   // The SDK is pinned and bundled, so its notice about later releases is nothing that a user can act on.

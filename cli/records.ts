@@ -1,9 +1,9 @@
-import { type Json, parseBody } from '../lambda/protocol/body';
-import { isRefusal, orRefusal, type Refusal } from '../lambda/protocol/refusal';
-import { checkBodySize } from '../lambda/protocol/request';
-import { CliError } from './errors';
-import { readText } from './files';
-import { count, warn } from './terminal';
+import { UserError } from '../core/errors';
+import { readText } from '../core/files';
+import { type Json, parseBody } from '../core/protocol/body';
+import { isRefusal, orRefusal, type Refusal } from '../core/protocol/refusal';
+import { checkBodySize } from '../core/protocol/request';
+import { count, warn } from './terminal/terminal';
 
 const MAX_LISTED_MISTAKES = 100;
 
@@ -37,9 +37,11 @@ export function readRecords(path: string, check: (record: FileRecord) => void = 
   });
   if (mistakes.length > 0) {
     warn(...mistakes.slice(0, MAX_LISTED_MISTAKES));
-    throw new CliError(`Nothing was done. Fix the ${count(mistakes.length, 'mistake')} in ${path} and run this again.`);
+    throw new UserError(
+      `Nothing was done. Fix the ${count(mistakes.length, 'mistake')} in ${path} and run this again.`,
+    );
   }
-  if (records.length === 0) throw new CliError(`${path} holds no records. Give it JSON or JSON Lines.`);
+  if (records.length === 0) throw new UserError(`${path} holds no records. Give it JSON or JSON Lines.`);
   return records;
 }
 
@@ -81,10 +83,10 @@ function topLevelValues(text: string, path: string): Piece[] {
     if (depth <= floor && !closes) start = { line, index };
     if (opens) depth++;
     if (closes) depth--;
-    if (depth < 0) throw new CliError(`${path}, line ${line}: this bracket closes nothing.`);
+    if (depth < 0) throw new UserError(`${path}, line ${line}: this bracket closes nothing.`);
     const endsValue = closes ? depth === floor : !opens && depth <= floor;
     if (endsValue) pieces.push({ line: start.line, text: text.slice(start.index, index + token.length) });
   }
-  if (depth > 0) throw new CliError(`${path}, line ${start.line}: a bracket is never closed. Is the file cut short?`);
+  if (depth > 0) throw new UserError(`${path}, line ${start.line}: a bracket is never closed. Is the file cut short?`);
   return pieces;
 }

@@ -1,6 +1,6 @@
 import middy from '@middy/core';
-import { loggable } from './errors';
-import { report } from './telemetry';
+import { loggable } from '../core/errors';
+import { report } from '../core/telemetry';
 
 /** The part of Lambda's context that we use. */
 export interface InvocationContext {

@@ -1,10 +1,10 @@
-export { type Callbacks, type CallbacksHandler, createCallbacks } from './create-callbacks';
-export { createProcessor, type ProcessorHandler } from './processor/create-processor';
-export type { EventContext, Gap, Handlers } from './processor/handlers';
 export type {
   AccessChangedEvent,
   BuiltInEvents,
   Subscription,
   SubscriptionEvent,
   WebhookEvent,
-} from './protocol/events';
+} from '../core/protocol/events';
+export type { EventContext, Gap, Handlers } from '../core/stream/handlers';
+export { type Callbacks, type CallbacksHandler, createCallbacks } from './callbacks/create-callbacks';
+export { createProcessor, type ProcessorHandler } from './processor/create-processor';

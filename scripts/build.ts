@@ -1,7 +1,7 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
-import { dependencies, peerDependencies } from '../package.json';
+import { dependencies, name, peerDependencies } from '../package.json';
 import { thirdPartyNotices } from './notices';
 
 const COMMON = {
@@ -43,7 +43,7 @@ const IN_LAMBDA: BuildOptions = {
   plugins: [noEventStreams],
 };
 
-const installed = Object.keys({ ...dependencies, ...peerDependencies });
+const installed = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
 
 /** esbuild splits only ES modules, so each of the receiver's chunks is an entry that the others require. */
 const RECEIVER_CHUNKS = ['deliveries', 'invoke', 'schemas'];
@@ -68,7 +68,7 @@ const BUILDS: BuildOptions[] = [
   { ...IN_LAMBDA, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
   { entryPoints: ['lambda/testing.ts'], outfile: 'dist/testing.js' },
   { entryPoints: ['lib/index.ts'], outfile: 'dist/index.js', external: installed },
-  { entryPoints: ['cli/local/function-host.ts'], outfile: 'dist/function-host.js' },
+  { entryPoints: ['local/functions/function-host.ts'], outfile: 'dist/function-host.js' },
   {
     // Split, so that each command loads only what it uses.
     entryPoints: ['bin/gvhook.ts'],

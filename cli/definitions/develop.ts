@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
+import { DEFAULT_DATA_FOLDER } from '../../local/data-folder';
 import { httpUrl, repeated, time, versions, wholeNumber } from '../arguments';
-import { DEFAULT_DATA_FOLDER } from '../data-folder';
 import { command, lazily, withConfirmation, withTarget } from './options';
 
 const APP_HELP = 'the command that runs your CDK app, or its cdk.out folder (default: "app" in cdk.json)';
@@ -16,7 +16,7 @@ export function defineDevelopCommands(program: Command): void {
     .option('--data <dir>', 'where the tables and secrets are kept', DEFAULT_DATA_FOLDER)
     .option('--env-file <file>', 'environment variables for your handlers')
     .option('--demo', 'deliver the example event once it is up')
-    .action(lazily(() => import('../commands/dev'), 'dev'));
+    .action(lazily(() => import('../commands/dev/dev'), 'dev'));
 
   const send = command(
     program,
@@ -54,7 +54,7 @@ export function defineDevelopCommands(program: Command): void {
       wholeNumber(1, 12),
     )
     .addHelpText('after', CREDENTIALS_HELP)
-    .action(lazily(() => import('../commands/send'), 'send'));
+    .action(lazily(() => import('../commands/send/send'), 'send'));
 
   withTarget(
     command(
@@ -67,12 +67,12 @@ export function defineDevelopCommands(program: Command): void {
     .option('--encrypted', 'the receiver expects encrypted bodies')
     .option('--at <time>', 'when the request arrived (default: now)', time)
     .addHelpText('after', CREDENTIALS_HELP)
-    .action(lazily(() => import('../commands/verify'), 'verify'));
+    .action(lazily(() => import('../commands/verify/verify'), 'verify'));
 
   command(program, 'types', 'Write TypeScript types from the issued schemas', 'gvhook types schemas --out events.ts')
     .argument('[folder]', 'the schemas', 'schemas')
     .option('--out <file>', 'write them here (default: print them)')
-    .action(lazily(() => import('../commands/types'), 'types'));
+    .action(lazily(() => import('../commands/types/types'), 'types'));
 
   command(
     program,
@@ -84,5 +84,5 @@ export function defineDevelopCommands(program: Command): void {
     .option('--stack <name>', 'the same as [stack] (default: every stack with a receiver)')
     .addOption(new Option('--format <format>').choices(['table', 'markdown', 'json']).default('table'))
     .option('--check', 'fail on an avoidable wildcard or an unexpected reader')
-    .action(lazily(() => import('../commands/audit'), 'audit'));
+    .action(lazily(() => import('../commands/audit/audit'), 'audit'));
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { CREDENTIAL_NAMES } from '../../lambda/protocol/credential-names';
+import { CREDENTIAL_NAMES } from '../../core/protocol/credential-names';
 import { duration } from '../arguments';
 import { command, group, lazily, withConfirmation, withFilter, withTarget } from './options';
 
@@ -13,7 +13,7 @@ function operation(parent: Command, usage: string, description: string, exampleA
 
 export function defineOperateCommands(program: Command): void {
   operation(program, 'doctor', 'Check that a stack is ready for deliveries').action(
-    lazily(() => import('../commands/doctor'), 'doctor'),
+    lazily(() => import('../commands/doctor/doctor'), 'doctor'),
   );
   defineSecrets(
     group(program, 'secrets', 'Store and rotate the credentials', `gvhook secrets set signing-secret ${STACK}`),
@@ -31,11 +31,11 @@ export function defineOperateCommands(program: Command): void {
   );
   withConfirmation(operation(program, 'erase', "Remove one customer's data", '--organization org_customer_demo'))
     .requiredOption('--organization <id>', 'the customer')
-    .action(lazily(() => import('../commands/erase'), 'erase'));
+    .action(lazily(() => import('../commands/erase/erase'), 'erase'));
 }
 
 function defineSecrets(secrets: Command): void {
-  const load = () => import('../commands/secrets');
+  const load = () => import('../commands/secrets/secrets');
   const window = (): Option =>
     new Option('--for <duration>', 'how long the change window stays open')
       .argParser(duration)
@@ -66,7 +66,7 @@ function defineSecrets(secrets: Command): void {
 }
 
 function defineEvents(events: Command): void {
-  const load = () => import('../commands/events');
+  const load = () => import('../commands/events/events');
   const change = (name: string, description: string, example: string): Command =>
     withConfirmation(withFilter(operation(events, `${name} [ids...]`, description, example)));
   withFilter(operation(events, 'list', 'List events, oldest first', '--state held,failed')).action(
@@ -79,23 +79,23 @@ function defineEvents(events: Command): void {
     'evt_demo_activated',
   ).action(lazily(load, 'show'));
   change('replay', 'Run events again, in version order', '--state failed').action(
-    lazily(() => import('../commands/rerun'), 'replay'),
+    lazily(() => import('../commands/events/rerun'), 'replay'),
   );
   change('release', 'Let held events run without the missing versions', 'evt_123').action(
-    lazily(() => import('../commands/rerun'), 'release'),
+    lazily(() => import('../commands/events/rerun'), 'release'),
   );
   change('readmit', 'Move quarantined events that now pass to the inbox', '--state quarantined').action(
-    lazily(() => import('../commands/readmit'), 'readmit'),
+    lazily(() => import('../commands/events/readmit'), 'readmit'),
   );
 }
 
 function defineSubscriptions(subscriptions: Command): void {
-  const load = () => import('../commands/subscriptions');
+  const load = () => import('../commands/subscriptions/subscriptions');
   operation(subscriptions, 'list', 'List subscriptions and their versions').action(lazily(load, 'list'));
   operation(subscriptions, 'show <id>', 'Show a subscription and its gaps', 'sub_demo_cancel').action(
     lazily(load, 'show'),
   );
   withConfirmation(
     operation(subscriptions, 'import <file>', 'Load subscriptions from JSON or JSON Lines', 'existing.jsonl'),
-  ).action(lazily(() => import('../commands/import'), 'importFile'));
+  ).action(lazily(() => import('../commands/subscriptions/import'), 'importFile'));
 }

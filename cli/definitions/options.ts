@@ -1,7 +1,7 @@
 // Options that several commands share. Nothing here or in a definition may load the SDK: `--help` must stay quick.
 import { type Command, Option } from 'commander';
+import { EVENT_STATES } from '../../core/queries/event-filter';
 import { someOf, time } from '../arguments';
-import { EVENT_STATES } from '../event-filter';
 
 export function command(parent: Command, usage: string, description: string, ...examples: string[]): Command {
   const shown = examples.map((example) => `  ${example}`).join('\n');

@@ -1,15 +1,15 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import type { BuiltInEvents } from '../../core/protocol/events';
+import { ENV, env } from '../../core/settings';
+import { DynamoTable } from '../../core/store/dynamo-table';
+import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
+import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../../core/store/subscriptions';
+import { drain } from '../../core/stream/drain';
+import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers } from '../../core/stream/handlers';
+import type { Processor } from '../../core/stream/processor';
+import { report } from '../../core/telemetry';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { type Handler, loggedHandler } from '../logged-handler';
-import type { BuiltInEvents } from '../protocol/events';
-import { ENV, env } from '../settings';
-import { DynamoTable } from '../store/dynamo-table';
-import { INBOX_LAYOUT, Inbox } from '../store/inbox';
-import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../store/subscriptions';
-import { report } from '../telemetry';
-import { drain } from './drain';
-import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers } from './handlers';
-import type { Processor } from './processor';
 
 /** The part of an SQS event that we use. */
 export interface QueueEvent {

@@ -1,8 +1,8 @@
 import { EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
+import { awsCall, failedEntry } from '../../core/errors';
+import { env, MARKER } from '../../core/settings';
+import type { InboxRow } from '../../core/store/inbox-row';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
-import { awsCall, failedEntry } from '../errors';
-import { env, MARKER } from '../settings';
-import type { InboxRow } from '../store/inbox-row';
 
 const [, , , region] = env('eventBus').split(':');
 const client = createClient(EventBridgeClient, 'EVENTBRIDGE', { ...IN_BACKGROUND, maxAttempts: 2, region });

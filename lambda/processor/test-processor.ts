@@ -1,15 +1,15 @@
-import { parseBody, withoutToken } from '../protocol/body';
-import { checkUsedFields } from '../protocol/built-in-schema';
-import { isTestEventId, type Subscription } from '../protocol/events';
-import { PROCESSOR_DEFAULTS } from '../settings';
-import { INBOX_LAYOUT, Inbox } from '../store/inbox';
-import { type InboxState, newRow, subscriptionStream } from '../store/inbox-row';
-import { MemoryTable } from '../store/memory-table';
-import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../store/subscriptions';
+import { parseBody, withoutToken } from '../../core/protocol/body';
+import { checkUsedFields } from '../../core/protocol/built-in-schema';
+import { isTestEventId, type Subscription } from '../../core/protocol/events';
+import { PROCESSOR_DEFAULTS } from '../../core/settings';
+import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
+import { type InboxState, newRow, subscriptionStream } from '../../core/store/inbox-row';
+import { MemoryTable } from '../../core/store/memory-table';
+import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../../core/store/subscriptions';
+import { drain } from '../../core/stream/drain';
+import { type AnyHandlers, HANDLERS } from '../../core/stream/handlers';
+import type { Processor } from '../../core/stream/processor';
 import type { ProcessorHandler } from './create-processor';
-import { drain } from './drain';
-import { type AnyHandlers, HANDLERS } from './handlers';
-import type { Processor } from './processor';
 
 /** The construct's props of the same names, with durations in seconds. */
 export interface TestOptions {

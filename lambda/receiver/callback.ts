@@ -1,9 +1,9 @@
-import { isAwsCallError, loggable } from '../errors';
-import type { Json } from '../protocol/body';
-import { checkAgainstHeaders } from '../protocol/check-event';
-import type { DeliveryHeaders } from '../protocol/headers';
-import { checkIssuedSchema, type IssuedSchemas } from '../protocol/issued-schema';
-import { isRefusal, orRefusal, Refusal } from '../protocol/refusal';
+import { isAwsCallError, loggable } from '../../core/errors';
+import type { Json } from '../../core/protocol/body';
+import { checkAgainstHeaders } from '../../core/protocol/check-event';
+import type { DeliveryHeaders } from '../../core/protocol/headers';
+import { checkIssuedSchema, type IssuedSchemas } from '../../core/protocol/issued-schema';
+import { isRefusal, orRefusal, Refusal } from '../../core/protocol/refusal';
 import type { Success } from './outcome';
 
 /** GoodVision waits 5 s. The rest is for the way there and back. */

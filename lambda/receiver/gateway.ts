@@ -1,5 +1,5 @@
 // API Gateway's side of the receiver: payload 2.0 from an HTTP API, and 1.0 from a REST API.
-import { normalizeHeaders } from '../protocol/request';
+import { normalizeHeaders } from '../../core/protocol/request';
 import type { Delivery } from './outcome';
 
 export interface GatewayEvent {

@@ -1,8 +1,8 @@
 import middy from '@middy/core';
 import type { Context } from 'aws-lambda';
-import { answerChallenge, isChallenge } from '../protocol/challenge';
-import { Refusal } from '../protocol/refusal';
-import { checkBodySize } from '../protocol/request';
+import { answerChallenge, isChallenge } from '../../core/protocol/challenge';
+import { Refusal } from '../../core/protocol/refusal';
+import { checkBodySize } from '../../core/protocol/request';
 import { type GatewayEvent, type GatewayResult, toDelivery } from './gateway';
 import type { Success, Trace } from './outcome';
 import { acknowledge, refuse } from './respond';

@@ -1,8 +1,8 @@
 // A chunk of its own, so that only a callback loads the Lambda client.
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
+import { awsCall } from '../../core/errors';
+import { env } from '../../core/settings';
 import { createClient } from '../aws/create-client';
-import { awsCall } from '../errors';
-import { env } from '../settings';
 import type { InvokeCallback } from './callback';
 
 export const invokeCallback: InvokeCallback = async (payload, deadline) => {

@@ -1,13 +1,13 @@
 import type { KeyObject } from 'node:crypto';
-import { loggable } from '../errors';
-import type { Keys } from '../protocol/authenticate';
-import { type CredentialName, credentialsFor } from '../protocol/credential-names';
-import { credentialKey } from '../protocol/credentials';
-import { Refusal } from '../protocol/refusal';
-import type { ReceiverSettings } from '../settings';
-import { isOpen, type NonceRow, type Nonces } from '../store/nonces';
-import type { SecretVersion, Stage } from '../store/secrets';
-import type { Stored } from '../store/table';
+import { loggable } from '../../core/errors';
+import type { Keys } from '../../core/protocol/authenticate';
+import { type CredentialName, credentialsFor } from '../../core/protocol/credential-names';
+import { credentialKey } from '../../core/protocol/credentials';
+import { Refusal } from '../../core/protocol/refusal';
+import type { ReceiverSettings } from '../../core/settings';
+import { isOpen, type NonceRow, type Nonces } from '../../core/store/nonces';
+import type { SecretVersion, Stage } from '../../core/store/secrets';
+import type { Stored } from '../../core/store/table';
 
 /** The least time between two re-reads, and so the most that a warm function can be behind on a mismatch. */
 export const REREAD_INTERVAL = 1000;

@@ -1,5 +1,5 @@
-import type { CredentialName } from '../protocol/credential-names';
-import type { WebhookRequest } from '../protocol/request';
+import type { CredentialName } from '../../core/protocol/credential-names';
+import type { WebhookRequest } from '../../core/protocol/request';
 
 export interface Delivery extends WebhookRequest {
   /** When API Gateway took the request. */

@@ -1,7 +1,7 @@
 // The one place where an outcome becomes an HTTP answer, a log line and metrics.
-import { isAwsCallError, loggable } from '../errors';
-import { isRefusal, REFUSAL_STATUS } from '../protocol/refusal';
-import { type Metrics, report } from '../telemetry';
+import { isAwsCallError, loggable } from '../../core/errors';
+import { isRefusal, REFUSAL_STATUS } from '../../core/protocol/refusal';
+import { type Metrics, report } from '../../core/telemetry';
 import { type GatewayResult, toResult } from './gateway';
 import type { Success, Trace } from './outcome';
 

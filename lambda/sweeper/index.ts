@@ -1,13 +1,13 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
+import { env, type ProcessorSettings } from '../../core/settings';
+import { DynamoTable } from '../../core/store/dynamo-table';
+import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
+import { Queue } from '../../core/store/queue';
+import { type Sweeper, sweep } from '../../core/stream/sweep';
+import { report } from '../../core/telemetry';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { type Handler, loggedHandler } from '../logged-handler';
-import { env, type ProcessorSettings } from '../settings';
-import { DynamoTable } from '../store/dynamo-table';
-import { INBOX_LAYOUT, Inbox } from '../store/inbox';
-import { Queue } from '../store/queue';
-import { report } from '../telemetry';
-import { type Sweeper, sweep } from './sweep';
 
 const { retention }: ProcessorSettings = JSON.parse(env('settings'));
 const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);

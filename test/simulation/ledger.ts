@@ -1,5 +1,5 @@
 // Watches every write and every handler call, and throws when a promise is broken.
-import { isFinished, RING_GRACE } from '../../lambda/store/inbox-row';
+import { isFinished, RING_GRACE } from '../../core/store/inbox-row';
 
 export const INDEX_LAG = 5000;
 

@@ -35,14 +35,14 @@ test(`promises 1 and 4 hold, and nothing is stranded, over ${SEEDS} seeds`, asyn
 test.each([
   {
     safeguard: "finishing the last commit's row first",
-    file: 'processor/drain.ts',
+    file: 'stream/drain.ts',
     remove: 'committed && !isFinished(committed)',
     leave: 'false',
     broken: /after its commit|committed twice|old version/,
   },
   {
     safeguard: "the commit's revision check",
-    file: 'processor/processor.ts',
+    file: 'stream/processor.ts',
     remove: 'saveHead(row.stream, head, fields)',
     leave: 'changeHead(row.stream, () => fields)',
     broken: /backwards|committed twice|erased content/,
@@ -56,27 +56,27 @@ test.each([
   },
   {
     safeguard: "the sweeper's rings",
-    file: 'sweeper/sweep.ts',
+    file: 'stream/sweep.ts',
     remove: 'doorbell.ringAll(rings,',
     leave: 'doorbell.ringAll([],',
     broken: /still pending|held for no reason/,
   },
   {
     safeguard: "a held event's waiting item",
-    file: 'processor/hold.ts',
+    file: 'stream/hold.ts',
     remove: 'await processor.subscriptions.startWaiting(row);',
     broken: /not due|no place|no reason|never comes to rest/,
   },
   {
     safeguard: 'waking the next event before finishing this one',
-    file: 'processor/hold.ts',
+    file: 'stream/hold.ts',
     remove: 'if (!waiting) return;',
     leave: 'return;',
     broken: /can move is not due/,
   },
   {
     safeguard: "timing a gap by the sweeper's ring",
-    file: 'processor/drain.ts',
+    file: 'stream/drain.ts',
     remove: '<= job.sweptTo',
     leave: '<= processor.now()',
     broken: /came in time/,

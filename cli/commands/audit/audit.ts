@@ -1,0 +1,82 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { UserError } from '../../../core/errors';
+import { selectStacks, synthesize } from '../../../local/assembly/synthesize';
+import { columns, count, type OutputOptions, output } from '../../terminal/terminal';
+import { auditStack, type StackAudit } from './audit-stack';
+import type { Reader } from './readers';
+
+interface AuditOptions extends OutputOptions {
+  readonly app?: string;
+  readonly stack?: string;
+  readonly format: 'table' | 'markdown' | 'json';
+  readonly check?: boolean;
+}
+
+const LIMIT =
+  'This audit sees only the template. Administrators, roles in other stacks and policies added by hand may have more access.';
+
+interface Style {
+  heading(level: number, text: string): string[];
+  table(rows: readonly (readonly string[])[]): string[];
+}
+
+const STYLES: Record<'table' | 'markdown', Style> = {
+  table: {
+    heading: (_, text) => ['', text],
+    table: (rows) => columns(rows).map((line) => `  ${line}`),
+  },
+  markdown: {
+    heading: (level, text) => ['', `${'#'.repeat(level)} ${text}`, ''],
+    table: ([header = [], ...rows]) =>
+      [header, header.map(() => '---'), ...rows].map(
+        (row) => `| ${row.map((cell) => cell.replace(/[|*<]/g, '\\$&')).join(' | ')} |`,
+      ),
+  },
+};
+
+export async function audit(stack: string | undefined, options: AuditOptions): Promise<void> {
+  const outdir = mkdtempSync(join(tmpdir(), 'gvhook-'));
+  const assembly = await synthesize(options.app, outdir).finally(() => rmSync(outdir, { recursive: true }));
+  const stacks = selectStacks(assembly, stack ?? options.stack).map(auditStack);
+  const style = STYLES[options.format === 'markdown' ? 'markdown' : 'table'];
+  const json = options.json || options.format === 'json';
+  output({ json }, { limit: LIMIT, stacks }, () => [LIMIT, ...stacks.flatMap((each) => describe(each, style))]);
+
+  const findings = stacks.flatMap((each) => each.findings);
+  if (options.check && findings.length > 0) {
+    throw new UserError(
+      `The audit has ${count(findings.length, 'finding')}. Narrow each grant, or make it with grantReadEvents or secretReaders.`,
+    );
+  }
+}
+
+function describe({ stack, roles, readers, findings }: StackAudit, { heading, table }: Style): string[] {
+  const readerRows = (list: readonly Reader[]): string[] =>
+    table([
+      ['Who', 'Why', 'What'],
+      ...list.map(({ name, expectedAs = 'UNEXPECTED', of }) => [name, expectedAs, of.join(', ')]),
+    ]);
+  return [
+    ...heading(1, `Stack ${stack}`),
+    ...roles.flatMap(({ name, usedBy, statements, managedPolicies }) => [
+      ...heading(2, usedBy ? `${name} (${usedBy})` : name),
+      ...table([
+        ['Effect', 'Actions', 'Resources'],
+        ...statements.map(({ effect, actions, resources, conditions }) => [
+          conditions ? `${effect}, with conditions` : effect,
+          actions.join(', '),
+          resources.join(', '),
+        ]),
+        ...managedPolicies.map((arn) => ['Managed policy', arn, '']),
+      ]),
+    ]),
+    ...heading(2, 'Who can read the secrets'),
+    ...readerRows(readers.secrets),
+    ...heading(2, 'Who can read the events'),
+    ...readerRows(readers.events),
+    ...heading(2, 'Findings'),
+    ...(findings.length > 0 ? findings.map((finding) => `- ${finding}`) : ['None.']),
+  ];
+}

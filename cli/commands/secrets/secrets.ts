@@ -1,0 +1,119 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UserError } from '../../../core/errors';
+import { readText } from '../../../core/files';
+import { CONSOLE_NAME, type CredentialName } from '../../../core/protocol/credential-names';
+import { isOpen } from '../../../core/store/nonces';
+import { REREAD_INTERVAL } from '../../../lambda/receiver/keyring';
+import { type Connection, connect, type TargetOptions } from '../../connection/connect';
+import { SecretStore } from '../../connection/secret-store';
+import { askHidden, columns, isInteractive, isoTime, output, warn } from '../../terminal/terminal';
+
+interface WindowOptions extends TargetOptions {
+  /** In milliseconds. */
+  readonly for: number;
+}
+
+export interface SecretsStatus {
+  readonly changeWindowOpenUntil: string | null;
+  readonly secrets: readonly {
+    readonly name: CredentialName;
+    readonly set: boolean;
+    readonly setAt?: string;
+    /** A previous version is stored. It works until `previousWorksUntil`. */
+    readonly previous: boolean;
+    readonly previousWorksUntil?: string;
+  }[];
+}
+
+/** Until no warm receiver can still be acting on what it read before now. */
+const untilReceiversSee = (): Promise<void> => sleep(REREAD_INTERVAL + 100);
+
+async function openWindow({ nonces }: Connection, milliseconds: number): Promise<string | undefined> {
+  const openUntil = Date.now() + milliseconds;
+  await nonces.setChangeWindow(openUntil, Date.now());
+  await untilReceiversSee();
+  return isoTime(openUntil);
+}
+
+export async function begin(options: WindowOptions): Promise<void> {
+  const connection = await connect(options);
+  output(options, { changeWindowOpenUntil: await openWindow(connection, options.for) }, ({ changeWindowOpenUntil }) => [
+    `The change window is open until ${changeWindowOpenUntil}: a mismatch is answered 503, which GoodVision retries.`,
+    `Now make the change in the Console, and store it at once: gvhook secrets set NAME ${connection.flags}`,
+  ]);
+}
+
+export async function set(name: CredentialName, options: WindowOptions): Promise<void> {
+  const connection = await connect(options);
+  const store = new SecretStore(connection);
+  if (!store.names.includes(name))
+    throw new UserError(`This receiver has no ${name}. Deploy it with encrypted: true first.`);
+  const value = (isInteractive() ? await askForValue(connection, name, options.for) : readPiped()).trim();
+  if (!value)
+    throw new UserError(`Nothing was stored: the value is empty. Paste the ${CONSOLE_NAME[name]} from the Console.`);
+  if (/\p{Cc}/u.test(value))
+    throw new UserError('Nothing was stored: the value has several lines or a control character. Give it alone.');
+  await store.set(name, value);
+  await untilReceiversSee();
+  output(options, { name, stored: true }, () => [
+    `Stored ${name}. Once a delivery has succeeded, finish with: gvhook secrets retire ${connection.flags}`,
+  ]);
+}
+
+function readPiped(): string {
+  // Typing at a terminal that we cannot prompt on would echo the value.
+  if (process.stdin.isTTY)
+    throw new UserError('Pipe the value in, or leave standard error on the terminal for a hidden prompt.');
+  return readText('-');
+}
+
+async function askForValue(connection: Connection, name: CredentialName, window: number): Promise<string> {
+  warn(
+    `The change window is open until ${await openWindow(connection, window)}, so GoodVision retries what does not match.`,
+    '1. In the GoodVision Console, open your application, Events and webhooks, Receiver configuration.',
+    `2. To rotate the ${CONSOLE_NAME[name]}, do that now. Then reveal it and copy it.`,
+    '3. Paste it here without delay: GoodVision makes eight attempts at an event.',
+  );
+  return askHidden(CONSOLE_NAME[name]);
+}
+
+export async function retire(options: TargetOptions): Promise<void> {
+  const connection = await connect(options);
+  const store = new SecretStore(connection);
+  const leftOver = (await store.states()).filter(({ previousId }) => previousId);
+  for (const state of leftOver) await store.dropPrevious(state);
+  // Last, because this write is what makes a warm receiver read the secrets again.
+  await connection.nonces.setChangeWindow(0, Date.now());
+  await untilReceiversSee();
+  output(options, { retired: leftOver.map(({ name }) => name) }, ({ retired }) => [
+    retired.length > 0 ? `Retired the previous ${retired.join(' and ')}.` : 'There was no previous version.',
+    'The change window is closed.',
+  ]);
+}
+
+export async function readStatus(connection: Connection): Promise<SecretsStatus> {
+  const [states, window] = await Promise.all([new SecretStore(connection).states(), connection.nonces.changeWindow()]);
+  const { rotationWindow } = connection.deployment.settings;
+  return {
+    changeWindowOpenUntil: (isOpen(window, Date.now()) && isoTime(window?.openUntil)) || null,
+    secrets: states.map(({ name, setAt, previousId }) => ({
+      name,
+      set: setAt !== undefined,
+      setAt: isoTime(setAt),
+      previous: previousId !== undefined,
+      previousWorksUntil: previousId && isoTime((setAt ?? 0) + rotationWindow),
+    })),
+  };
+}
+
+export async function status(options: TargetOptions): Promise<void> {
+  output(options, await readStatus(await connect(options)), ({ secrets, changeWindowOpenUntil }) => [
+    ...columns([
+      ['SECRET', 'SET AT', 'PREVIOUS WORKS UNTIL'],
+      ...secrets.map(({ name, setAt, previousWorksUntil }) => [name, setAt ?? 'not set', previousWorksUntil]),
+    ]),
+    changeWindowOpenUntil
+      ? `The change window is open until ${changeWindowOpenUntil}.`
+      : 'The change window is closed.',
+  ]);
+}

@@ -1,0 +1,138 @@
+import { statSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
+import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import { awsCall, isAwsCallError, UserError, undefinedOn } from '../../core/errors';
+import { type Deployment, MARKER } from '../../core/settings';
+import { DynamoTable } from '../../core/store/dynamo-table';
+import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
+import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';
+import { QUARANTINE_LAYOUT, Quarantine } from '../../core/store/quarantine';
+import { type Doorbell, Queue } from '../../core/store/queue';
+import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../../core/store/subscriptions';
+import { DataFolder, DEFAULT_DATA_FOLDER, LOCAL_CREDENTIALS, LOCAL_REGION } from '../../local/data-folder';
+import type { OutputOptions } from '../terminal/terminal';
+
+export interface TargetOptions extends OutputOptions {
+  readonly stack?: string;
+  readonly profile?: string;
+  readonly region?: string;
+  readonly receiver?: string;
+  readonly local?: string | true;
+}
+
+export type ClientConfig = Pick<
+  DynamoDBClientConfig,
+  'profile' | 'region' | 'credentials' | 'requestHandler' | 'cacheMiddleware'
+> & {
+  readonly endpoint?: string;
+};
+
+/** One receiver, deployed or under `gvhook dev`. The same calls reach both. */
+export interface Connection {
+  readonly deployment: Deployment;
+  readonly isLocal: boolean;
+  /** The flags that name this receiver, for a suggested command. */
+  readonly flags: string;
+  readonly config: ClientConfig;
+  readonly inbox: Inbox;
+  readonly subscriptions: Subscriptions;
+  readonly quarantine: Quarantine;
+  readonly nonces: Nonces;
+  readonly doorbell: Doorbell;
+  readonly deadLetters: Pick<Doorbell, 'depth'>;
+}
+
+const COMMON: ClientConfig = {
+  requestHandler: { connectionTimeout: 5000, requestTimeout: 30_000, throwOnRequestTimeout: true },
+  cacheMiddleware: true,
+};
+
+export async function connect(options: TargetOptions): Promise<Connection> {
+  const { config, outputs, flags } = await (options.stack ? findDeployed(options.stack, options) : findLocal(options));
+  const deployment = pickReceiver(outputs, options.receiver);
+  const { tables } = deployment;
+  const dynamodb = new DynamoDBClient(config);
+  const sqs = new SQSClient({ ...config, useQueueUrlAsEndpoint: false });
+  return {
+    deployment,
+    isLocal: !options.stack,
+    flags: options.receiver ? `${flags} --receiver ${options.receiver}` : flags,
+    config,
+    inbox: new Inbox(new DynamoTable(dynamodb, tables.inbox, INBOX_LAYOUT)),
+    subscriptions: new Subscriptions(new DynamoTable(dynamodb, tables.subscriptions, SUBSCRIPTIONS_LAYOUT)),
+    quarantine: new Quarantine(new DynamoTable(dynamodb, tables.quarantine, QUARANTINE_LAYOUT)),
+    nonces: new Nonces(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),
+    doorbell: new Queue(sqs, deployment.queueUrl),
+    deadLetters: new Queue(sqs, deployment.deadLetterQueueUrl),
+  };
+}
+
+/** Who is acting, for a row's history. STS answers this without any permission. */
+export async function operatorName({ isLocal, config }: Connection): Promise<string> {
+  if (isLocal) return userInfo().username;
+  const { GetCallerIdentityCommand, STSClient } = await import('@aws-sdk/client-sts');
+  const { Arn } = await awsCall('sts:GetCallerIdentity', new STSClient(config).send(new GetCallerIdentityCommand()));
+  return String(Arn);
+}
+
+interface Found {
+  readonly config: ClientConfig;
+  readonly outputs: Deployment[];
+  readonly flags: string;
+}
+
+async function findDeployed(stack: string, { profile, region }: TargetOptions): Promise<Found> {
+  const config = { ...COMMON, profile, region };
+  const outputs = await undefinedOn('ValidationError', describeStack(stack, config));
+  if (!outputs) throw new UserError(`There is no stack "${stack}" here. Check the name, --region and --profile.`);
+  const given = Object.entries({ stack, profile, region }).filter(([, value]) => value);
+  return { config, outputs, flags: given.map(([name, value]) => `--${name} ${value}`).join(' ') };
+}
+
+async function findLocal({ local }: TargetOptions): Promise<Found> {
+  const named = typeof local === 'string' ? local : undefined;
+  if (named && !statSync(named, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UserError(
+      `--local takes the data folder of a running "gvhook dev", and ${named} is none. If it is an argument, put it before --local.`,
+    );
+  }
+  const folder = new DataFolder(named ?? DEFAULT_DATA_FOLDER);
+  const start = named ? `gvhook dev --data ${named}` : 'gvhook dev';
+  const notRunning = new UserError(
+    `No dev is running on ${folder.path}. Start one with "${start}", or pass --stack NAME.`,
+  );
+  const dev = folder.lastDev();
+  if (!dev || !isAlive(dev.pid)) throw notRunning;
+  const config = { ...COMMON, endpoint: dev.endpoint, region: LOCAL_REGION, credentials: { ...LOCAL_CREDENTIALS } };
+  const outputs = await describeStack(dev.stackName, config).catch((error: unknown) => {
+    throw isAwsCallError(error) ? notRunning : error;
+  });
+  return { config, outputs, flags: named ? `--local ${named}` : '--local' };
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+async function describeStack(name: string, config: ClientConfig): Promise<Deployment[]> {
+  const reply = new CloudFormationClient(config).send(new DescribeStacksCommand({ StackName: name }));
+  const outputs = (await awsCall('cloudformation:DescribeStacks', reply)).Stacks?.[0]?.Outputs ?? [];
+  return outputs
+    .filter(({ Description }) => Description === MARKER)
+    .map(({ OutputValue = '' }) => JSON.parse(OutputValue));
+}
+
+function pickReceiver(deployments: readonly Deployment[], id: string | undefined): Deployment {
+  if (deployments.length === 0) {
+    throw new UserError('That stack has no WebhookReceiver, or its first deploy has not finished. Check the name.');
+  }
+  const [match, another] = deployments.filter((deployment) => id === undefined || deployment.id === id);
+  if (match && !another) return match;
+  throw new UserError(`Say which receiver with --receiver: ${deployments.map((each) => each.id).join(' or ')}.`);
+}

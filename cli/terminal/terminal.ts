@@ -1,0 +1,98 @@
+import { UserError } from '../../core/errors';
+import { stringifyExact } from '../../core/protocol/exact-json';
+
+export interface OutputOptions {
+  readonly json?: boolean;
+}
+
+export interface ConfirmOptions extends OutputOptions {
+  readonly yes?: boolean;
+  readonly dryRun?: boolean;
+}
+
+/** Control characters, line separators, and the marks that reorder text. */
+const UNSAFE = /[\p{Cc}\u2028\u2029\p{Bidi_Control}]/gu;
+
+/** Text from an event as one harmless line. The escapes are JSON's, so JSON keeps its meaning. */
+export function safe(text: string): string {
+  return text.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** Each argument is one line. */
+export function print(...lines: string[]): void {
+  printLines(lines);
+}
+
+export function printLines(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
+  stream.write(lines.map((line) => `${safe(line)}\n`).join(''));
+}
+
+export function warn(...lines: string[]): void {
+  printLines(lines, process.stderr);
+}
+
+export function jsonLines(value: unknown): string[] {
+  return stringifyExact(value, 2).split('\n');
+}
+
+/** Prints `value` for `--json`, and otherwise what `describe` makes of it. */
+export function output<T>({ json }: OutputOptions, value: T, describe: (value: T) => readonly string[]): void {
+  printLines(json ? jsonLines(value) : describe(value));
+}
+
+/** A list, with `--json` as one item a line, which stays small in memory however long the list is. */
+export function outputList<T>({ json }: OutputOptions, items: readonly T[], describe: () => readonly string[]): void {
+  const last = items.length - 1;
+  printLines(
+    json ? ['[', ...items.map((item, at) => `  ${stringifyExact(item)}${at < last ? ',' : ''}`), ']'] : describe(),
+  );
+}
+
+/** Lines of aligned columns. */
+export function columns(rows: readonly (readonly unknown[])[]): string[] {
+  const cells = rows.map((row) => row.map((cell) => safe(String(cell ?? '-'))));
+  const widths: number[] = [];
+  for (const row of cells) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  return cells.map((row) =>
+    row
+      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+export function isoTime(milliseconds: number | undefined): string | undefined {
+  return milliseconds === undefined ? undefined : new Date(milliseconds).toISOString();
+}
+
+export function isInteractive(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+async function askYesNo(message: string): Promise<void> {
+  const { confirm } = await import('@clack/prompts');
+  const answer = await confirm({ message, initialValue: false, output: process.stderr });
+  if (answer !== true) throw new UserError('Stopped at your request.');
+}
+
+export async function askHidden(message: string): Promise<string> {
+  const { password } = await import('@clack/prompts');
+  const answer = await password({ message, output: process.stderr });
+  if (typeof answer !== 'string') throw new UserError('Stopped at your request.');
+  return answer;
+}
+
+/** Says what a command will do, and asks. False for a dry run. */
+export async function agree({ yes, dryRun, json }: ConfirmOptions, plan: readonly string[]): Promise<boolean> {
+  printLines(plan, json ? process.stderr : process.stdout);
+  if (dryRun) return false;
+  if (yes) return true;
+  if (!isInteractive())
+    throw new UserError('Nothing was changed: there is no terminal to ask at. Add --yes to go ahead.');
+  await askYesNo('Go ahead?');
+  return true;
+}

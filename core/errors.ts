@@ -1,0 +1,65 @@
+/** A failure that the user can put right. Its message is the whole report, so it ends with the fix. */
+export class UserError extends Error {}
+
+/** An AWS call that failed. Its message is ours and names no data; the SDK's error is the `cause`. */
+export class AwsCallError extends Error {
+  override readonly name = 'AwsCallError';
+  /** The name of the SDK's error, or the code of the network's. */
+  readonly reason: string;
+
+  constructor(
+    readonly action: string,
+    cause: Error & { code?: string },
+  ) {
+    const reason = cause.name === 'Error' && cause.code ? cause.code : cause.name;
+    super(`${action} failed: ${reason}`, { cause });
+    this.reason = reason;
+  }
+}
+
+/** For a batch call that answers 200 although one of its entries failed. */
+export function failedEntry(action: string, code: string | undefined): AwsCallError {
+  return new AwsCallError(action, Object.assign(new Error(), { code }));
+}
+
+/** By name, because each of the receiver's chunks holds its own copy of the class. */
+export function isAwsCallError(error: unknown, reason?: string): error is AwsCallError {
+  if (!(error instanceof Error) || error.name !== 'AwsCallError') return false;
+  return reason === undefined || (error as AwsCallError).reason === reason;
+}
+
+export async function awsCall<T>(action: string, reply: Promise<T>): Promise<T> {
+  try {
+    return await reply;
+  } catch (error) {
+    throw new AwsCallError(action, error as Error);
+  }
+}
+
+/** Turns one expected answer from AWS into undefined. */
+export async function undefinedOn<T>(reason: string, reply: Promise<T>): Promise<T | undefined> {
+  try {
+    return await reply;
+  } catch (error) {
+    if (isAwsCallError(error, reason)) return undefined;
+    throw error;
+  }
+}
+
+export interface LoggableError {
+  readonly error: string;
+  readonly frames?: string[];
+}
+
+/** An error's class and stack frames. Its message may hold customer data, so that is never logged. */
+export function loggable(error: unknown): LoggableError {
+  if (isAwsCallError(error)) return { error: error.message };
+  if (!(error instanceof Error)) return { error: typeof error };
+  const stack = String(error.stack);
+  const message = String(error.message);
+  // A message may have lines that look like frames. If it is not where it should be, trust no line.
+  const start = stack.indexOf(message && `: ${message}`);
+  const lines = start < 0 ? [] : stack.slice(start + message.length).split('\n');
+  const frames = lines.slice(1).filter((line) => /^ {4}at .*(:\d+:\d+\)?|<anonymous>\))$/.test(line));
+  return { error: error.constructor.name, frames: frames.slice(0, 20).map((frame) => frame.trim()) };
+}

@@ -1,0 +1,53 @@
+import { INBOX_STATES, type InboxRow } from '../store/inbox-row';
+import { QUARANTINE_STATES, type QuarantineRow } from '../store/quarantine';
+
+export type EventRow = InboxRow | QuarantineRow;
+
+export interface EventFilter {
+  readonly state?: readonly string[];
+  readonly type?: string;
+  readonly since?: number;
+  readonly subscription?: string;
+  readonly organization?: string;
+  readonly deliveryId?: string;
+  readonly correlationId?: string;
+}
+
+export const EVENT_STATES: readonly string[] = [...INBOX_STATES, ...QUARANTINE_STATES];
+
+export function hasFilter({
+  state,
+  type,
+  since,
+  subscription,
+  organization,
+  deliveryId,
+  correlationId,
+}: EventFilter): boolean {
+  return [state, type, since, subscription, organization, deliveryId, correlationId].some(
+    (value) => value !== undefined,
+  );
+}
+
+/** Whether a table whose rows have these states needs to be read at all. */
+export function mayMatch({ state }: EventFilter, states: readonly string[]): boolean {
+  return !state || state.some((name) => states.includes(name));
+}
+
+export function matches(filter: EventFilter, row: EventRow): boolean {
+  const is = (wanted: string | undefined, value: string | undefined): boolean =>
+    wanted === undefined || wanted === value;
+  return (
+    mayMatch(filter, [row.state]) &&
+    row.receivedAt >= (filter.since ?? 0) &&
+    is(filter.type, row.eventType) &&
+    is(filter.subscription, row.resourceId) &&
+    is(filter.organization, row.organizationId) &&
+    is(filter.deliveryId, row.deliveryId) &&
+    is(filter.correlationId, row.correlationId)
+  );
+}
+
+export function inVersionOrder(a: Pick<EventRow, 'version' | 'receivedAt'>, b: typeof a): number {
+  return (a.version ?? 0) - (b.version ?? 0) || a.receivedAt - b.receivedAt;
+}

@@ -1,0 +1,150 @@
+// Every permission on the receiver's resources. docs/security.md gives the reason for each, and a test fails if the
+// code makes a call that is not here or leaves one here unused. CDK's grant methods are not used: they add wildcards.
+import { Stack } from 'aws-cdk-lib';
+import type { IEventBus } from 'aws-cdk-lib/aws-events';
+import { Grant, type IGrantable, type IGroup, type IUser, ManagedPolicy } from 'aws-cdk-lib/aws-iam';
+import type { Construct } from 'constructs';
+import { GRANT_SID, type TableName } from '../../core/settings';
+import { DUE_INDEX } from '../../core/store/inbox';
+import type { Functions } from '../functions/functions';
+import type { Resources } from '../storage/resources';
+
+type Target =
+  TableName | 'dueIndex' | 'queue' | 'deadLetters' | 'secrets' | 'receiver' | 'callbacks' | 'eventBus' | 'stack';
+
+type Permissions = Partial<Record<Target, readonly string[]>>;
+
+const RECEIVER: Permissions = {
+  secrets: ['secretsmanager:GetSecretValue'],
+  nonces: ['dynamodb:GetItem', 'dynamodb:PutItem'],
+  inbox: ['dynamodb:GetItem', 'dynamodb:PutItem'],
+  quarantine: ['dynamodb:PutItem'],
+  queue: ['sqs:SendMessage'],
+  callbacks: ['lambda:InvokeFunction'],
+};
+
+const PROCESSOR: Permissions = {
+  inbox: ['dynamodb:GetItem', 'dynamodb:PutItem'],
+  subscriptions: ['dynamodb:Query', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
+  queue: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'],
+  eventBus: ['events:PutEvents'],
+};
+
+const SWEEPER: Permissions = {
+  dueIndex: ['dynamodb:Query'],
+  queue: ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
+};
+
+const READ_EVENTS: Permissions = {
+  stack: ['cloudformation:DescribeStacks'],
+  inbox: ['dynamodb:GetItem', 'dynamodb:Scan'],
+  subscriptions: ['dynamodb:Query', 'dynamodb:Scan'],
+  quarantine: ['dynamodb:Query', 'dynamodb:Scan'],
+};
+
+/** On top of READ_EVENTS. */
+const OPERATE: Permissions = {
+  secrets: [
+    'secretsmanager:PutSecretValue',
+    'secretsmanager:ListSecretVersionIds',
+    'secretsmanager:UpdateSecretVersionStage',
+  ],
+  nonces: ['dynamodb:GetItem', 'dynamodb:PutItem'],
+  inbox: ['dynamodb:PutItem'],
+  dueIndex: ['dynamodb:Query'],
+  subscriptions: ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
+  quarantine: ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
+  queue: ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
+  deadLetters: ['sqs:GetQueueAttributes'],
+  receiver: ['lambda:InvokeFunction'],
+};
+
+/** What an action needs from a customer's key, which is used only through the action's own service. */
+const KEY_ACTIONS: Record<string, readonly string[]> = {
+  'dynamodb:GetItem': ['kms:Decrypt'],
+  'dynamodb:Query': ['kms:Decrypt'],
+  'sqs:ReceiveMessage': ['kms:Decrypt'],
+  'sqs:SendMessage': ['kms:Decrypt', 'kms:GenerateDataKey'],
+  'secretsmanager:GetSecretValue': ['kms:Decrypt'],
+  'secretsmanager:PutSecretValue': ['kms:Decrypt', 'kms:GenerateDataKey'],
+};
+
+export class Access {
+  private readonly arns: Record<Target, readonly (string | undefined)[]>;
+
+  constructor(
+    private readonly scope: Construct,
+    private readonly resources: Resources,
+    functions: Functions,
+    eventBus: IEventBus | undefined,
+  ) {
+    const { tables, queue, deadLetters, secrets } = resources;
+    this.arns = {
+      nonces: [tables.nonces.tableArn],
+      inbox: [tables.inbox.tableArn],
+      dueIndex: [`${tables.inbox.tableArn}/index/${DUE_INDEX.name}`],
+      subscriptions: [tables.subscriptions.tableArn],
+      quarantine: [tables.quarantine.tableArn],
+      queue: [queue.queueArn],
+      deadLetters: [deadLetters.queueArn],
+      secrets: Object.values(secrets),
+      receiver: [functions.receiver.functionArn],
+      callbacks: [functions.callbacks?.functionArn],
+      eventBus: [eventBus?.eventBusArn],
+      stack: [Stack.of(scope).stackId],
+    };
+    this.grant(functions.receiver, RECEIVER);
+    this.grant(functions.processor, PROCESSOR);
+    this.grant(functions.sweeper, SWEEPER);
+  }
+
+  grantReadEvents(grantee: IGrantable): Grant {
+    return this.grant(grantee, READ_EVENTS, 'Read');
+  }
+
+  grantOperate(grantee: IGrantable): Grant {
+    const holder = this.holderFor(grantee);
+    return this.grantReadEvents(holder).combine(this.grant(holder, OPERATE, 'Operate'));
+  }
+
+  /** These statements are more than IAM lets a user hold inline, and two receivers' more than a group. */
+  private holderFor(grantee: IGrantable): IGrantable {
+    const principal = grantee.grantPrincipal;
+    if (!('userName' in principal || 'groupName' in principal)) return grantee;
+    const person = principal as IUser | IGroup;
+    const id = `Operate${person.node.addr.slice(-8)}`;
+    const attached = 'userName' in person ? { users: [person] } : { groups: [person] };
+    return (
+      (this.scope.node.tryFindChild(id) as ManagedPolicy | undefined) ?? new ManagedPolicy(this.scope, id, attached)
+    );
+  }
+
+  private grant(grantee: IGrantable, permissions: Permissions, label?: string): Grant {
+    const grants = Object.entries(permissions).flatMap(([target, actions]) => {
+      const resourceArns = this.arns[target as Target].filter((arn) => arn !== undefined);
+      if (resourceArns.length === 0) return [];
+      const grant = Grant.addToPrincipal({ grantee, actions: [...actions], resourceArns });
+      if (label && grant.principalStatement) {
+        grant.principalStatement.sid = `${GRANT_SID}${label}${this.scope.node.addr.slice(-8)}${target}`;
+      }
+      return grant;
+    });
+    const keyGrants = this.grantKey(grantee, Object.values(permissions).flat());
+    return [...grants, ...keyGrants].reduce((all, grant) => all.combine(grant));
+  }
+
+  private grantKey(grantee: IGrantable, granted: readonly string[]): Grant[] {
+    const key = this.resources.encryptionKey;
+    if (!key) return [];
+    const { region } = Stack.of(this.scope);
+    return ['dynamodb', 'sqs', 'secretsmanager'].flatMap((service) => {
+      const actions = granted
+        .filter((action) => action.startsWith(service))
+        .flatMap((action) => KEY_ACTIONS[action] ?? []);
+      const conditions = { StringEquals: { 'kms:ViaService': `${service}.${region}.amazonaws.com` } };
+      return actions.length > 0
+        ? Grant.addToPrincipal({ grantee, actions, resourceArns: [key.keyArn], conditions })
+        : [];
+    });
+  }
+}

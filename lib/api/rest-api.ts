@@ -1,0 +1,75 @@
+import { Annotations, Stack } from 'aws-cdk-lib';
+import { AwsIntegration, EndpointType, ResponseType, RestApi } from 'aws-cdk-lib/aws-apigateway';
+import { MathExpression } from 'aws-cdk-lib/aws-cloudwatch';
+import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import { type CfnWebACL, CfnWebACLAssociation } from 'aws-cdk-lib/aws-wafv2';
+import type { Construct } from 'constructs';
+import { receiverName } from '../functions/functions';
+import { ownMetric } from '../monitoring/metrics';
+import type { WebhookReceiverProps } from '../props';
+import { explainToNag } from '../template/parts';
+import { type Endpoint, NO_AUTHORIZER, throttleLimits } from './endpoint';
+
+const STAGE = 'live';
+const SIZE_RULE = 'SizeRestrictions_BODY';
+const SIZE_RULE_FIX = `AWSManagedRulesCommonRuleSet blocks every event over 8 KB. Override ${SIZE_RULE} to count.`;
+
+/** WAF needs a REST API. */
+export function createRestEndpoint(
+  scope: Construct,
+  { webAcl, throttle }: WebhookReceiverProps & { readonly webAcl: CfnWebACL | string },
+  path: string,
+  receiver: IFunction,
+): Endpoint {
+  const api = new RestApi(scope, 'RestApi', {
+    restApiName: receiverName(scope),
+    endpointTypes: [EndpointType.REGIONAL],
+    // Every body arrives as base64, so that the signed bytes are exact.
+    binaryMediaTypes: ['*/*'],
+    // The role for a REST API's logs is one setting for the whole account, which is not ours to change.
+    cloudWatchRole: false,
+    deployOptions: { stageName: STAGE, ...throttleLimits(throttle) },
+  });
+  api.node.tryRemoveChild('Endpoint');
+  const invocations = `2015-03-31/functions/${receiver.functionArn}/invocations`;
+  api.root
+    .resourceForPath(path)
+    .addMethod('POST', new AwsIntegration({ proxy: true, service: 'lambda', path: invocations }));
+  // WAF's own answer is 403, which GoodVision never retries.
+  api.addGatewayResponse('Blocked', { type: ResponseType.WAF_FILTERED, statusCode: '429' });
+
+  const stage = api.deploymentStage;
+  const webAclArn = typeof webAcl === 'string' ? webAcl : webAcl.attrArn;
+  new CfnWebACLAssociation(scope, 'WebAclAssociation', { resourceArn: stage.stageArn, webAclArn });
+  if (typeof webAcl === 'string') {
+    Annotations.of(scope).addInfoV2(
+      'goodvision-webhooks:webAcl',
+      `An ARN does not show the ACL's rules. ${SIZE_RULE_FIX}`,
+    );
+  } else {
+    scope.node.addValidation({ validate: () => (blocksLargeBodies(webAcl) ? [`webAcl: ${SIZE_RULE_FIX}`] : []) });
+  }
+
+  for (const rule of ['APIG4', 'COG4']) explainToNag(api, rule, NO_AUTHORIZER);
+  for (const rule of ['APIG1', 'APIG6'])
+    explainToNag(api, rule, 'These logs need an account-wide role. The receiver logs each delivery.');
+  explainToNag(api, 'APIG2', 'The receiver validates the raw bytes, after it has checked their signature.');
+  const throttled = new MathExpression({
+    label: 'Throttled or blocked',
+    expression: 'FILL(all4xx, 0) - FILL(refused, 0)',
+    usingMetrics: { all4xx: api.metricClientError(), refused: ownMetric(scope, 'Refused') },
+  });
+  return { apiId: api.restApiId, stageName: STAGE, stage, serverErrors: api.metricServerError(), throttled };
+}
+
+function blocksLargeBodies(acl: CfnWebACL): boolean {
+  const rules: CfnWebACL.RuleProperty[] = Stack.of(acl).resolve(acl.rules ?? []);
+  return rules.some(({ statement, overrideAction }) => {
+    const group = (statement as CfnWebACL.StatementProperty).managedRuleGroupStatement as
+      | CfnWebACL.ManagedRuleGroupStatementProperty
+      | undefined;
+    if (group?.name !== 'AWSManagedRulesCommonRuleSet' || group.scopeDownStatement) return false;
+    const counted = 'count' in Object(overrideAction);
+    return !counted && !JSON.stringify([group.ruleActionOverrides, group.excludedRules]).includes(SIZE_RULE);
+  });
+}

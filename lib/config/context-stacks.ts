@@ -1,0 +1,63 @@
+import { type App, Duration, Stack } from 'aws-cdk-lib';
+import { Certificate } from 'aws-cdk-lib/aws-certificatemanager';
+import { EventBus } from 'aws-cdk-lib/aws-events';
+import { Key } from 'aws-cdk-lib/aws-kms';
+import { HostedZone } from 'aws-cdk-lib/aws-route53';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { isObject, type JsonObject } from '../../core/protocol/exact-json';
+import type { WebhookReceiverProps } from '../props';
+import { WebhookReceiver } from '../webhook-receiver';
+
+const DAY = 24 * 3600;
+
+/** Adds one stack for each entry of the `goodvision` context: its name, and the props that JSON can hold. */
+export function addContextStacks(app: App): Stack[] {
+  const context: unknown = app.node.tryGetContext('goodvision');
+  // `cdk -c goodvision=...` gives a string.
+  const entries: unknown = typeof context === 'string' ? JSON.parse(context) : context;
+  if (!isObject(entries) || !Object.values(entries).every(isObject)) {
+    throw new Error('The "goodvision" context in cdk.json must map each stack name to its props.');
+  }
+  return Object.entries(entries as Record<string, JsonObject>).map(([name, { env, ...entry }]) => {
+    const stack = new Stack(app, name, {
+      env: env as JsonObject | undefined,
+      description: 'Receives GoodVision webhooks',
+    });
+    new WebhookReceiver(stack, 'Webhooks', toProps(stack, entry));
+    return stack;
+  });
+}
+
+/** What does not convert is passed on as it is, for the construct to refuse along with every other mistake. */
+function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
+  const seconds = (value: unknown): unknown =>
+    typeof value === 'number' && value >= 0 ? Duration.seconds(value) : value;
+  const fromArn = (value: unknown, find: (arn: string) => unknown): unknown =>
+    typeof value === 'string' && value.startsWith('arn:') ? find(value) : value;
+  const { processorProps, domain, logRetention } = entry;
+
+  return {
+    ...entry,
+    gapWindow: seconds(entry.gapWindow),
+    retryFor: seconds(entry.retryFor),
+    retention: seconds(entry.retention),
+    rotationWindow: seconds(entry.rotationWindow),
+    // Logs are kept for whole days, so a smaller number can only mean days.
+    logRetention: Number(logRetention) >= DAY ? seconds(logRetention) : logRetention,
+    processorProps: isObject(processorProps)
+      ? { ...processorProps, timeout: seconds(processorProps.timeout) }
+      : processorProps,
+    alarmTopic: fromArn(entry.alarmTopic, (arn) => Topic.fromTopicArn(stack, 'AlarmTopic', arn)),
+    encryptionKey: fromArn(entry.encryptionKey, (arn) => Key.fromKeyArn(stack, 'Key', arn)),
+    eventBus: fromArn(entry.eventBus, (arn) => EventBus.fromEventBusArn(stack, 'EventBus', arn)),
+    domain: isObject(domain)
+      ? {
+          ...domain,
+          certificate: fromArn(domain.certificate, (arn) => Certificate.fromCertificateArn(stack, 'Certificate', arn)),
+          hostedZone: isObject(domain.hostedZone)
+            ? HostedZone.fromHostedZoneAttributes(stack, 'Zone', domain.hostedZone as never)
+            : domain.hostedZone,
+        }
+      : domain,
+  } as WebhookReceiverProps;
+}

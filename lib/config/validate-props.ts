@@ -1,0 +1,161 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Duration, Token } from 'aws-cdk-lib';
+import { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { isId } from '../../core/protocol/built-in-schema';
+import type { DomainProps, UserFunctionProps, WebhookReceiverProps } from '../props';
+import { retentionDays } from './settings';
+
+/** What is wrong with a value and how to put it right, after the prop's name. Falsy when nothing is. */
+type Rule<T> = (value: T, props: WebhookReceiverProps) => string | string[] | false | undefined;
+type Rules<T> = { readonly [Prop in keyof T]-?: Rule<NonNullable<T[Prop]>> };
+
+/** Lambda allows 4 KB of environment in all, and the ARNs need the rest. */
+const MAX_SCOPE_BYTES = 2500;
+const REQUIRED = ['applicationId', 'environment', 'productCodes', 'organizationIds'];
+
+const isName = (value: unknown): boolean => isId(value) && value === value.trim();
+const isNames = (value: unknown): boolean => Array.isArray(value) && value.length > 0 && value.every(isName);
+const isDuration = (value: unknown): value is Duration => typeof (value as Duration)?.toMilliseconds === 'function';
+
+const wholeNumber =
+  (min: number, max: number): Rule<number> =>
+  (value) =>
+    !(Token.isUnresolved(value) || (Number.isInteger(value) && value >= min && value <= max)) &&
+    `must be a whole number from ${min} to ${max}`;
+
+const duration =
+  (maxSeconds = Infinity): Rule<Duration> =>
+  (value) => {
+    if (!isDuration(value) || value.isUnresolved()) return 'must be a fixed Duration, such as Duration.minutes(5)';
+    if (value.toMilliseconds() < 1000) return 'must be 1 second or more';
+    return value.toMilliseconds() > maxSeconds * 1000 && `must be ${maxSeconds} seconds or less`;
+  };
+
+const onDisk =
+  (kind: 'file' | 'folder'): Rule<string> =>
+  (path) => {
+    if (typeof path !== 'string') return `must be the path of a ${kind}`;
+    const found = statSync(path, { throwIfNoEntry: false });
+    if (kind === 'file' ? found?.isFile() : found?.isDirectory()) return undefined;
+    return `names no ${kind}: looked for ${resolve(path)}. Give a path from the folder where cdk runs, or a full one`;
+  };
+
+const having =
+  (attribute: string, kind: string): Rule<object> =>
+  (value) =>
+    !(attribute in Object(value)) && `must be ${kind}`;
+
+const ownApiOnly: Rule<unknown> = (_, { api }) => api && 'cannot be used with api: set it on the API that you share';
+const anything: Rule<unknown> = () => undefined;
+
+const FUNCTION_RULES: Rules<UserFunctionProps> = {
+  timeout: duration(900),
+  memorySize: wholeNumber(128, 10_240),
+  environment: (variables) =>
+    Object.keys(variables).some((name) => name.startsWith('GVHOOK_')) && 'may not use names that start with GVHOOK_',
+  externalModules: (names) => !(Array.isArray(names) && names.every(isName)) && 'must be a list of package names',
+  vpc: having('vpcId', 'an ec2.IVpc'),
+  vpcSubnets: anything,
+  securityGroups: anything,
+  layers: anything,
+};
+
+const DOMAIN_RULES: Rules<DomainProps> = {
+  domainName: (name, { domain }) => {
+    if (Token.isUnresolved(name)) return undefined;
+    if (!/^([a-z0-9-]+\.)+[a-z0-9-]+$/.test(name ?? '')) return 'must be a lower-case name, such as hooks.example.com';
+    const zone = domain?.hostedZone?.zoneName;
+    return zone && !Token.isUnresolved(zone) && !`.${name}`.endsWith(`.${zone}`) && `must be inside the zone ${zone}`;
+  },
+  hostedZone: having('hostedZoneId', 'a route53.IHostedZone'),
+  certificate: having('certificateArn', 'an acm.ICertificate'),
+};
+
+const RULES: Rules<WebhookReceiverProps> = {
+  applicationId: (id) =>
+    !isName(id) && "must be the application's id from the GoodVision Console, such as 'app_demo_saas'",
+  environment: (name) => !['sandbox', 'production'].includes(name) && "must be 'sandbox' or 'production'",
+  productCodes: (codes) => !isNames(codes) && "must list one or more product codes, such as ['relaydesk']",
+  organizationIds: (ids, { productCodes }) => {
+    if (ids === 'any') return undefined;
+    if (!isNames(ids)) return "must list one or more organization ids, or be 'any'";
+    if (ids.includes('any')) return "must be 'any' without the brackets to take every organization";
+    const tooLong = Buffer.byteLength(JSON.stringify([ids, productCodes])) > MAX_SCOPE_BYTES;
+    return tooLong && `is too long for a function's environment (${MAX_SCOPE_BYTES} bytes): use 'any'`;
+  },
+  handlers: onDisk('file'),
+  processorProps: (value, props) => mistakesIn(value, FUNCTION_RULES, props),
+  encrypted: (flag) => typeof flag !== 'boolean' && 'must be true or false',
+  schemas: onDisk('folder'),
+  callbacks: (path, props) =>
+    onDisk('file')(path, props) || (!props.schemas && 'needs schemas, with the issued request and response schemas'),
+  callbackProps: (value, props) => {
+    if (!props.callbacks) return 'does nothing without callbacks';
+    return mistakesIn(value, { ...FUNCTION_RULES, timeout: () => 'cannot be set: GoodVision waits 5 seconds' }, props);
+  },
+  gapWindow: duration(),
+  onGap: (policy) => !['hold', 'apply'].includes(policy) && "must be 'hold' or 'apply'",
+  retryFor: duration(),
+  retention: duration(),
+  rotationWindow: duration(),
+  maxConcurrency: wholeNumber(2, 1000),
+  alarmTopic: having('topicArn', 'an sns.ITopic'),
+  encryptionKey: (key, props) =>
+    having('keyArn', 'a kms.IKey')(key, props) || ('aliasName' in key && 'must be a key: IAM cannot grant by alias'),
+  logRetention: (value) => {
+    if (Token.isUnresolved(value)) return undefined;
+    const days = Object.values(RetentionDays).filter(Number.isInteger);
+    const known = (typeof value === 'number' || isDuration(value)) && days.includes(retentionDays(value));
+    return !known && `must be a number of days that CloudWatch Logs offers: ${days.slice(0, -1).join(', ')}`;
+  },
+  throttle: (value, props) => {
+    const rules = { rateLimit: wholeNumber(1, 1_000_000), burstLimit: wholeNumber(1, 1_000_000) };
+    return (
+      ownApiOnly(value, props) ||
+      mistakesIn(value, rules, props, Token.isUnresolved(value.rateLimit) ? ['burstLimit'] : ['rateLimit'])
+    );
+  },
+  domain: (value, props) =>
+    ownApiOnly(value, props) ||
+    (!value.hostedZone && !value.certificate && 'needs a hostedZone, a certificate or both') ||
+    mistakesIn(value, DOMAIN_RULES, props, ['domainName']),
+  api: having('isHttpApi', 'an apigatewayv2.IHttpApi'),
+  path: (path) => !/^(\/[\w.-]+)+$/.test(path) && "must be like '/webhooks/goodvision', with no slash at the end",
+  webAcl: (acl, props) =>
+    ownApiOnly(acl, props) ||
+    (typeof acl === 'string'
+      ? !Token.isUnresolved(acl) && !/^arn:.*:regional\/webacl\//.test(acl) && 'must be the ARN of a regional web ACL'
+      : acl.scope !== 'REGIONAL' && "must be a wafv2.CfnWebACL with scope 'REGIONAL', or its ARN"),
+  secretReaders: (readers) =>
+    !(Array.isArray(readers) && readers.map(readerArn).every(isIamArn)) &&
+    'must list IAM roles, users or their ARNs (not whole accounts, sessions or wildcards)',
+  eventBus: having('eventBusArn', 'an events.IEventBus'),
+};
+
+export function readerArn(reader: NonNullable<WebhookReceiverProps['secretReaders']>[number]): string {
+  const { roleArn, userArn, arn } = Object(reader);
+  return roleArn ?? userArn ?? arn ?? reader;
+}
+
+function isIamArn(arn: unknown): boolean {
+  return typeof arn === 'string' && (Token.isUnresolved(arn) || /^arn:[\w-]+:iam::\d+:(role|user)\/[^*?]+$/.test(arn));
+}
+
+function mistakesIn(value: object, rules: object, props: WebhookReceiverProps, required: string[] = []): string[] {
+  const given: Record<string, unknown> = { ...value };
+  const known = rules as Record<string, Rule<unknown>>;
+  return [...new Set([...required, ...Object.keys(given)])].flatMap((name) => {
+    const rule = known[name];
+    if (!rule) return `${name} is unknown: use one of ${Object.keys(rules).join(', ')}`;
+    if (given[name] === null) return `${name} is null: give it a value or leave it out`;
+    const found = (given[name] !== undefined || required.includes(name)) && rule(given[name], props);
+    if (!found) return [];
+    return typeof found === 'string' ? `${name} ${found}` : found.map((mistake) => `${name}.${mistake}`);
+  });
+}
+
+/** Every mistake in the props, each with its fix. */
+export function propMistakes(props: WebhookReceiverProps): string[] {
+  return mistakesIn(props, RULES, props, REQUIRED);
+}

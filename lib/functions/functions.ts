@@ -1,0 +1,131 @@
+import { Duration, Stack } from 'aws-cdk-lib';
+import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Architecture, type Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
+import type { Construct } from 'constructs';
+import { ENV, type EnvName, type FunctionName, NETWORK_ACTIONS } from '../../core/settings';
+import { processorSettings, receiverSettings } from '../config/settings';
+import { createLogGroup } from '../monitoring/logs';
+import type { UserFunctionProps, WebhookReceiverProps } from '../props';
+import type { Resources } from '../storage/resources';
+import { explainToNag, idInStack, marked } from '../template/parts';
+import type { Bundles } from './bundles';
+
+export const DEFAULT_PROCESSOR_TIMEOUT: Duration = Duration.seconds(30);
+
+// Lambda gives CPU in proportion to memory, a whole core at 1,769 MB. No function needs 128 MB for its data.
+const SIZE: Record<FunctionName, UserFunctionProps> = {
+  // A sender waits on it, and the SDK loads inside the first delivery, where CPU is not boosted as in the init phase.
+  receiver: { memorySize: 1024, timeout: Duration.seconds(15) },
+  processor: { memorySize: 512, timeout: DEFAULT_PROCESSOR_TIMEOUT },
+  // Under a minute, so that two sweeps never overlap.
+  sweeper: { memorySize: 512, timeout: Duration.seconds(50) },
+  callbacks: { memorySize: 1024, timeout: Duration.seconds(5) },
+};
+
+export interface Functions {
+  readonly receiver: LambdaFunction;
+  readonly processor: LambdaFunction;
+  readonly sweeper: LambdaFunction;
+  readonly callbacks?: LambdaFunction;
+}
+
+/** The value of the metrics' one dimension. */
+export function receiverName(scope: Construct): string {
+  return `${Stack.of(scope).stackName}/${idInStack(scope)}`;
+}
+
+export function createFunctions(
+  scope: Construct,
+  props: WebhookReceiverProps,
+  code: Bundles,
+  resources: Resources,
+): Functions {
+  const { tables, queue, secrets } = resources;
+  const create = (
+    name: FunctionName,
+    bundle: Code,
+    variables: Partial<Record<EnvName, string>>,
+    own?: UserFunctionProps,
+  ): LambdaFunction => {
+    const ours = Object.entries({ name: receiverName(scope), ...variables }).filter(([, value]) => value);
+    const environment = {
+      ...own?.environment,
+      ...Object.fromEntries(ours.map(([key, value]) => [ENV[key as EnvName], value])),
+    };
+    const { memorySize = SIZE[name].memorySize, timeout = SIZE[name].timeout } = own ?? {};
+    return createFunction(scope, props, name, bundle, { ...own, memorySize, timeout, environment });
+  };
+  const settings = JSON.stringify(processorSettings(props));
+  const inbox = tables.inbox.tableName;
+
+  const callbacks = code.callbacks && create('callbacks', code.callbacks, {}, props.callbackProps);
+  const receiver = create('receiver', code.receiver, {
+    settings: Stack.of(scope).toJsonString(receiverSettings(props)),
+    nonces: tables.nonces.tableName,
+    inbox,
+    quarantine: tables.quarantine.tableName,
+    queue: queue.queueUrl,
+    callbacks: callbacks?.functionArn,
+    ...secrets,
+  });
+  const processor = create(
+    'processor',
+    code.processor,
+    { settings, inbox, subscriptions: tables.subscriptions.tableName, eventBus: props.eventBus?.eventBusArn },
+    props.processorProps,
+  );
+  processor.addEventSourceMapping('Rings', {
+    eventSourceArn: queue.queueArn,
+    batchSize: 1,
+    maxConcurrency: props.maxConcurrency ?? 10,
+  });
+  const sweeper = create('sweeper', code.sweeper, { settings, inbox, queue: queue.queueUrl });
+  schedule(scope, sweeper);
+  return { receiver, processor, sweeper, callbacks };
+}
+
+/** A role of our own, because CDK's would bring a managed policy that may write to every log group. */
+function createFunction(
+  scope: Construct,
+  props: WebhookReceiverProps,
+  name: FunctionName,
+  code: Code,
+  { externalModules, ...options }: UserFunctionProps,
+): LambdaFunction {
+  const id = name.charAt(0).toUpperCase() + name.slice(1);
+  const logGroup = createLogGroup(scope, `${id}Logs`, props);
+  const role = new Role(scope, `${id}Role`, { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+  const logActions = ['logs:CreateLogStream', 'logs:PutLogEvents'];
+  role.addToPolicy(new PolicyStatement({ actions: logActions, resources: [logGroup.logGroupArn] }));
+  if (options.vpc) {
+    role.addToPolicy(new PolicyStatement({ actions: NETWORK_ACTIONS, resources: ['*'] }));
+    explainToNag(role, 'IAM5[Resource::*]', 'Lambda accepts only * for the network interfaces of a function in a VPC.');
+  }
+  const lambda = new LambdaFunction(scope, id, {
+    ...options,
+    description: `GoodVision webhooks: ${name}`,
+    runtime: Runtime.NODEJS_24_X,
+    architecture: Architecture.ARM_64,
+    handler: 'index.handler',
+    code,
+    role,
+    logGroup,
+  });
+  explainToNag(lambda, 'L1', 'The bundles are tested on Node 24, so the runtime moves with a release of this package.');
+  return marked(scope, name, lambda);
+}
+
+function schedule(scope: Construct, sweeper: LambdaFunction): void {
+  const conditions = { StringEquals: { 'aws:SourceAccount': Stack.of(scope).account } };
+  const role = new Role(scope, 'ScheduleRole', {
+    assumedBy: new ServicePrincipal('scheduler.amazonaws.com', { conditions }),
+  });
+  role.addToPolicy(new PolicyStatement({ actions: ['lambda:InvokeFunction'], resources: [sweeper.functionArn] }));
+  new CfnSchedule(scope, 'Schedule', {
+    scheduleExpression: 'rate(1 minute)',
+    flexibleTimeWindow: { mode: 'OFF' },
+    // The next minute's sweep is the retry.
+    target: { arn: sweeper.functionArn, roleArn: role.roleArn, retryPolicy: { maximumRetryAttempts: 0 } },
+  });
+}

@@ -1,0 +1,41 @@
+import { Annotations, ArnFormat, Stack } from 'aws-cdk-lib';
+import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import { LogGroup } from 'aws-cdk-lib/aws-logs';
+import type { Construct } from 'constructs';
+import { retentionDays } from '../config/settings';
+import type { WebhookReceiverProps } from '../props';
+
+export function createLogGroup(scope: Construct, id: string, props: WebhookReceiverProps): LogGroup {
+  return new LogGroup(scope, id, { retention: retentionDays(props.logRetention), encryptionKey: props.encryptionKey });
+}
+
+/** CloudWatch Logs uses the key as itself, so only the key's own policy can allow it. */
+export function letLogsUse(scope: Construct, key: IKey): void {
+  const stack = Stack.of(scope);
+  // A group cannot be created before the key allows it, so the policy cannot name the groups.
+  const groups = stack.formatArn({
+    service: 'logs',
+    resource: 'log-group',
+    resourceName: '*',
+    arnFormat: ArnFormat.COLON_RESOURCE_NAME,
+  });
+  const actions = [
+    'Encrypt',
+    'Decrypt',
+    'ReEncryptFrom',
+    'ReEncryptTo',
+    'GenerateDataKey',
+    'GenerateDataKeyWithoutPlaintext',
+    'DescribeKey',
+  ];
+  const statement = new PolicyStatement({
+    principals: [new ServicePrincipal(`logs.${stack.region}.amazonaws.com`)],
+    actions: actions.map((action) => `kms:${action}`),
+    resources: ['*'],
+    conditions: { ArnLike: { 'kms:EncryptionContext:aws:logs:arn': groups } },
+  });
+  if (key.addToResourcePolicy(statement).statementAdded) return;
+  const message = 'encryptionKey is imported, so its own policy must let CloudWatch Logs use it. See docs/security.md.';
+  Annotations.of(scope).addWarningV2('goodvision-webhooks:importedKey', message);
+}

@@ -1,0 +1,61 @@
+import { Annotations, Fn, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { AnyPrincipal, Effect, type IRole, PolicyDocument, PolicyStatement } from 'aws-cdk-lib/aws-iam';
+import { CfnResourcePolicy, CfnSecret } from 'aws-cdk-lib/aws-secretsmanager';
+import type { Construct } from 'constructs';
+import {
+  CONSOLE_NAME,
+  type CredentialName,
+  credentialsFor,
+  type PerCredential,
+} from '../../core/protocol/credential-names';
+import { readerArn } from '../config/validate-props';
+import type { WebhookReceiverProps } from '../props';
+import { explainToNag, marked } from '../template/parts';
+
+const CONSTRUCT_ID: Record<CredentialName, string> = {
+  'signing-secret': 'SigningSecret',
+  'verification-token': 'VerificationToken',
+  'encrypt-key': 'EncryptKey',
+};
+
+/** Returns their ARNs. They are created empty: a value in the template would overwrite the stored one. */
+export function createSecrets(scope: Construct, props: WebhookReceiverProps): PerCredential<string> {
+  const arns = credentialsFor(props.encrypted ?? false).map((name) => {
+    const secret = new CfnSecret(scope, CONSTRUCT_ID[name], {
+      description: `GoodVision ${CONSOLE_NAME[name]}, as plain text. Store it with: gvhook secrets set ${name}`,
+      kmsKeyId: props.encryptionKey?.keyArn,
+    });
+    secret.applyRemovalPolicy(RemovalPolicy.RETAIN);
+    explainToNag(secret, 'SMG4', 'Only the GoodVision Console can issue a new value, so no function can rotate it.');
+    return [name, marked(scope, name, secret).ref];
+  });
+  return Object.fromEntries(arns);
+}
+
+export function restrictReaders(
+  scope: Construct,
+  secrets: PerCredential<string>,
+  receiver: IRole,
+  listed: NonNullable<WebhookReceiverProps['secretReaders']>,
+): void {
+  // CloudFormation reads a secret when it updates one.
+  const deployRole = Stack.of(scope).synthesizer.cloudFormationExecutionRole;
+  if (!deployRole) {
+    const message = "This stack's synthesizer names no deploy role. List it in secretReaders, or updates may fail.";
+    Annotations.of(scope).addWarningV2('goodvision-webhooks:deployRole', message);
+  }
+  const readers = [receiver.roleArn, ...(deployRole ? [Fn.sub(deployRole)] : []), ...listed.map(readerArn)];
+  for (const [name, arn] of Object.entries(secrets)) {
+    const denial = new PolicyStatement({
+      effect: Effect.DENY,
+      principals: [new AnyPrincipal()],
+      actions: ['secretsmanager:GetSecretValue'],
+      resources: ['*'],
+      conditions: { ArnNotEquals: { 'aws:PrincipalArn': readers } },
+    });
+    new CfnResourcePolicy(scope, `${CONSTRUCT_ID[name as CredentialName]}Readers`, {
+      secretId: arn,
+      resourcePolicy: new PolicyDocument({ statements: [denial] }),
+    });
+  }
+}

@@ -1,0 +1,76 @@
+import { Duration, RemovalPolicy } from 'aws-cdk-lib';
+import { AttributeType, BillingMode, ProjectionType, Table, TableEncryption } from 'aws-cdk-lib/aws-dynamodb';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
+import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
+import type { Construct } from 'constructs';
+import type { TableName } from '../../core/settings';
+import { DUE_INDEX, INBOX_LAYOUT } from '../../core/store/inbox';
+import { NONCES_LAYOUT } from '../../core/store/nonces';
+import { QUARANTINE_LAYOUT } from '../../core/store/quarantine';
+import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
+import type { Layout } from '../../core/store/table';
+import { explainToNag, marked } from '../template/parts';
+
+export type Tables = Readonly<Record<TableName, Table>>;
+
+export interface Queues {
+  readonly queue: Queue;
+  readonly deadLetters: Queue;
+}
+
+export function createTables(scope: Construct, encryptionKey: IKey | undefined): Tables {
+  const create = (
+    id: string,
+    part: TableName,
+    { partitionKey, sortKey }: Layout,
+    timeToLiveAttribute?: string,
+  ): Table => {
+    const precious = part !== 'nonces';
+    const table = new Table(scope, id, {
+      partitionKey: { name: partitionKey, type: AttributeType.STRING },
+      sortKey: sortKey ? { name: sortKey, type: AttributeType.STRING } : undefined,
+      billingMode: BillingMode.PAY_PER_REQUEST,
+      timeToLiveAttribute,
+      encryption: encryptionKey && TableEncryption.CUSTOMER_MANAGED,
+      encryptionKey,
+      removalPolicy: precious ? RemovalPolicy.RETAIN : RemovalPolicy.DESTROY,
+      deletionProtection: precious,
+      pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: precious },
+    });
+    return marked(scope, part, table);
+  };
+  const tables = {
+    nonces: create('Nonces', 'nonces', NONCES_LAYOUT, 'expiresAt'),
+    inbox: create('Inbox', 'inbox', INBOX_LAYOUT),
+    subscriptions: create('Subscriptions', 'subscriptions', SUBSCRIPTIONS_LAYOUT),
+    quarantine: create('Quarantine', 'quarantine', QUARANTINE_LAYOUT, 'expiresAt'),
+  };
+  tables.inbox.addGlobalSecondaryIndex({
+    indexName: DUE_INDEX.name,
+    partitionKey: { name: DUE_INDEX.partitionKey, type: AttributeType.STRING },
+    sortKey: { name: DUE_INDEX.sortKey, type: AttributeType.NUMBER },
+    projectionType: ProjectionType.INCLUDE,
+    nonKeyAttributes: [...DUE_INDEX.projected],
+  });
+  explainToNag(tables.nonces, 'DDB3', 'A nonce matters for 15 minutes, so there is nothing to restore.');
+  return tables;
+}
+
+export function createQueues(scope: Construct, encryptionKey: IKey | undefined, processorTimeout: Duration): Queues {
+  const common: QueueProps = {
+    fifo: true,
+    enforceSSL: true,
+    encryption: encryptionKey ? QueueEncryption.KMS : QueueEncryption.SQS_MANAGED,
+    encryptionMasterKey: encryptionKey,
+  };
+  const deadLetters = new Queue(scope, 'DeadLetters', { ...common, retentionPeriod: Duration.days(14) });
+  const queue = new Queue(scope, 'Queue', {
+    ...common,
+    fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
+    deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
+    // AWS's advice. It also means that a processor is dead long before its message comes back.
+    visibilityTimeout: Duration.seconds(6 * processorTimeout.toSeconds()),
+    deadLetterQueue: { queue: deadLetters, maxReceiveCount: 5 },
+  });
+  return { queue: marked(scope, 'queue', queue), deadLetters: marked(scope, 'deadLetters', deadLetters) };
+}

@@ -1,0 +1,22 @@
+import { CfnResource, Stack, Validations } from 'aws-cdk-lib';
+import type { Construct } from 'constructs';
+import { MARKER, type Part, type PartMetadata } from '../../core/settings';
+
+/** A construct's path inside its stack. */
+export function idInStack(construct: Construct): string {
+  const { scopes } = construct.node;
+  const below = scopes.slice(scopes.indexOf(Stack.of(construct)) + 1);
+  return below.map((scope) => scope.node.id).join('/');
+}
+
+/** Names a resource in the template, for `gvhook dev` and `gvhook audit`. */
+export function marked<T extends Construct>(receiver: Construct, part: Part, construct: T): T {
+  const resource = CfnResource.isCfnResource(construct) ? construct : (construct.node.defaultChild as CfnResource);
+  resource.addMetadata(MARKER, { receiver: idInStack(receiver), part } satisfies PartMetadata);
+  return construct;
+}
+
+/** Tells cdk-nag's AwsSolutions pack why one of its rules does not apply. */
+export function explainToNag(construct: Construct, rule: string, reason: string): void {
+  Validations.of(construct).acknowledge({ id: `AwsSolutions-${rule}`, reason });
+}

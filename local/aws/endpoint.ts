@@ -1,0 +1,117 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { json, text } from 'node:stream/consumers';
+import dynalite from 'dynalite';
+import { buildApp } from 'fauxqs';
+import { type Deployment, MARKER } from '../../core/settings';
+import { type DataFolder, LOCAL_ACCOUNT, LOCAL_REGION } from '../data-folder';
+import type { LocalFunction } from '../functions/local-function';
+import { listenOnLoopback, sendJson } from '../listen';
+import { LocalSecrets, type SecretsInput } from './secrets-manager';
+
+/** What the endpoint needs to know about the running stack. */
+export interface Deployed {
+  readonly stackName: string;
+  readonly functions: ReadonlyMap<string, LocalFunction>;
+  readonly deployments: readonly Deployment[];
+  onMessageSent(): void;
+  log(part: string, line: string): void;
+}
+
+export interface AwsEndpoint {
+  readonly url: string;
+  readonly secrets: LocalSecrets;
+  /** Finishes the tables' writes. */
+  close(): Promise<void>;
+}
+
+/** One loopback port for every service: DynamoDB on dynalite, SQS on fauxqs, and a few lines for each of the rest. */
+export async function startAwsEndpoint(folder: DataFolder, stack: Deployed): Promise<AwsEndpoint> {
+  const dynamodb: Server = dynalite({ path: folder.tables, createTableMs: 0 });
+  const sqs = await buildApp({ logger: false, defaultRegion: LOCAL_REGION });
+  await sqs.ready();
+  const secrets = new LocalSecrets(folder.secrets);
+
+  async function route(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
+    // The engines allow any origin, so a web page could otherwise read the tables and secrets.
+    if (request.headers.origin) return fail(response, 403, 'AccessDeniedException', 'Not for browsers.');
+    const [service = '', action = ''] = String(request.headers['x-amz-target'] ?? '').split('.');
+    const invoked = /^\/2015-03-31\/functions\/(.+)\/invocations/.exec(String(request.url))?.[1];
+    if (service.startsWith('DynamoDB')) return dynamodb.emit('request', request, response);
+    if (service === 'AmazonSQS') {
+      if (action.startsWith('SendMessage')) response.once('finish', () => stack.onMessageSent());
+      return sqs.routing(request, response);
+    }
+    if (service === 'secretsmanager') {
+      const reply = secrets.call(action, (await json(request)) as SecretsInput);
+      return reply
+        ? sendJson(response, 200, reply)
+        : fail(response, 400, 'ResourceNotFoundException', 'No such secret or version.');
+    }
+    if (action === 'PutEvents') return putEvents(stack, request, response);
+    if (invoked) return invoke(stack.functions.get(decodeURIComponent(invoked)), request, response);
+    return answerQuery(stack, new URLSearchParams(await text(request)), response);
+  }
+
+  const server = createServer((request, response) => route(request, response).catch(() => response.destroy()));
+  const url = await listenOnLoopback(server, 0);
+  return {
+    url,
+    secrets,
+    async close() {
+      server.close();
+      server.closeAllConnections();
+      // dynalite closes its files only if it was listening.
+      await listenOnLoopback(dynamodb, 0);
+      await new Promise((resolve) => dynamodb.close(resolve));
+    },
+  };
+}
+
+function fail(response: ServerResponse, status: number, type: string, message: string): void {
+  sendJson(response, status, { __type: type, message }, { 'x-amzn-errortype': type });
+}
+
+async function putEvents(stack: Deployed, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { Entries } = (await json(request)) as { Entries: { DetailType: string }[] };
+  for (const { DetailType } of Entries) stack.log('event bus', `took ${DetailType}`);
+  sendJson(response, 200, { FailedEntryCount: 0, Entries: Entries.map(() => ({})) });
+}
+
+async function invoke(
+  target: LocalFunction | undefined,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  if (!target) return fail(response, 404, 'ResourceNotFoundException', 'gvhook dev runs no such function.');
+  const outcome = await target.invoke(await json(request));
+  if ('result' in outcome) sendJson(response, 200, outcome.result);
+  else sendJson(response, 200, { errorMessage: outcome.error }, { 'x-amz-function-error': 'Unhandled' });
+}
+
+/** CloudFormation and STS, which speak XML. */
+function answerQuery({ stackName, deployments }: Deployed, query: URLSearchParams, response: ServerResponse): void {
+  const action = query.get('Action');
+  const tag = (name: string, ...content: string[]): string => `<${name}>${content.join('')}</${name}>`;
+  const send = (status: number, xml: string): void =>
+    void response.writeHead(status, { 'content-type': 'text/xml' }).end(xml);
+  const answer = (result: string): void => send(200, tag(`${action}Response`, tag(`${action}Result`, result)));
+  const refuse = (code: string, message: string): void =>
+    send(400, tag('ErrorResponse', tag('Error', tag('Code', code), tag('Message', message))));
+
+  if (action === 'GetCallerIdentity') {
+    answer(tag('Arn', `arn:aws:iam::${LOCAL_ACCOUNT}:user/local`));
+  } else if (action !== 'DescribeStacks') {
+    refuse(
+      'NotImplemented',
+      'gvhook dev does not run this service. Point its AWS_ENDPOINT_URL_ variable elsewhere with --env-file.',
+    );
+  } else if (query.get('StackName') !== stackName) {
+    refuse('ValidationError', 'The stack does not exist');
+  } else {
+    const values = deployments.map((deployment) =>
+      JSON.stringify(deployment).replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`),
+    );
+    const outputs = values.map((value) => tag('member', tag('Description', MARKER), tag('OutputValue', value)));
+    answer(tag('Stacks', tag('member', tag('Outputs', ...outputs))));
+  }
+}

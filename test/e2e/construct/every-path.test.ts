@@ -1,0 +1,279 @@
+// One run down every path, with marked values and every AWS call recorded. The tests then read the evidence.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
+import { from, onTable } from '../../support/aws-proxy';
+import { Dev } from '../../support/dev';
+import { CALLBACK, CANCELLED, challenge, event, MEMBERSHIP, signed, unique } from '../../support/platform';
+import { fixture, gvhook, saved, until } from '../../support/processes';
+import { allowed, ofType, receiverStack, spell } from '../../support/stacks';
+
+const CREDENTIALS = { secret: 'MARKED-secret', token: 'MARKED-token', key: 'MARKED-key' };
+const FIELD = 'MARKEDFIELD';
+const marked = (fields = {}) => event({ ...fields, producer: FIELD, data: { plan_code: FIELD, ...fields.data } });
+
+let dev;
+const responses = [];
+/** The output of the commands whose job is to show an event's content. */
+const shown = [];
+
+async function post(sample, options) {
+  const reply = await dev.post(signed(sample, { ...CREDENTIALS, ...options }));
+  responses.push(reply);
+  return reply.status;
+}
+
+async function as(role, args, options) {
+  const result = await dev.cliAs(role, args, options);
+  if (result.stderr) throw new Error(result.stderr);
+  if (args[1] === 'show' || args[0] === 'subscriptions') shown.push(dev.printed.pop());
+}
+
+async function rotateToMarkedValues() {
+  const values = {
+    'signing-secret': CREDENTIALS.secret,
+    'verification-token': CREDENTIALS.token,
+    'encrypt-key': CREDENTIALS.key,
+  };
+  await as('Operator', ['secrets', 'begin']);
+  await post(marked());
+  await Promise.all(Object.entries(values).map(([name, input]) => as('Operator', ['secrets', 'set', name], { input })));
+  await post(marked(), { token: 'demo-verification-token-only' });
+  await as('Operator', ['secrets', 'retire']);
+  await dev.cli(['secrets', 'set', 'signing-secret', CREDENTIALS.secret]);
+  await dev.cli(['secrets', 'set', CREDENTIALS.secret]);
+}
+
+async function walkTheReceiver() {
+  await dev.post(challenge('MARKED-challenge', 'MARKED-challenge-token'));
+  responses.push(await dev.post(challenge(['MARKED-challenge'])));
+  const known = marked();
+  const failures = [
+    { secret: 'MARKED-forged' },
+    { token: 'MARKED-wrong' },
+    { key: 'MARKED-other' },
+    { key: undefined },
+    { key: undefined, plaintext: `{"${FIELD}` },
+    { plaintext: `{"${FIELD}` },
+    { plaintext: FIELD.repeat(30_000) },
+    { timestamp: FIELD },
+    { nonce: 'twice' },
+    { nonce: 'twice' },
+    {},
+  ];
+  for (const options of failures) await post(known, options);
+  await post({ ...known, occurred_at: '2027-01-01T00:00:00Z' });
+  for (const data of [{ status: FIELD }, { created_at: FIELD }, { product_code: FIELD }]) await post(marked({ data }));
+  await post(marked({ event_id: unique('evt_webhook_test') }));
+  for (const table of ['nonces', 'inbox', 'quarantine']) {
+    const echo = (call) =>
+      onTable(table, call) && {
+        status: 400,
+        body: { __type: 'ValidationException', message: JSON.stringify(call.input) },
+      };
+    await dev.aws.during(echo, () => post(marked({ data: table === 'quarantine' ? { product_code: FIELD } : {} })));
+  }
+  dev.misbehave({ fail: 'throw' });
+  for (const action of ['fine', 'fail', 'misshape'])
+    await post({ event_id: unique('evt'), event_type: CALLBACK, action, plan_code: FIELD });
+}
+
+async function walkTheProcessor() {
+  const id = unique('sub');
+  const [start, gap, late, failing] = [
+    marked({ id }),
+    marked({ id, version: 4 }),
+    marked({ id, version: 3, event_type: CANCELLED }),
+    marked(),
+  ];
+  dev.misbehave({ [failing.event_id]: 'throw' });
+  await dev.aws.during(
+    ({ action }) => action === 'events:PutEvents' && 'down',
+    async () => {
+      await post(start);
+      await dev.reached('processed', start);
+    },
+  );
+  for (const sample of [gap, failing, marked({ event_type: MEMBERSHIP, data: { subject_id: FIELD } })])
+    await post(sample);
+  await until(() => dev.logs.some(({ OverdueGaps }) => OverdueGaps));
+  await as('Operator', ['events', 'release', gap.event_id, '--yes']);
+  await dev.reached('processed', gap);
+  await post(late);
+  await dev.reached('failed', failing);
+  await as('Reader', ['events', 'show', failing.event_id]);
+  await as('Reader', ['subscriptions', 'show', id]);
+  await dev.aws.during(
+    (call) => from('processor', call) && 'down',
+    async () => {
+      await post(marked());
+      await until(() => dev.logs.some(({ message }) => message === 'processor failed'));
+    },
+  );
+}
+
+async function walkTheCommands() {
+  const early = marked({ data: { product_code: 'later' } });
+  const held = marked({ version: 9 });
+  await post(early);
+  await dev.redeploy({ ...PROPS, productCodes: ['relaydesk', 'later'], gapWindow: 300 });
+  await post(held);
+  await dev.reached('held', held);
+  const file = saved('existing.jsonl', JSON.stringify(marked().data));
+  for (const command of [
+    ['events', 'list'],
+    ['subscriptions', 'list'],
+  ])
+    await as('Reader', command);
+  await as('Operator', ['doctor']);
+  await as('Operator', ['events', 'readmit', early.event_id, '--yes']);
+  await as('Operator', ['events', 'replay', '--state', 'failed', '--yes']);
+  await as('Operator', ['subscriptions', 'import', file, '--yes']);
+  await dev.cli(['send', '--set', `data.plan_code=${FIELD}`]);
+  const { headers, body } = signed(marked(), { ...CREDENTIALS, token: 'MARKED-wrong' });
+  await dev.cli([
+    'verify',
+    saved(
+      'request.http',
+      `${Object.entries(headers)
+        .map(([name, value]) => `${name}: ${value}\n`)
+        .join('')}\n${body}`,
+    ),
+  ]);
+  dev.printed.push(await gvhook(['audit', '--app', `${dev.data}/gvhook.out`]));
+  await sleep(1000);
+  tables = await Promise.all(['nonces', 'inbox', 'subscriptions', 'quarantine'].map((part) => dev.rows(part)));
+  await as('Operator', ['erase', '--organization', 'org_customer_demo', '--yes']);
+}
+
+const PROPS = {
+  handlers: fixture('handlers.ts'),
+  schemas: fixture('schemas'),
+  callbacks: fixture('callbacks.ts'),
+  encrypted: true,
+  eventBus: true,
+  gapWindow: 1,
+  retryFor: 1,
+};
+let tables;
+
+beforeAll(async () => {
+  dev = await Dev.start(PROPS);
+  for (const walk of [rotateToMarkedValues, walkTheReceiver, walkTheProcessor, walkTheCommands]) await walk();
+}, 240_000);
+
+describe('least privilege', () => {
+  /** Lambda's own poller and logging make these calls, under the function's role. */
+  const USED_BY_AWS = {
+    WebhooksProcessorRole: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'].map(
+      (action) => `${action} on WebhooksQueue`,
+    ),
+  };
+
+  function callsOf(...callers) {
+    const calls = dev.aws.calls.filter(
+      ({ caller, action }) => callers.includes(spell({ Ref: caller })) && action !== 'sts:GetCallerIdentity',
+    );
+    return calls.map(({ action, input }) => {
+      const { TableName, QueueUrl, SecretId, FunctionName, StackName, IndexName, Entries } = input;
+      const name =
+        TableName ?? QueueUrl ?? SecretId ?? FunctionName ?? (StackName ? 'AWS::StackId' : Entries[0].EventBusName);
+      const resource = StackName ? name : spell({ Ref: /(\w+)(\.fifo)?$/.exec(name)[1] });
+      return `${action.replace('SendMessageBatch', 'SendMessage')} on ${resource}${IndexName ? `/index/${IndexName}` : ''}`;
+    });
+  }
+
+  test.each([
+    ['WebhooksReceiverRole', ['WebhooksReceiver']],
+    ['WebhooksProcessorRole', ['WebhooksProcessor']],
+    ['WebhooksSweeperRole', ['WebhooksSweeper']],
+    ['WebhooksCallbacksRole', ['WebhooksCallbacks']],
+    ['Reader', ['Reader']],
+    // An operator may run every command, the reader's too.
+    ['Operator', ['Operator', 'Reader']],
+  ])('%s is allowed exactly the calls that it makes', (role, callers) => {
+    const granted = allowed(dev.template(), role).filter(
+      (grant) => !/^logs:(CreateLogStream|PutLogEvents) /.test(grant),
+    );
+    const used = [...callsOf(...callers), ...(USED_BY_AWS[role] ?? [])];
+    expect([...new Set(used)].sort()).toEqual([...new Set(granted)].sort());
+  });
+
+  test('the schedule may invoke the sweeper and nothing else', () => {
+    expect(allowed(dev.template(), 'WebhooksScheduleRole')).toEqual(['lambda:InvokeFunction on WebhooksSweeper']);
+  });
+});
+
+describe('marked values', () => {
+  const found = (evidence) => JSON.stringify(evidence).match(/.{0,80}MARKED.{0,40}/g) ?? [];
+
+  test('went down every kind of path', () => {
+    const codes = new Set(dev.logs.flatMap(({ code, outcome, message }) => [code, outcome, message]));
+    const expected = [
+      'change_window',
+      'invalid_json',
+      'decryption_failed',
+      'conflicting_event',
+      'store_unavailable',
+      'callback_failed',
+    ];
+    expect([...codes]).toEqual(
+      expect.arrayContaining([...expected, 'callback', 'test', 'failed', 'superseded', 'publish failed']),
+    );
+    expect(JSON.stringify([shown, tables])).toContain(FIELD);
+  });
+
+  test('are in no log, metric, message, template, response or command output', () => {
+    const messages = dev.aws.calls.filter(({ action }) => action.startsWith('sqs:'));
+    expect(found([dev.logs, dev.stderr, messages, dev.template(), responses, dev.printed])).toEqual([]);
+  });
+
+  test('that are credentials or challenges are in no table, no handler, no event bus and no show', () => {
+    const calls = dev.aws.calls.filter(({ action }) => action !== 'secretsmanager:PutSecretValue');
+    expect(JSON.stringify([tables, calls, dev.handled(), shown])).not.toMatch(/MARKED-|verification_token/);
+  });
+});
+
+test('every metric in an alarm or on the dashboard is emitted, made by a log filter, or documented by AWS', () => {
+  const DOCUMENTED = [
+    ...['Duration', 'Errors', 'Throttles'].map((name) => `AWS/Lambda ${name} FunctionName`),
+    'AWS/SQS ApproximateNumberOfMessagesVisible QueueName',
+    'AWS/ApiGateway 5xx ApiId',
+    ...['4XXError', '5XXError'].map((name) => `AWS/ApiGateway ${name} ApiName`),
+  ];
+  const emitted = dev.logs.flatMap((line) =>
+    (line._aws?.CloudWatchMetrics ?? []).flatMap(({ Namespace, Dimensions: [[dimension]], Metrics }) =>
+      Metrics.filter(({ Name }) => typeof line[Name] === 'number').map(
+        ({ Name }) => `${Namespace} ${Name} ${dimension}=${line[dimension]}`,
+      ),
+    ),
+  );
+  const variant = (props) => receiverStack(props).app.synth().getStackByName('test').template;
+  const rest = variant({ webAcl: 'arn:aws:wafv2:us-east-1:111111111111:regional/webacl/test/1' });
+  const shared = variant((stack) => ({ api: new HttpApi(stack, 'Api') }));
+
+  for (const template of [dev.template(), rest, shared]) {
+    const filtered = ofType(template, 'Logs::MetricFilter').flatMap(({ MetricTransformations }) =>
+      MetricTransformations.map(({ MetricNamespace, MetricName }) => `${MetricNamespace} ${MetricName}`),
+    );
+    const inAlarms = ofType(template, 'CloudWatch::Alarm')
+      .flatMap((alarm) => alarm.Metrics?.flatMap(({ MetricStat }) => MetricStat?.Metric ?? []) ?? alarm)
+      .map(({ Namespace, MetricName, Dimensions = [] }) => [
+        Namespace,
+        MetricName,
+        ...Dimensions.flatMap(({ Name, Value }) => [Name, spell(Value)]),
+      ]);
+    const { widgets } = JSON.parse(spell(ofType(template, 'CloudWatch::Dashboard')[0].DashboardBody));
+    const onDashboard = widgets
+      .flatMap(({ properties }) => properties.metrics ?? [])
+      .map((metric) => metric.filter((part) => typeof part === 'string'));
+    const watched = [...inAlarms, ...onDashboard]
+      .filter((metric) => metric.length > 0)
+      .map(([namespace, name, dimension, value, ...more]) =>
+        [namespace, name, dimension && (namespace.startsWith('AWS/') ? dimension : `${dimension}=${value}`), ...more]
+          .filter(Boolean)
+          .join(' '),
+      );
+    expect(watched.length).toBeGreaterThan(20);
+    expect(watched.filter((metric) => ![...emitted, ...filtered, ...DOCUMENTED].includes(metric))).toEqual([]);
+  }
+});
