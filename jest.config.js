@@ -1,12 +1,14 @@
+const { onBundles, onSource } = require('./test/support/jest-projects');
+
 module.exports = {
-  roots: ['test', 'examples'],
-  testMatch: ['**/*.test.ts'],
-  // These need the npm registry. `npm run test:package` runs them.
-  testPathIgnorePatterns: ['/test/package/'],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
-  setupFiles: ['./test/support/offline.ts'],
+  // test/package needs the npm registry, so it has a config of its own: `npm run test:package`.
+  projects: [
+    onSource('unit', ['test/unit', 'examples']),
+    onSource('simulation', ['test/simulation']),
+    onBundles('e2e', ['test/e2e']),
+  ],
   testTimeout: 300_000,
-  // Each test file runs a stack of up to a dozen processes.
+  // Each e2e file runs a stack of up to a dozen processes.
   maxWorkers: 2,
   workerIdleMemoryLimit: '1GB',
 };

@@ -1,6 +1,6 @@
 // The local engines check no signature, so ours is compared with that of a client as the SDK makes it.
 import { DynamoDBClient, GetItemCommand } from '@aws-sdk/client-dynamodb';
-import { createClient, WHILE_SENDER_WAITS } from '../../../lambda/aws/create-client';
+import { createClient, WHILE_SENDER_WAITS } from '../../lambda/aws/create-client';
 
 async function requestOf(client) {
   let sent;
