@@ -55,7 +55,7 @@ const synthesized = async (props) => {
 };
 
 async function assetOf({ outdir }, part) {
-  const [{ template, assets }] = (await synthesize(outdir, outdir)).stacks;
+  const [{ template, assets }] = (await synthesize(outdir, outdir, console.error)).stacks;
   const [, { Properties }] = resourcesOf(template).find(([, resource]) => partOf(resource)?.part === part);
   return assets.get(Properties.Code.S3Key);
 }

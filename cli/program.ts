@@ -1,9 +1,31 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
-import { defineDevelopCommands } from './definitions/develop';
-import { defineOperateCommands } from './definitions/operate';
+import { defineAudit } from './commands/audit/define';
+import { defineDev } from './commands/dev/define';
+import { defineDoctor } from './commands/doctor/define';
+import { defineErase } from './commands/erase/define';
+import { defineEvents } from './commands/events/define';
+import { defineSecrets } from './commands/secrets/define';
+import { defineSend } from './commands/send/define';
+import { defineSubscriptions } from './commands/subscriptions/define';
+import { defineTypes } from './commands/types/define';
+import { defineVerify } from './commands/verify/define';
 import { explain } from './terminal/explain';
 import { warn } from './terminal/terminal';
+
+/** In the order that `--help` lists them. */
+const COMMANDS = [
+  defineDev,
+  defineSend,
+  defineVerify,
+  defineTypes,
+  defineAudit,
+  defineDoctor,
+  defineSecrets,
+  defineEvents,
+  defineSubscriptions,
+  defineErase,
+];
 
 export async function run(argv: readonly string[]): Promise<void> {
   // The SDK is pinned and bundled, so its notice about later releases is nothing that a user can act on.
@@ -16,8 +38,7 @@ export async function run(argv: readonly string[]): Promise<void> {
     .version(version)
     .enablePositionalOptions()
     .addHelpText('after', '\nExample:\n  gvhook dev, and in another terminal: gvhook send && gvhook events list');
-  defineDevelopCommands(program);
-  defineOperateCommands(program);
+  for (const define of COMMANDS) define(program);
   try {
     await program.parseAsync(argv);
   } catch (error) {

@@ -1,6 +1,6 @@
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { GatewayEvent, GatewayResult } from '../core/aws/api-gateway';
 import { UserError } from '../core/errors';
-import type { GatewayEvent, GatewayResult } from '../lambda/receiver/gateway';
 import type { LocalFunction } from './functions/local-function';
 import { listenOnLoopback, sendJson } from './listen';
 

@@ -1,7 +1,7 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
+import { httpHandler } from '../core/aws/http-handler';
 import { type Deployment, MARKER } from '../core/settings';
-import { httpHandler } from '../lambda/aws/http-handler';
 import type { SynthesizedStack } from './assembly/synthesize';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from './assembly/template';
 import { type AwsEndpoint, type Deployed, startAwsEndpoint } from './aws/endpoint';

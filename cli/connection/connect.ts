@@ -5,9 +5,10 @@ import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynam
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { awsCall, isAwsCallError, UserError, undefinedOn } from '../../core/errors';
 import { type Deployment, MARKER } from '../../core/settings';
+import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
-import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';
+import { NONCES_LAYOUT } from '../../core/store/nonces';
 import { QUARANTINE_LAYOUT, Quarantine } from '../../core/store/quarantine';
 import { type Doorbell, Queue } from '../../core/store/queue';
 import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../../core/store/subscriptions';
@@ -39,7 +40,7 @@ export interface Connection {
   readonly inbox: Inbox;
   readonly subscriptions: Subscriptions;
   readonly quarantine: Quarantine;
-  readonly nonces: Nonces;
+  readonly changeWindow: ChangeWindow;
   readonly doorbell: Doorbell;
   readonly deadLetters: Pick<Doorbell, 'depth'>;
 }
@@ -63,7 +64,7 @@ export async function connect(options: TargetOptions): Promise<Connection> {
     inbox: new Inbox(new DynamoTable(dynamodb, tables.inbox, INBOX_LAYOUT)),
     subscriptions: new Subscriptions(new DynamoTable(dynamodb, tables.subscriptions, SUBSCRIPTIONS_LAYOUT)),
     quarantine: new Quarantine(new DynamoTable(dynamodb, tables.quarantine, QUARANTINE_LAYOUT)),
-    nonces: new Nonces(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),
+    changeWindow: new ChangeWindow(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),
     doorbell: new Queue(sqs, deployment.queueUrl),
     deadLetters: new Queue(sqs, deployment.deadLetterQueueUrl),
   };

@@ -1,8 +1,7 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { awsCall, UserError } from '../../core/errors';
 import { Refusal } from '../../core/protocol/refusal';
-import type { RecheckRequest } from '../../lambda/receiver';
-import type { RecheckReply } from '../../lambda/receiver/deliveries';
+import type { RecheckReply, RecheckRequest } from '../../core/recheck';
 import type { Connection } from './connect';
 
 /** Asks the deployed receiver why it would refuse an event now, since only it has the issued schemas. */

@@ -1,6 +1,8 @@
 import { UserError } from '../../core/errors';
 import { stringifyExact } from '../../core/protocol/exact-json';
 
+export { count } from '../../core/count';
+
 export interface OutputOptions {
   readonly json?: boolean;
 }
@@ -59,10 +61,6 @@ export function columns(rows: readonly (readonly unknown[])[]): string[] {
       .join('  ')
       .trimEnd(),
   );
-}
-
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString('en-US')} ${noun}${number === 1 ? '' : 's'}`;
 }
 
 export function isoTime(milliseconds: number | undefined): string | undefined {

@@ -1,6 +1,6 @@
 import type { DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import type { SQSClientConfig } from '@aws-sdk/client-sqs';
-import { httpHandler } from './http-handler';
+import { httpHandler } from '../../core/aws/http-handler';
 import { SigningHash } from './signing-hash';
 
 export interface CallOptions {

@@ -1,6 +1,6 @@
 // Stands in, in the functions' bundles, for what create-client.ts makes needless: the SDK's credential provider chain,
 // HTTP handler and event streams, and the Node modules with which it reads ~/.aws and describes the machine.
-import type { HttpHandler } from './http-handler';
+import type { HttpHandler } from '../../core/aws/http-handler';
 
 export function defaultProvider(): never {
   throw new Error('A client was built without createClient().');

@@ -3,8 +3,10 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { checkEvent } from '../../core/protocol/check-event';
-import { orRefusal, type Refusal } from '../../core/protocol/refusal';
+import { orRefusal } from '../../core/protocol/refusal';
+import type { RecheckReply } from '../../core/recheck';
 import { ENV, env, type ReceiverSettings } from '../../core/settings';
+import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
 import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';
@@ -21,18 +23,17 @@ const settings: ReceiverSettings = JSON.parse(env('settings'));
 const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', WHILE_SENDER_WAITS);
 const secrets = createClient(SecretsManagerClient, 'SECRETS_MANAGER', WHILE_SENDER_WAITS);
 const sqs = createClient(SQSClient, 'SQS', WHILE_SENDER_WAITS);
-const nonces = new Nonces(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT));
 
 const receiver: Receiver = {
   settings,
   schemas: new Map(Object.entries(validators)),
   keyring: new Keyring({
     settings,
-    nonces,
+    changeWindow: new ChangeWindow(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT)),
     readSecret: (name, stage) => readSecret(secrets, env(name), stage),
     now: Date.now,
   }),
-  nonces,
+  nonces: new Nonces(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT)),
   inbox: new Inbox(new DynamoTable(dynamodb, env('inbox'), INBOX_LAYOUT)),
   quarantine: new Quarantine(new DynamoTable(dynamodb, env('quarantine'), QUARANTINE_LAYOUT)),
   doorbell: new Queue(sqs, env('queue')),
@@ -44,10 +45,6 @@ const receiver: Receiver = {
 
 export function receiveDelivery(delivery: Delivery, trace: Trace): Promise<Success> {
   return receive(receiver, delivery, trace);
-}
-
-export interface RecheckReply {
-  readonly refusal?: Pick<Refusal, 'code' | 'field' | 'problem'>;
 }
 
 /** Step 7 alone, under the deployed props and schemas, for `gvhook events readmit`. It reads and writes nothing. */

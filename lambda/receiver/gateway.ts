@@ -1,21 +1,7 @@
-// API Gateway's side of the receiver: payload 2.0 from an HTTP API, and 1.0 from a REST API.
+// Turns API Gateway's event into a delivery, and our answer into its result.
+import type { GatewayEvent, GatewayResult } from '../../core/aws/api-gateway';
 import { normalizeHeaders } from '../../core/protocol/request';
 import type { Delivery } from './outcome';
-
-export interface GatewayEvent {
-  readonly headers?: Record<string, string> | null;
-  readonly multiValueHeaders?: Record<string, string[]> | null;
-  readonly body?: string | null;
-  readonly isBase64Encoded?: boolean;
-  readonly requestContext?: { readonly timeEpoch?: number; readonly requestTimeEpoch?: number };
-}
-
-export interface GatewayResult {
-  /** Always set: API Gateway turns a result without it into 200, a false acknowledgement. */
-  readonly statusCode: number;
-  readonly headers?: Record<string, string>;
-  readonly body?: string;
-}
 
 export function toDelivery(event: GatewayEvent): Delivery {
   const fields = Object.entries(event.multiValueHeaders ?? event.headers ?? {});

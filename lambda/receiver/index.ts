@@ -1,16 +1,13 @@
 import middy from '@middy/core';
 import type { Context } from 'aws-lambda';
+import type { GatewayEvent, GatewayResult } from '../../core/aws/api-gateway';
 import { answerChallenge, isChallenge } from '../../core/protocol/challenge';
 import { Refusal } from '../../core/protocol/refusal';
 import { checkBodySize } from '../../core/protocol/request';
-import { type GatewayEvent, type GatewayResult, toDelivery } from './gateway';
+import type { RecheckRequest } from '../../core/recheck';
+import { toDelivery } from './gateway';
 import type { Success, Trace } from './outcome';
 import { acknowledge, refuse } from './respond';
-
-/** Only a direct invocation can have this shape: API Gateway puts a request's data under its own keys. */
-export interface RecheckRequest {
-  readonly recheck: string;
-}
 
 interface Invocation extends GatewayEvent {
   readonly trace: Trace;

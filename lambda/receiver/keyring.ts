@@ -5,18 +5,16 @@ import { type CredentialName, credentialsFor } from '../../core/protocol/credent
 import { credentialKey } from '../../core/protocol/credentials';
 import { Refusal } from '../../core/protocol/refusal';
 import type { ReceiverSettings } from '../../core/settings';
-import { isOpen, type NonceRow, type Nonces } from '../../core/store/nonces';
+import { type ChangeWindow, type ChangeWindowRow, isOpen, REREAD_INTERVAL } from '../../core/store/change-window';
 import type { SecretVersion, Stage } from '../../core/store/secrets';
 import type { Stored } from '../../core/store/table';
 
-/** The least time between two re-reads, and so the most that a warm function can be behind on a mismatch. */
-export const REREAD_INTERVAL = 1000;
 const REFRESH_AFTER = 60_000;
 const KEEP_THROUGH_OUTAGE = 15 * 60_000;
 
 export interface KeyringSources {
   readonly settings: Pick<ReceiverSettings, 'encrypted' | 'rotationWindow'>;
-  readonly nonces: Pick<Nonces, 'changeWindow'>;
+  readonly changeWindow: Pick<ChangeWindow, 'read'>;
   readSecret(name: CredentialName, stage: Stage): Promise<SecretVersion | undefined>;
   now(): number;
 }
@@ -30,7 +28,7 @@ interface Versions {
 /** The credentials in memory, and when to read them again. One function instance serves one request at a time. */
 export class Keyring {
   private held = new Map<CredentialName, Versions | undefined>();
-  private window?: Stored<NonceRow>;
+  private window?: Stored<ChangeWindowRow>;
   private readAt = -Infinity;
   private refreshTriedAt = -Infinity;
   private rereadAt = -Infinity;
@@ -59,7 +57,7 @@ export class Keyring {
         if (withPrevious) onPrevious(name);
         return withPrevious || undefined;
       },
-      blame: async (refusal) => {
+      refusalForMismatch: async (refusal) => {
         // A credential's mismatch has just been read again. Doing so once more could bring a newer key, untried.
         if (refusal.code === 'wrong_encryption_mode') await this.reread();
         const { field, problem } = refusal;
@@ -77,7 +75,7 @@ export class Keyring {
     const now = this.sources.now();
     if (now - Math.max(this.readAt, this.windowReadAt) < REREAD_INTERVAL) return false;
     this.windowReadAt = now;
-    const window = await this.sources.nonces.changeWindow().catch(() => this.window);
+    const window = await this.sources.changeWindow.read().catch(() => this.window);
     if (window?.revision === this.window?.revision) return false;
     await this.reread();
     return true;
@@ -110,7 +108,7 @@ export class Keyring {
     this.rereadAt = now;
     try {
       const held = this.read(['AWSCURRENT', 'AWSPREVIOUS']);
-      const window = this.sources.nonces.changeWindow();
+      const window = this.sources.changeWindow.read();
       await Promise.allSettled([held, window]);
       this.held = await held;
       this.readAt = now;

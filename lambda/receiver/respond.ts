@@ -1,8 +1,10 @@
 // The one place where an outcome becomes an HTTP answer, a log line and metrics.
+
+import type { GatewayResult } from '../../core/aws/api-gateway';
 import { isAwsCallError, loggable } from '../../core/errors';
 import { isRefusal, REFUSAL_STATUS } from '../../core/protocol/refusal';
 import { type Metrics, report } from '../../core/telemetry';
-import { type GatewayResult, toResult } from './gateway';
+import { toResult } from './gateway';
 import type { Success, Trace } from './outcome';
 
 export function acknowledge({ outcome, body }: Success, trace: Trace): GatewayResult {

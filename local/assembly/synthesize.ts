@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { warn } from '../../cli/terminal/terminal';
 import { UserError } from '../../core/errors';
 import { readJson } from '../../core/files';
 import { SOURCES_FILE } from '../../core/settings';
@@ -34,8 +33,15 @@ interface AssetManifest {
   readonly files?: Record<string, { source: { path: string }; destinations: Record<string, { objectKey: string }> }>;
 }
 
-/** Runs the CDK app as `cdk synth` would, without any call to AWS. `app` may also be an assembly's folder. */
-export async function synthesize(app: string | undefined, outdir: string): Promise<Assembly> {
+/**
+ * Runs the CDK app as `cdk synth` would, without any call to AWS. `app` may also be an assembly's folder. If the app
+ * fails, `warn` gets its error output.
+ */
+export async function synthesize(
+  app: string | undefined,
+  outdir: string,
+  warn: (...lines: string[]) => void,
+): Promise<Assembly> {
   const optional = <T>(path: string): Partial<T> => (existsSync(path) ? readJson(path) : {});
   const config = optional<{ app: string; context: object }>('cdk.json');
   const command = app ?? config.app;

@@ -6,7 +6,7 @@ import {
   ReceiveMessageCommand,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
-import type { QueueEvent } from '../../lambda/processor/create-processor';
+import type { SQSEvent } from 'aws-lambda';
 import type { LocalFunction } from './local-function';
 
 /** How soon a message whose visibility time-out has ended is noticed. */
@@ -68,7 +68,7 @@ export class EventSource {
 
   private async deliver({ Body = '', Attributes, ReceiptHandle }: Message): Promise<void> {
     this.inFlight++;
-    const outcome = await this.target.invoke({ Records: [{ body: Body, attributes: Attributes }] } as QueueEvent);
+    const outcome = await this.target.invoke({ Records: [{ body: Body, attributes: Attributes }] } as SQSEvent);
     const message = { QueueUrl: this.queueUrl, ReceiptHandle };
     // A delete that fails leaves the message to come again, as on AWS.
     if ('result' in outcome) await this.sqs.send(new DeleteMessageCommand(message)).catch(() => {});

@@ -6,6 +6,7 @@ import { credentialKey } from '../../core/protocol/credentials';
 import { ACCESS_CHANGED, ACTIVATED } from '../../core/protocol/events';
 import { DEMO_CREDENTIALS, subscriptionEvent } from '../../core/protocol/example';
 import { sign } from '../../core/protocol/signature';
+import { ChangeWindow } from '../../core/store/change-window';
 import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
 import { subscriptionStream } from '../../core/store/inbox-row';
 import { MemoryTable } from '../../core/store/memory-table';
@@ -146,6 +147,7 @@ class World {
     const ring = (row) => actor.call(() => this.queue.send(row));
     return {
       nonces: new Nonces(faulty(this.tables.nonces)),
+      changeWindow: new ChangeWindow(faulty(this.tables.nonces)),
       inbox: new Inbox(faulty(this.tables.inbox, rowWritten)),
       subscriptions: new Subscriptions(
         faulty(this.tables.subscriptions, (row) => isHead(row) && this.ledger.headWritten(row)),

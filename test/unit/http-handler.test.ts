@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { httpHandler } from '../../lambda/aws/http-handler';
+import { httpHandler } from '../../core/aws/http-handler';
 
 let server;
 

@@ -5,7 +5,7 @@ function setUp() {
   const world = { time: 0, down: false, reads: [] };
   const keyring = new Keyring({
     settings: { encrypted: false, rotationWindow: 3_600_000 },
-    nonces: { changeWindow: async () => undefined },
+    changeWindow: { read: async () => undefined },
     now: () => world.time,
     readSecret: async (name, stage) => {
       world.reads.push(stage);

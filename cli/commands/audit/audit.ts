@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../../../core/errors';
 import { selectStacks, synthesize } from '../../../local/assembly/synthesize';
-import { columns, count, type OutputOptions, output } from '../../terminal/terminal';
+import { columns, count, type OutputOptions, output, warn } from '../../terminal/terminal';
 import { auditStack, type StackAudit } from './audit-stack';
 import type { Reader } from './readers';
 
@@ -38,7 +38,7 @@ const STYLES: Record<'table' | 'markdown', Style> = {
 
 export async function audit(stack: string | undefined, options: AuditOptions): Promise<void> {
   const outdir = mkdtempSync(join(tmpdir(), 'gvhook-'));
-  const assembly = await synthesize(options.app, outdir).finally(() => rmSync(outdir, { recursive: true }));
+  const assembly = await synthesize(options.app, outdir, warn).finally(() => rmSync(outdir, { recursive: true }));
   const stacks = selectStacks(assembly, stack ?? options.stack).map(auditStack);
   const style = STYLES[options.format === 'markdown' ? 'markdown' : 'table'];
   const json = options.json || options.format === 'json';

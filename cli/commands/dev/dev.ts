@@ -36,7 +36,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   if (resolve(options.app ?? '') !== folder.assembly) rmSync(folder.assembly, { recursive: true, force: true });
 
   const [assembly, { LocalStack }] = await Promise.all([
-    synthesize(options.app, folder.assembly),
+    synthesize(options.app, folder.assembly, warn),
     import('../../../local/local-stack'),
   ]);
   const [stack] = selectStacks(assembly, stackName);
@@ -53,7 +53,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
     say(`${stack.name}${deployments.length > 1 ? ` ${id}` : ''} is listening at ${url}`, { url, receiver: id });
 
   watch(assembly, options.envFile, async () => {
-    const next = await synthesize(options.app, folder.assembly);
+    const next = await synthesize(options.app, folder.assembly, warn);
     await local.deploy(selectStacks(next, stack.name)[0], readEnvFile(options.envFile));
     say('Reloaded the handlers.');
     return next;

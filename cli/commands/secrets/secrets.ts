@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../../core/errors';
 import { readText } from '../../../core/files';
+import type { SecretsStatus } from '../../../core/health/secrets';
 import { CONSOLE_NAME, type CredentialName } from '../../../core/protocol/credential-names';
-import { isOpen } from '../../../core/store/nonces';
-import { REREAD_INTERVAL } from '../../../lambda/receiver/keyring';
+import { isOpen, REREAD_INTERVAL } from '../../../core/store/change-window';
 import { type Connection, connect, type TargetOptions } from '../../connection/connect';
 import { SecretStore } from '../../connection/secret-store';
 import { askHidden, columns, isInteractive, isoTime, output, warn } from '../../terminal/terminal';
@@ -13,24 +13,12 @@ interface WindowOptions extends TargetOptions {
   readonly for: number;
 }
 
-export interface SecretsStatus {
-  readonly changeWindowOpenUntil: string | null;
-  readonly secrets: readonly {
-    readonly name: CredentialName;
-    readonly set: boolean;
-    readonly setAt?: string;
-    /** A previous version is stored. It works until `previousWorksUntil`. */
-    readonly previous: boolean;
-    readonly previousWorksUntil?: string;
-  }[];
-}
-
 /** Until no warm receiver can still be acting on what it read before now. */
 const untilReceiversSee = (): Promise<void> => sleep(REREAD_INTERVAL + 100);
 
-async function openWindow({ nonces }: Connection, milliseconds: number): Promise<string | undefined> {
+async function openWindow({ changeWindow }: Connection, milliseconds: number): Promise<string | undefined> {
   const openUntil = Date.now() + milliseconds;
-  await nonces.setChangeWindow(openUntil, Date.now());
+  await changeWindow.open(openUntil, Date.now());
   await untilReceiversSee();
   return isoTime(openUntil);
 }
@@ -83,7 +71,7 @@ export async function retire(options: TargetOptions): Promise<void> {
   const leftOver = (await store.states()).filter(({ previousId }) => previousId);
   for (const state of leftOver) await store.dropPrevious(state);
   // Last, because this write is what makes a warm receiver read the secrets again.
-  await connection.nonces.setChangeWindow(0, Date.now());
+  await connection.changeWindow.close(Date.now());
   await untilReceiversSee();
   output(options, { retired: leftOver.map(({ name }) => name) }, ({ retired }) => [
     retired.length > 0 ? `Retired the previous ${retired.join(' and ')}.` : 'There was no previous version.',
@@ -92,7 +80,7 @@ export async function retire(options: TargetOptions): Promise<void> {
 }
 
 export async function readStatus(connection: Connection): Promise<SecretsStatus> {
-  const [states, window] = await Promise.all([new SecretStore(connection).states(), connection.nonces.changeWindow()]);
+  const [states, window] = await Promise.all([new SecretStore(connection).states(), connection.changeWindow.read()]);
   const { rotationWindow } = connection.deployment.settings;
   return {
     changeWindowOpenUntil: (isOpen(window, Date.now()) && isoTime(window?.openUntil)) || null,

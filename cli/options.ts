@@ -1,20 +1,13 @@
-// Options that several commands share. Nothing here or in a definition may load the SDK: `--help` must stay quick.
+// Options and help text that several commands share.
 import { type Command, Option } from 'commander';
-import { EVENT_STATES } from '../../core/queries/event-filter';
-import { someOf, time } from '../arguments';
+import { EVENT_STATES } from '../core/queries/event-filter';
+import { someOf, time } from './arguments';
 
-export function command(parent: Command, usage: string, description: string, ...examples: string[]): Command {
-  const shown = examples.map((example) => `  ${example}`).join('\n');
-  return parent
-    .command(usage)
-    .description(description)
-    .option('--json', 'print JSON')
-    .addHelpText('after', `\nExample${examples.length > 1 ? 's' : ''}:\n${shown}`);
-}
+export const APP_HELP = 'the command that runs your CDK app, or its cdk.out folder (default: "app" in cdk.json)';
 
-export function group(parent: Command, name: string, description: string, example: string): Command {
-  return parent.command(name).description(description).addHelpText('after', `\nExample:\n  ${example}`);
-}
+export const CREDENTIALS_HELP = `
+Credentials come from GOODVISION_SIGNING_SECRET, GOODVISION_VERIFICATION_TOKEN and GOODVISION_ENCRYPT_KEY.
+Without those, a local run uses its own or the demo values, and a real receiver's are asked for at a hidden prompt.`;
 
 export function withTarget(target: Command): Command {
   return target
@@ -43,14 +36,4 @@ export function withFilter(target: Command): Command {
     .option('--organization <id>', 'a customer')
     .option('--delivery-id <id>', "from the Console's delivery log")
     .option('--correlation-id <id>', "from the Console's delivery log");
-}
-
-type Action = (...args: never[]) => Promise<void>;
-
-/** Loads a command's module only when it runs. */
-export function lazily<Module extends Record<Name, Action>, Name extends string>(
-  load: () => Promise<Module>,
-  name: Name,
-): (...args: unknown[]) => Promise<void> {
-  return async (...args) => (await load())[name](...(args as never[]));
 }

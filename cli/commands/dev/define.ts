@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import { DEFAULT_DATA_FOLDER } from '../../../local/data-folder';
+import { wholeNumber } from '../../arguments';
+import { command, lazily } from '../../command';
+import { APP_HELP } from '../../options';
+
+export function defineDev(program: Command): void {
+  command(program, 'dev [stack]', 'Run a stack on this machine, with no AWS account', 'gvhook dev --env-file .env')
+    .option('--app <command>', APP_HELP)
+    .option('--port <number>', 'the port, or 0 for a free one', wholeNumber(0, 65_535), 8787)
+    .option('--data <dir>', 'where the tables and secrets are kept', DEFAULT_DATA_FOLDER)
+    .option('--env-file <file>', 'environment variables for your handlers')
+    .option('--demo', 'deliver the example event once it is up')
+    .action(lazily(() => import('./dev'), 'dev'));
+}

@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { group, lazily, operation } from '../../command';
+import { withConfirmation, withFilter } from '../../options';
+
+export function defineEvents(program: Command): void {
+  const events = group(
+    program,
+    'events',
+    'Look at the inbox and the quarantine, and run events again',
+    'gvhook events list --local',
+  );
+  const load = () => import('./events');
+  const change = (name: string, description: string, example: string): Command =>
+    withConfirmation(withFilter(operation(events, `${name} [ids...]`, description, example)));
+  withFilter(operation(events, 'list', 'List events, oldest first', '--state held,failed')).action(
+    lazily(load, 'list'),
+  );
+  operation(
+    events,
+    'show <id>',
+    'Show an event, its history and the reason for its state',
+    'evt_demo_activated',
+  ).action(lazily(load, 'show'));
+  change('replay', 'Run events again, in version order', '--state failed').action(
+    lazily(() => import('./rerun'), 'replay'),
+  );
+  change('release', 'Let held events run without the missing versions', 'evt_123').action(
+    lazily(() => import('./rerun'), 'release'),
+  );
+  change('readmit', 'Move quarantined events that now pass to the inbox', '--state quarantined').action(
+    lazily(() => import('./readmit'), 'readmit'),
+  );
+}

@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import { group, lazily, operation } from '../../command';
+import { withConfirmation } from '../../options';
+
+export function defineSubscriptions(program: Command): void {
+  const subscriptions = group(
+    program,
+    'subscriptions',
+    'Look at and import subscriptions',
+    'gvhook subscriptions list --local',
+  );
+  const load = () => import('./subscriptions');
+  operation(subscriptions, 'list', 'List subscriptions and their versions').action(lazily(load, 'list'));
+  operation(subscriptions, 'show <id>', 'Show a subscription and its gaps', 'sub_demo_cancel').action(
+    lazily(load, 'show'),
+  );
+  withConfirmation(
+    operation(subscriptions, 'import <file>', 'Load subscriptions from JSON or JSON Lines', 'existing.jsonl'),
+  ).action(lazily(() => import('./import'), 'importFile'));
+}

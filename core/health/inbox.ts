@@ -1,0 +1,53 @@
+import { count } from '../count';
+import type { Inbox } from '../store/inbox';
+import type { Doorbell } from '../store/queue';
+import { DEEP_QUEUE } from '../stream/sweep';
+import { type Check, check, seeRunbook } from './check';
+
+const MAX_COUNTED = 1000;
+/** The sweeper runs every minute, so a row that has been due for longer than this is overdue. */
+const OVERDUE_AFTER = 3 * 60_000;
+
+export interface InboxSources {
+  readonly inbox: Inbox;
+  readonly doorbell: Pick<Doorbell, 'depth'>;
+  /** The flags that name this receiver, for a suggested command. */
+  readonly flags: string;
+}
+
+export async function checkInbox({ inbox, doorbell, flags }: InboxSources, now: number): Promise<Check[]> {
+  const [unfinished, failed, depth] = await Promise.all([
+    inbox.due('work', Number.MAX_SAFE_INTEGER, MAX_COUNTED),
+    inbox.failed(MAX_COUNTED),
+    doorbell.depth(),
+  ]);
+  const overdue = unfinished.filter(({ dueAt }) => dueAt < now - OVERDUE_AFTER);
+  const queue = `${count(depth, 'message')} in the queue`;
+  return [
+    check({
+      name: 'backlog',
+      failIf: overdue.length > 0 || depth >= DEEP_QUEUE,
+      problem: `${events(overdue)} overdue, and ${queue}.`,
+      fix: seeRunbook('Backlog'),
+      ok: `Nothing is overdue, with ${queue}.`,
+    }),
+    check({
+      name: 'waiting',
+      warnIf: unfinished.length > 0,
+      problem: `${events(unfinished)} pending or held.`,
+      fix: `gvhook events list --state pending,held ${flags}`,
+      ok: 'No event is pending or held.',
+    }),
+    check({
+      name: 'failed',
+      failIf: failed.length > 0,
+      problem: `${events(failed)} failed.`,
+      fix: `fix the handler, then gvhook events replay --state failed ${flags}`,
+      ok: 'No event has failed.',
+    }),
+  ];
+}
+
+function events({ length }: readonly unknown[]): string {
+  return `${length >= MAX_COUNTED ? 'At least ' : ''}${count(length, 'event')}`;
+}
