@@ -23,7 +23,10 @@ export class Dev {
   data = join(this.folder, 'data');
   private child;
 
-  /** `props` are those of fixtures/app.js. With the option `direct`, the functions bypass the proxy. */
+  /**
+   * `props` are those of fixtures/app.js. With the option `direct`, the functions bypass the proxy. With `validate`, CDK
+   * checks the template against CloudFormation's rules, which takes several times as long as the rest of the start.
+   */
   static async start(props = {}, options = {}) {
     const dev = new Dev();
     running.add(dev);
@@ -35,10 +38,11 @@ export class Dev {
 
   async boot(
     props = {},
-    { args = [], app = `node ${fixture('app.js')}`, direct = false, node = process.execPath } = {},
+    { args = [], app = `node ${fixture('app.js')}`, direct = false, validate = false, node = process.execPath } = {},
   ) {
     const env = {
       ...process.env,
+      CDK_VALIDATION: String(validate),
       TEST_PROPS: JSON.stringify(props),
       TEST_PROXY: direct ? '' : this.aws.url,
       TEST_FOLDER: this.folder,

@@ -18,6 +18,11 @@ export function receiverStack(props = {}, app = newApp()) {
   return { app, stack, webhooks };
 }
 
+/** For a file that only reads templates: loading CDK's validator takes seconds, and props.test.ts runs it. */
+export function skipTemplateValidation() {
+  process.env.CDK_VALIDATION = 'false';
+}
+
 export const role = (stack, id) => new Role(stack, id, { assumedBy: new AccountRootPrincipal() });
 
 export function webAcl(stack, group) {

@@ -1,6 +1,8 @@
 import { ManagedPolicy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { gvhook } from '../../support/processes';
-import { receiverStack, role } from '../../support/stacks';
+import { receiverStack, role, skipTemplateValidation } from '../../support/stacks';
+
+skipTemplateValidation();
 
 const allow = (grantee, action, resource) =>
   grantee.grantPrincipal.addToPrincipalPolicy(new PolicyStatement({ actions: [action], resources: [resource] }));

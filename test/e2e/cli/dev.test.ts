@@ -63,7 +63,7 @@ test('an ES module app runs, --env-file feeds its handlers, and a change reloads
 });
 
 test('the example app keeps accounts in its own table', async () => {
-  const dev = await Dev.start({}, { app: 'tsx examples/saas/app.ts' });
+  const dev = await Dev.start({}, { app: 'tsx examples/saas/app.ts', validate: true });
   const id = unique('sub');
   const samples = [
     event({ id }),

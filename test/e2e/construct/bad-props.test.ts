@@ -4,7 +4,9 @@ import { CfnParameter, Duration } from 'aws-cdk-lib';
 import { HttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import { WebhookReceiver } from 'goodvision-webhooks';
 import { fixture, ROOT, saved, scratch } from '../../support/processes';
-import { receiverStack, SANDBOX, webAcl } from '../../support/stacks';
+import { receiverStack, SANDBOX, skipTemplateValidation, webAcl } from '../../support/stacks';
+
+skipTemplateValidation();
 
 test('bad props fail all at once, each naming its fix', () => {
   const props = {

@@ -5,7 +5,9 @@ import { from, onTable } from '../../support/aws-proxy';
 import { Dev } from '../../support/dev';
 import { CALLBACK, CANCELLED, challenge, event, MEMBERSHIP, signed, unique } from '../../support/platform';
 import { fixture, gvhook, saved, until } from '../../support/processes';
-import { allowed, ofType, receiverStack, spell } from '../../support/stacks';
+import { allowed, ofType, receiverStack, skipTemplateValidation, spell } from '../../support/stacks';
+
+skipTemplateValidation();
 
 const CREDENTIALS = { secret: 'MARKED-secret', token: 'MARKED-token', key: 'MARKED-key' };
 const FIELD = 'MARKEDFIELD';
