@@ -22,7 +22,7 @@ export function failedEntry(action: string, code: string | undefined): AwsCallEr
   return new AwsCallError(action, Object.assign(new Error(), { code }));
 }
 
-/** By name, because each of the receiver's chunks holds its own copy of the class. */
+/** Compares the name, not the class: each file of the receiver's bundle has its own copy of the class. */
 export function isAwsCallError(error: unknown, reason?: string): error is AwsCallError {
   if (!(error instanceof Error) || error.name !== 'AwsCallError') return false;
   return reason === undefined || (error as AwsCallError).reason === reason;
@@ -36,7 +36,7 @@ export async function awsCall<T>(action: string, reply: Promise<T>): Promise<T> 
   }
 }
 
-/** Turns one expected answer from AWS into undefined. */
+/** Resolves to undefined if the call fails for this `reason`. Any other failure is thrown. */
 export async function undefinedOn<T>(reason: string, reply: Promise<T>): Promise<T | undefined> {
   try {
     return await reply;
@@ -57,7 +57,8 @@ export function loggable(error: unknown): LoggableError {
   if (!(error instanceof Error)) return { error: typeof error };
   const stack = String(error.stack);
   const message = String(error.message);
-  // A message may have lines that look like frames. If it is not where it should be, trust no line.
+  // The stack starts with the message, which may have lines that look like frames, so only what follows it is read. If
+  // the message is not found in the stack, no line is logged.
   const start = stack.indexOf(message && `: ${message}`);
   const lines = start < 0 ? [] : stack.slice(start + message.length).split('\n');
   const frames = lines.slice(1).filter((line) => /^ {4}at .*(:\d+:\d+\)?|<anonymous>\))$/.test(line));

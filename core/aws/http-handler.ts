@@ -36,7 +36,7 @@ export function httpHandler(timeoutMs: number, keepAlive = true): HttpHandler {
           clearTimeout(timer);
           reject(error);
           request.destroy();
-          // The others are likely as dead, and the retry must not take one.
+          // The other kept sockets have probably closed too, and the SDK's retry must not use one.
           dropIdleSockets();
         };
         // The SDK retries an error of this name.

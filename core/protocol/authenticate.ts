@@ -1,4 +1,5 @@
-// The three checks that need a credential: steps 3, 5 and 6. The receiver and `gvhook verify` bring their own keys.
+// The checks that need a credential: the signature, decryption and the verification token. The receiver and `gvhook
+// verify` each supply their own `Keys`.
 import type { KeyObject } from 'node:crypto';
 import { ciphertextOf, decryptBody, type Json, parseBody, withoutToken } from './body';
 import type { CredentialName } from './credential-names';
@@ -8,14 +9,17 @@ import { Refusal } from './refusal';
 import { signatureMatches } from './signature';
 
 export interface Keys {
-  /** The first truthy result of `attempt` over the usable versions of a credential. */
-  open<T>(name: CredentialName, attempt: (key: KeyObject) => T | undefined | false): Promise<T | undefined>;
-  /** The answer to a mismatch: `refusal` if the request is to blame, or a 503 if we may be. */
+  /** Calls `attempt` with each usable version of a credential, and returns its first truthy result. */
+  tryVersions<T>(name: CredentialName, attempt: (key: KeyObject) => T | undefined | false): Promise<T | undefined>;
+  /**
+   * What to answer when a request does not match our credentials or encryption mode: `refusal`, or a 503, which
+   * GoodVision retries, if ours may be out of date.
+   */
   refusalForMismatch(refusal: Refusal): Promise<Refusal>;
 }
 
 export async function verifySignature(keys: Keys, headers: DeliveryHeaders, body: Buffer): Promise<void> {
-  if (await keys.open('signing-secret', (key) => signatureMatches(key, headers, body))) return;
+  if (await keys.tryVersions('signing-secret', (key) => signatureMatches(key, headers, body))) return;
   throw await keys.refusalForMismatch(new Refusal('invalid_signature', HEADER.signature, 'does not match the body'));
 }
 
@@ -27,7 +31,7 @@ export async function openBody(keys: Keys, bytes: Buffer, encrypted: boolean): P
     throw await keys.refusalForMismatch(new Refusal('wrong_encryption_mode', 'body', problem));
   }
   if (ciphertext === undefined) return body;
-  const decrypted = await keys.open('encrypt-key', (key) => decryptBody(key, ciphertext));
+  const decrypted = await keys.tryVersions('encrypt-key', (key) => decryptBody(key, ciphertext));
   if (decrypted) return decrypted;
   throw await keys.refusalForMismatch(new Refusal('decryption_failed', 'encrypt', 'does not decrypt to a JSON object'));
 }
@@ -35,7 +39,7 @@ export async function openBody(keys: Keys, bytes: Buffer, encrypted: boolean): P
 /** Returns the event without its token. */
 export async function verifyToken(keys: Keys, body: Json): Promise<Json> {
   const token = body.value.verification_token;
-  if (await keys.open('verification-token', (key) => tokenMatches(key, token))) return withoutToken(body);
+  if (await keys.tryVersions('verification-token', (key) => tokenMatches(key, token))) return withoutToken(body);
   const problem = token === undefined ? 'is missing' : 'does not match';
   throw await keys.refusalForMismatch(new Refusal('invalid_token', 'verification_token', problem));
 }

@@ -5,7 +5,7 @@ import { isRefusal, orRefusal, Refusal } from './refusal';
 
 const MAX_DEPTH = 64;
 
-/** A body as text, which keeps every digit, and as JavaScript sees it. */
+/** A body in two forms: `text`, in which every number keeps its digits, and the parsed `value`. */
 export interface Json<T = JsonObject> {
   readonly text: string;
   readonly value: T;
@@ -25,7 +25,7 @@ function parseJson(bytes: Buffer): Json<unknown> {
     const text = utf8.decode(bytes);
     return { text, value: JSON.parse(text) };
   } catch {
-    // The parser's own message quotes the body.
+    // JSON.parse's error is dropped, because its message quotes the body.
     throw new Refusal('invalid_json', 'body', 'is not JSON in UTF-8');
   }
 }
@@ -35,7 +35,7 @@ export function ciphertextOf({ value }: Json): string | undefined {
   return typeof value.encrypt === 'string' && Object.keys(value).length === 1 ? value.encrypt : undefined;
 }
 
-/** Undefined when `key` is not the key, which shows as bad padding or as a plaintext that is not JSON. */
+/** Undefined when `key` is the wrong key, which shows as bad padding or as a plaintext that is not JSON. */
 export function decryptBody(key: KeyObject, ciphertext: string): Json | undefined {
   const plaintext = decrypt(key, ciphertext);
   const body = plaintext && orRefusal(() => parseBody(plaintext));

@@ -1,4 +1,4 @@
-// Strict on the fields that we use and silent on the rest, since GoodVision never retries a wrong 422.
+// Checks the fields that we use and ignores the rest: GoodVision never retries a 422, so a needless one costs an event.
 import { ACCESS_CHANGED, isSubscriptionType, type Subscription, type WebhookEvent } from './events';
 import { isObject, type JsonObject } from './exact-json';
 import { isHeaderValue } from './headers';
@@ -54,7 +54,7 @@ export function isBuiltInType(type: string): boolean {
   return isSubscriptionType(type) || type === ACCESS_CHANGED;
 }
 
-/** What storing and ordering an event rely on. It holds under an issued schema too. */
+/** Checks the fields that storing and ordering an event rely on. It also runs for a type with an issued schema. */
 export function checkUsedFields(value: JsonObject): asserts value is WebhookEvent {
   checkFields(value, ENVELOPE, '');
   const { event_type: type, data } = value as WebhookEvent;

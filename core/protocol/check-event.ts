@@ -6,7 +6,7 @@ import { checkIssuedSchema, type IssuedSchemas } from './issued-schema';
 import { Refusal } from './refusal';
 import { checkEventScope, type Scope } from './scope';
 
-/** The part of step 7 that needs nothing but the event. */
+/** Checks the event against its schema, and that its envelope and its `data` name the same resource and version. */
 export function checkEventShape(event: JsonObject, schemas: IssuedSchemas): asserts event is WebhookEvent {
   const type = typeof event.event_type === 'string' ? event.event_type : '';
   const issued = /\.v\d+$/.test(type) && schemas.get(type);
@@ -21,7 +21,7 @@ export function checkEventShape(event: JsonObject, schemas: IssuedSchemas): asse
   }
 }
 
-/** Step 7. An event that is readmitted from the quarantine has no headers. */
+/** Checks the schema, the headers and the scope. An event that is readmitted from the quarantine has no `headers`. */
 export function checkEvent(event: JsonObject, scope: Scope, schemas: IssuedSchemas, headers?: DeliveryHeaders): void {
   checkEventShape(event, schemas);
   if (headers) checkAgainstHeaders(event, headers);

@@ -9,7 +9,9 @@ export function encrypt(key: KeyObject, plaintext: Buffer): string {
   return Buffer.concat([iv, cipher.update(plaintext), cipher.final()]).toString('base64');
 }
 
-/** Undefined when the padding is wrong. Another key gives noise with good padding about once in 256 times. */
+/**
+ * Undefined when the padding is wrong. About once in 256 times a wrong key gives valid padding, and so returns noise.
+ */
 export function decrypt(key: KeyObject, encrypted: string): Buffer | undefined {
   const bytes = Buffer.from(encrypted, 'base64');
   try {

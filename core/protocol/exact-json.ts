@@ -1,5 +1,6 @@
-// JSON whose numbers keep their digits. A number that JavaScript would change (2^53 + 1, 1.10, 1e400) crosses the
-// native parser as a marked string, so every other rule of JSON, such as a key named __proto__, stays the engine's.
+// Parses and writes JSON without changing any number. Before JSON.parse sees a number that it would change (2^53 + 1,
+// 1.10, 1e400), the number is wrapped in a string that starts with MARK, and `stringifyExact` unwraps it. All other
+// parsing, such as of a key named __proto__, is left to JSON.parse.
 import { randomUUID } from 'node:crypto';
 import { sha256 } from './credentials';
 
@@ -14,8 +15,8 @@ export function isObject(value: unknown): value is JsonObject {
 }
 
 /**
- * Parses text that is known to be JSON. Only `stringifyExact` should read the numbers in the result. A caller that has
- * `parsed` the text already gets that back if it lost nothing.
+ * Parses text that is known to be JSON. Some numbers in the result are wrapped, so only `stringifyExact` should read
+ * them. Pass JSON.parse's result as `parsed`, if you have it: it is returned when no number needs wrapping.
  */
 export function parseExact<T = JsonObject>(json: string, parsed?: T): T {
   const keep = (token: string): boolean => token[0] === '"' || String(Number(token)) === token;
@@ -32,7 +33,7 @@ export function nestsDeeperThan(limit: number, value: unknown): boolean {
   return limit === 0 || Object.values(value).some((member) => nestsDeeperThan(limit - 1, member));
 }
 
-/** The same for two texts that hold the same values, whatever their key order, spacing and spelling. */
+/** A digest that is equal for two texts with the same values, whatever their key order, spacing and escapes. */
 export function contentDigest(json: string): string {
   return sha256(canonical(parseExact(json))).toString('base64url');
 }

@@ -14,7 +14,7 @@ export type DeliveryHeaders = Readonly<Record<keyof typeof HEADER, string>>;
 
 const TIMESTAMP_WINDOW_SECONDS = 300;
 
-/** Printable ASCII without a comma, which is how API Gateway shows a header that was sent twice. */
+/** Printable ASCII without a comma. API Gateway joins a repeated header with commas, so this refuses repeats. */
 export function isHeaderValue(value: unknown): value is string {
   return typeof value === 'string' && /^[\x20-\x2b\x2d-\x7e]{1,256}$/.test(value);
 }

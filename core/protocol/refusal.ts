@@ -1,6 +1,6 @@
 /**
- * Every way to say no. GoodVision retries 5xx and none of the 4xx below, so our own trouble is always 5xx and a 4xx
- * means that the request itself is wrong.
+ * Each refusal's HTTP status. GoodVision retries 5xx and none of the 4xx below, so our own trouble is always 5xx and a
+ * 4xx means that the request itself is wrong.
  */
 export const REFUSAL_STATUS = {
   body_too_large: 413,
@@ -42,13 +42,13 @@ export class Refusal extends Error {
     super(`${field} ${problem}`);
   }
 
-  /** For an operator. */
+  /** The code and the message together, as an operator sees them. */
   get reason(): string {
     return `${this.code}: ${this.message}`;
   }
 }
 
-/** By name, because each of the receiver's chunks holds its own copy of the class. */
+/** Compares the name, not the class: each file of the receiver's bundle has its own copy of the class. */
 export function isRefusal(error: unknown): error is Refusal {
   return error instanceof Error && error.name === 'Refusal';
 }

@@ -3,7 +3,7 @@ import { type Environment, isTestEventId, TEST_PRODUCT, type WebhookEvent } from
 import { isObject, type JsonObject } from './exact-json';
 import { Refusal } from './refusal';
 
-/** Whose events a receiver takes. */
+/** The application, environment, products and customers whose events a receiver accepts. */
 export interface Scope {
   readonly applicationId: string;
   readonly environment: Environment;
@@ -29,7 +29,7 @@ export function checkEventScope(event: WebhookEvent, scope: Scope): void {
   if (event.data.organization_id == null) checkField('tenant_id', event.tenant_id, scope, 'organizationIds');
 }
 
-/** A subscription has all four fields. Other events are held to those that they have. */
+/** Checks each of the four fields that is present. A subscription has them all; other events may not. */
 export function checkDataScope(data: JsonObject, scope: Scope, path = ''): void {
   checkField(`${path}open_platform_application_id`, data.open_platform_application_id, scope, 'applicationId');
   checkField(`${path}environment`, data.environment, scope, 'environment');

@@ -10,13 +10,19 @@ export interface CallOptions {
   readonly region?: string;
 }
 
-/** GoodVision is waiting, and retries a 503. The second attempt covers a socket that went stale in a freeze. */
+/**
+ * For calls made while GoodVision waits: fail soon, since it retries a 503. The second attempt covers a socket that
+ * closed while Lambda had the function frozen.
+ */
 export const WHILE_SENDER_WAITS: CallOptions = { timeoutMs: 2000, maxAttempts: 2 };
 
-/** Nobody is waiting, and a failed invocation keeps its subscription's messages out of sight for minutes. */
+/**
+ * For calls that nobody waits for. They try harder, because after a failed invocation SQS withholds that subscription's
+ * messages for minutes.
+ */
 export const IN_BACKGROUND: CallOptions = { timeoutMs: 2000, maxAttempts: 4 };
 
-/** Each costs time on every call. */
+/** SDK middleware that we remove, since each costs time on every call. */
 const NEEDLESS_MIDDLEWARE = [
   'getUserAgent',
   'logger',
@@ -58,7 +64,7 @@ function configFor(
       secretAccessKey: env.AWS_SECRET_ACCESS_KEY ?? '',
       sessionToken: env.AWS_SESSION_TOKEN,
     },
-    // A call that may not be repeated cannot risk a socket that has gone stale.
+    // A call with one attempt gets a new connection, since a kept one may have closed and there is no retry.
     requestHandler: httpHandler(timeoutMs, maxAttempts > 1),
     sha256: SigningHash,
     maxAttempts,
@@ -70,7 +76,7 @@ function configFor(
     authSchemePreference: [],
     cacheMiddleware: true,
     cacheEndpoints: true,
-    // TLS already protects the message, which is only an id.
+    // Skips SQS's checksum of the message body, which TLS already protects.
     md5: false,
   };
 }

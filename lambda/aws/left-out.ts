@@ -1,5 +1,6 @@
-// Stands in, in the functions' bundles, for what create-client.ts makes needless: the SDK's credential provider chain,
-// HTTP handler and event streams, and the Node modules with which it reads ~/.aws and describes the machine.
+// The build puts this file in place of SDK code that createClient() never uses, so that the functions load less: the
+// credential provider chain, the SDK's HTTP handler, event streams, and the Node modules with which the SDK reads ~/.aws
+// and describes the machine.
 import type { HttpHandler } from '../../core/aws/http-handler';
 
 export function defaultProvider(): never {

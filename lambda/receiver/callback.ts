@@ -6,20 +6,20 @@ import { checkIssuedSchema, type IssuedSchemas } from '../../core/protocol/issue
 import { isRefusal, orRefusal, Refusal } from '../../core/protocol/refusal';
 import type { Success } from './outcome';
 
-/** GoodVision waits 5 s. The rest is for the way there and back. */
+/** GoodVision waits 5 s for a callback's answer. This leaves half a second for the network. */
 const ANSWER_WITHIN = 4500;
 
 /** Calls the callbacks function once. Resolves to its result as JSON, or to undefined if it failed. */
 export type InvokeCallback = (payload: string, deadline: number) => Promise<string | undefined>;
 
-interface Callbacks {
+interface CallbackSources {
   readonly schemas: IssuedSchemas;
   readonly invokeCallback?: InvokeCallback;
   now(): number;
 }
 
 export async function answerCallback(
-  { schemas, invokeCallback, now }: Callbacks,
+  { schemas, invokeCallback, now }: CallbackSources,
   request: Json,
   headers: DeliveryHeaders,
   arrivedAt: number,

@@ -1,4 +1,5 @@
-// The chunk that holds the SDK. The entry loads it for the first request that is not a challenge.
+// Builds the receiver's AWS clients. This is bundled apart from the entry, which loads it for the first request that is
+// not a challenge, so that a challenge does not wait for the SDK.
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { SQSClient } from '@aws-sdk/client-sqs';
@@ -47,7 +48,7 @@ export function receiveDelivery(delivery: Delivery, trace: Trace): Promise<Succe
   return receive(receiver, delivery, trace);
 }
 
-/** Step 7 alone, under the deployed props and schemas, for `gvhook events readmit`. It reads and writes nothing. */
+/** Checks an event against the deployed schemas and scope, for `gvhook events readmit`. It touches no store. */
 export function recheck(event: string): RecheckReply {
   const refusal = orRefusal(() => checkEvent(JSON.parse(event), settings, receiver.schemas));
   return refusal ? { refusal: { code: refusal.code, field: refusal.field, problem: refusal.problem } } : {};

@@ -13,14 +13,14 @@ interface Invocation extends GatewayEvent {
   readonly trace: Trace;
 }
 
-let chunk: Promise<typeof import('./deliveries')> | undefined;
-const deliveries = (): NonNullable<typeof chunk> => (chunk ??= import('./deliveries'));
+let loading: Promise<typeof import('./deliveries')> | undefined;
+const loadDeliveries = (): NonNullable<typeof loading> => (loading ??= import('./deliveries'));
 
 async function answer(event: Invocation): Promise<Success> {
   const delivery = toDelivery(event);
   checkBodySize(delivery.body);
   if (isChallenge(delivery)) return { outcome: 'challenge', body: answerChallenge(delivery.body) };
-  return (await deliveries()).receiveDelivery(delivery, event.trace);
+  return (await loadDeliveries()).receiveDelivery(delivery, event.trace);
 }
 
 const answerGateway = middy<Invocation, unknown>(answer, {
@@ -33,6 +33,6 @@ const answerGateway = middy<Invocation, unknown>(answer, {
   .onError(({ event, error }) => refuse(error, event.trace));
 
 export async function handler(event: GatewayEvent | RecheckRequest, context: Context): Promise<GatewayResult | object> {
-  if ('recheck' in event) return (await deliveries()).recheck(event.recheck);
+  if ('recheck' in event) return (await loadDeliveries()).recheck(event.recheck);
   return answerGateway({ ...event, trace: {} }, context) as Promise<GatewayResult>;
 }

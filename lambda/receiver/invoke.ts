@@ -1,4 +1,4 @@
-// A chunk of its own, so that only a callback loads the Lambda client.
+// Bundled as a file of its own, so that only a callback pays for loading the Lambda client.
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { awsCall } from '../../core/errors';
 import { env } from '../../core/settings';
@@ -7,7 +7,7 @@ import type { InvokeCallback } from './callback';
 
 export const invokeCallback: InvokeCallback = async (payload, deadline) => {
   const timeoutMs = Math.max(1, deadline - Date.now());
-  // One attempt: a callback may act, so it must never run twice.
+  // No retry: a callback may have side effects, so it must never run twice.
   const client = createClient(LambdaClient, 'LAMBDA', { timeoutMs, maxAttempts: 1 });
   const command = new InvokeCommand({ FunctionName: env('callbacks'), Payload: payload });
   const reply = await awsCall('lambda:InvokeFunction', client.send(command));

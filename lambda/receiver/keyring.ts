@@ -9,7 +9,9 @@ import { type ChangeWindow, type ChangeWindowRow, isOpen, REREAD_INTERVAL } from
 import type { SecretVersion, Stage } from '../../core/store/secrets';
 import type { Stored } from '../../core/store/table';
 
+/** How old the cached credentials may be before a request reads them again. */
 const REFRESH_AFTER = 60_000;
+/** How long they stay in use while Secrets Manager cannot be read. */
 const KEEP_THROUGH_OUTAGE = 15 * 60_000;
 
 export interface KeyringSources {
@@ -25,11 +27,16 @@ interface Versions {
   readonly previousUntil: number;
 }
 
-/** The credentials in memory, and when to read them again. One function instance serves one request at a time. */
+/**
+ * Caches the credentials, and decides when to read them again. It needs no locking, because a function instance serves
+ * one request at a time.
+ */
 export class Keyring {
-  private held = new Map<CredentialName, Versions | undefined>();
+  private cached = new Map<CredentialName, Versions | undefined>();
   private window?: Stored<ChangeWindowRow>;
+  /** When the secrets were last read successfully. */
   private readAt = -Infinity;
+  // When each kind of read was last tried, to limit it to one in each REREAD_INTERVAL.
   private refreshTriedAt = -Infinity;
   private rereadAt = -Infinity;
   private windowReadAt = -Infinity;
@@ -38,27 +45,31 @@ export class Keyring {
 
   constructor(private readonly sources: KeyringSources) {}
 
-  /** The keys for one request. `onPrevious` hears of each match with a previous version. */
+  /**
+   * The keys for one request. `onPrevious` is called whenever a credential's previous version is the one that matches.
+   */
   keys(onPrevious: (name: CredentialName) => void): Keys {
     return {
-      open: async <T>(name: CredentialName, attempt: (key: KeyObject) => T | undefined | false) => {
-        await this.refresh();
+      tryVersions: async <T>(name: CredentialName, attempt: (key: KeyObject) => T | undefined | false) => {
+        await this.refreshIfOld();
         const current = this.versions(name)?.current;
         const result = current && attempt(current);
         if (result) return result;
 
+        // The credential may have been rotated since it was cached.
         await this.reread();
         const versions = this.versions(name);
         if (!versions) throw new Refusal('secret_unavailable', name, this.rereadError ?? 'is not set');
-        const withNew = !current?.equals(versions.current) && attempt(versions.current);
-        if (withNew) return withNew;
+        const withNewCurrent = !current?.equals(versions.current) && attempt(versions.current);
+        if (withNewCurrent) return withNewCurrent;
         const { previous, previousUntil } = versions;
         const withPrevious = previous && this.sources.now() < previousUntil && attempt(previous);
         if (withPrevious) onPrevious(name);
         return withPrevious || undefined;
       },
       refusalForMismatch: async (refusal) => {
-        // A credential's mismatch has just been read again. Doing so once more could bring a newer key, untried.
+        // After any other mismatch, `tryVersions` has just re-read. A second re-read could bring a newer key, and the
+        // request would then be refused for good although that key was never tried.
         if (refusal.code === 'wrong_encryption_mode') await this.reread();
         const { field, problem } = refusal;
         if (this.rereadError) return new Refusal('secret_unavailable', field, `${problem}; ${this.rereadError}`);
@@ -68,10 +79,11 @@ export class Keyring {
   }
 
   /**
-   * A function that sees only matches may still hold a retired value as its current one. So at most once a second it
-   * looks at the row that `secrets retire` writes. True if the keys were read again.
+   * A retired secret keeps matching while it is cached, so no mismatch would ever prompt a re-read. This looks, at most
+   * once a second, at the change window's row, which `gvhook secrets retire` writes, and reads the secrets again if the
+   * row has changed. True if it had.
    */
-  async noticeRetirement(): Promise<boolean> {
+  async rereadIfWindowChanged(): Promise<boolean> {
     const now = this.sources.now();
     if (now - Math.max(this.readAt, this.windowReadAt) < REREAD_INTERVAL) return false;
     this.windowReadAt = now;
@@ -82,21 +94,21 @@ export class Keyring {
   }
 
   private versions(name: CredentialName): Versions | undefined {
-    return this.sources.now() - this.readAt < KEEP_THROUGH_OUTAGE ? this.held.get(name) : undefined;
+    return this.sources.now() - this.readAt < KEEP_THROUGH_OUTAGE ? this.cached.get(name) : undefined;
   }
 
-  /** Reads the current versions when those held are old. If that fails, what is held goes on serving. */
-  private async refresh(): Promise<void> {
+  /** Reads the current versions if the cached ones are old. If that fails, the cached ones stay in use. */
+  private async refreshIfOld(): Promise<void> {
     const now = this.sources.now();
     const fresh = now - this.readAt < Math.min(REFRESH_AFTER, this.sources.settings.rotationWindow);
     if (fresh || now - this.refreshTriedAt < REREAD_INTERVAL) return;
     try {
-      this.held = await this.read(['AWSCURRENT']);
+      this.cached = await this.read(['AWSCURRENT']);
       this.readAt = now;
-      // That dropped the previous versions, so the next mismatch may not rely on an earlier re-read.
+      // The cache now lacks the previous versions, so the next mismatch must re-read, however recent the last one was.
       this.rereadAt = -Infinity;
     } catch (error) {
-      this.failReread(error);
+      this.recordFailedRead(error);
     }
     this.refreshTriedAt = this.sources.now();
   }
@@ -107,41 +119,41 @@ export class Keyring {
     if (now - this.rereadAt < REREAD_INTERVAL) return;
     this.rereadAt = now;
     try {
-      const held = this.read(['AWSCURRENT', 'AWSPREVIOUS']);
+      const versionsByName = this.read(['AWSCURRENT', 'AWSPREVIOUS']);
       const window = this.sources.changeWindow.read();
-      await Promise.allSettled([held, window]);
-      this.held = await held;
+      await Promise.allSettled([versionsByName, window]);
+      this.cached = await versionsByName;
       this.readAt = now;
       this.window = await window;
       this.rereadError = undefined;
     } catch (error) {
-      this.failReread(error);
+      this.recordFailedRead(error);
     }
   }
 
-  private failReread(error: unknown): void {
+  private recordFailedRead(error: unknown): void {
     this.rereadAt = this.sources.now();
     this.rereadError = `could not be read again (${loggable(error).error})`;
   }
 
-  private async read(stages: readonly Stage[]): Promise<Keyring['held']> {
+  private async read(stages: readonly Stage[]): Promise<Keyring['cached']> {
     const { settings, readSecret } = this.sources;
     const reads = credentialsFor(settings.encrypted).map((name) => ({
       name,
       replies: stages.map((stage) => readSecret(name, stage)),
     }));
-    // No call may still be running when the handler returns.
+    // Wait for all, even if one fails: Lambda would freeze a call that is still running when the handler returns.
     await Promise.allSettled(reads.flatMap(({ replies }) => replies));
-    const held: Keyring['held'] = new Map();
+    const versionsByName: Keyring['cached'] = new Map();
     for (const { name, replies } of reads) {
       const [current, previous] = await Promise.all(replies);
       if (!current) continue;
-      held.set(name, {
+      versionsByName.set(name, {
         current: credentialKey(name, current.value),
         previous: previous && credentialKey(name, previous.value),
         previousUntil: current.createdAt + settings.rotationWindow,
       });
     }
-    return held;
+    return versionsByName;
   }
 }

@@ -11,9 +11,12 @@ export interface Trace {
   deliveryId?: string;
   eventId?: string;
   correlationId?: string;
+  /** The signature matched and the nonce was new, so the request came from GoodVision. */
   signed?: boolean;
+  /** The credential that matched only in its previous version. */
   previousSecret?: CredentialName;
   quarantined?: boolean;
+  /** Why the queue message for a stored event could not be sent. */
   ringError?: string;
 }
 

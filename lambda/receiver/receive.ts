@@ -29,41 +29,42 @@ export interface Receiver {
   now(): number;
 }
 
-/** Steps 2 to 9. The entry has done 0 (size) and 1 (challenge), which must not wait for the SDK to load. */
+/**
+ * Checks a delivery in the order of GoodVision's guide, and stores it. The entry has already checked the size and
+ * answered any challenge, since a challenge must not wait for the SDK to load.
+ */
 export async function receive(receiver: Receiver, delivery: Delivery, trace: Trace): Promise<Success> {
   const { settings, schemas, keyring, nonces, quarantine, now } = receiver;
   const keys = keyring.keys((name) => {
     trace.previousSecret = name;
   });
 
-  // 2. Headers and clock.
   const headers = readHeaders(delivery);
   trace.deliveryId = headers.deliveryId;
   trace.eventId = headers.eventId;
   checkTimestamp(headers.timestamp, now());
 
-  // 3. The signature comes before any write, so that a stranger can neither fill the table nor burn a nonce.
+  // The signature comes before any write, so that a stranger can neither fill the table nor use up a nonce.
   await verifySignature(keys, headers, delivery.body);
 
-  // 4. The nonce.
-  const retirement = keyring.noticeRetirement();
-  const reserved = await nonces.reserve(headers.nonce, now()).finally(() => retirement);
+  // While the nonce is written, look whether an operator has changed the credentials. If so, the key that matched above
+  // may be retired, so the signature is checked again.
+  const keysReread = keyring.rereadIfWindowChanged();
+  const reserved = await nonces.reserve(headers.nonce, now()).finally(() => keysReread);
   if (!reserved) throw new Refusal('replayed_nonce', HEADER.nonce, 'was used before');
-  if (await retirement) await verifySignature(keys, headers, delivery.body);
+  if (await keysReread) await verifySignature(keys, headers, delivery.body);
   trace.signed = true;
 
-  // 5 and 6. The body and its token.
   const event = await verifyToken(keys, await openBody(keys, delivery.body, settings.encrypted));
   trace.correlationId = [event.value.correlation_id].find(isId);
   if (headers.eventType === AGENT_ACTION) return answerCallback(receiver, event, headers, delivery.arrivedAt);
 
   try {
-    // 7. Schema and scope.
     checkEvent(event.value, settings, schemas, headers);
     if (!isTestEventId(headers.eventId)) return await admit(receiver, event as Json<WebhookEvent>, headers, trace);
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    // GoodVision will not send it again, so ours may be the only copy.
+    // GoodVision does not resend after a 4xx, so the quarantine may hold the only copy of this event.
     await quarantine.keep(event, headers, now(), error);
     trace.quarantined = true;
     throw error;

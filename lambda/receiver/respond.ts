@@ -14,11 +14,12 @@ export function acknowledge({ outcome, body }: Success, trace: Trace): GatewayRe
 }
 
 export function refuse(error: unknown, trace: Trace): GatewayResult {
-  const ourCode = isAwsCallError(error) ? 'store_unavailable' : 'internal_error';
-  const code = isRefusal(error) ? error.code : ourCode;
+  const failureCode = isAwsCallError(error) ? 'store_unavailable' : 'internal_error';
+  const code = isRefusal(error) ? error.code : failureCode;
   const status = REFUSAL_STATUS[code];
-  const cause = isRefusal(error) ? { reason: `${shallow(error.field)} ${error.problem}` } : loggable(error);
+  const cause = isRefusal(error) ? { reason: `${firstTwoLevels(error.field)} ${error.problem}` } : loggable(error);
   const Refused = status < 500;
+  // GoodVision sent it and will not send it again, and we have no copy.
   const Dropped = Refused && trace.signed && !trace.quarantined;
   const counts = { Refused, Dropped, Unauthorized: status === 401, ServerErrors: !Refused };
   const details = { ...trace, code, ...cause };
@@ -26,8 +27,8 @@ export function refuse(error: unknown, trace: Trace): GatewayResult {
   return toResult(status, JSON.stringify({ error: code }));
 }
 
-/** A deeper path may run through a map whose keys are customer data. The quarantine has all of it. */
-function shallow(field: string): string {
+/** Shortens a field's path for the log, since deeper keys may be customer data. The quarantine keeps the full path. */
+function firstTwoLevels(field: string): string {
   return field.replace(/^([^.]*\.[^.]*\.).*/s, '$1…');
 }
 

@@ -1,4 +1,5 @@
-// A chunk of its own. At synth, the `schemas` prop replaces it with the compiled issued schemas.
+// Bundled as a file of its own, which the construct replaces at synth with the validators compiled from the `schemas`
+// prop.
 import type { Validator } from '../../core/protocol/issued-schema';
 
 export const validators: Record<string, Validator> = {};

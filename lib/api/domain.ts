@@ -7,7 +7,7 @@ import type { Construct } from 'constructs';
 import type { DomainProps } from '../props';
 import type { Endpoint } from './endpoint';
 
-/** Returns the origin. One kind of domain maps to both kinds of API, so adding `webAcl` later keeps the name. */
+/** Returns the origin. This kind of domain can map to an HTTP or a REST API, so adding `webAcl` later keeps it. */
 export function createDomain(scope: Construct, props: DomainProps, { apiId, stageName, stage }: Endpoint): string {
   const { domainName, hostedZone } = props;
   const certificate =

@@ -9,7 +9,7 @@ import type { ThrottleProps } from '../props';
 export interface Endpoint {
   readonly apiId: string;
   readonly stageName: string;
-  /** What a domain's mapping must wait for. A shared API's stage is not ours. */
+  /** The stage, which a domain's mapping must wait for. Absent on a shared API, whose stage we do not create. */
   readonly stage?: Construct;
   readonly httpApi?: IHttpApi;
   /** Absent on a shared API, whose metrics count other routes too. */
@@ -33,7 +33,7 @@ export function gatewayOrigin(scope: Construct, { apiId, stageName, httpApi }: E
   return `https://${apiId}.execute-api.${region}.${urlSuffix}${httpApi ? '' : `/${stageName}`}`;
 }
 
-/** For one stage, method and path. CDK's integrations allow `*` for the stage. */
+/** Lets API Gateway invoke the receiver from this stage, method and path only. CDK's integrations allow any stage. */
 export function letRouteInvoke(
   scope: Construct,
   { apiId, stageName }: Endpoint,

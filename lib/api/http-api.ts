@@ -11,7 +11,7 @@ import { type Endpoint, NO_AUTHORIZER, throttleLimits } from './endpoint';
 
 const STAGE = '$default';
 
-/** No header, query or body: those are a stranger's to choose. */
+/** The access log holds no header, query or body, since any caller can put what they like in those. */
 const ACCESS_LOG_FORMAT = JSON.stringify({
   requestId: '$context.requestId',
   time: '$context.requestTime',
@@ -60,7 +60,8 @@ function createApi(scope: Construct, props: WebhookReceiverProps): Endpoint {
   stage.defaultRouteSettings = throttleLimits(props.throttle);
   stage.accessLogSettings = { destinationArn: accessLogs.logGroupArn, format: ACCESS_LOG_FORMAT };
 
-  // An HTTP API has no metric for 429s. A log filter's metric can have no fixed dimension, so its name is the receiver's.
+  // An HTTP API has no metric for 429s, so they are counted in the access log. A log filter's metric cannot have a
+  // fixed dimension, so the metric's name says which receiver it is for.
   const throttled = accessLogs.addMetricFilter('Throttled', {
     filterPattern: FilterPattern.stringValue('$.status', '=', '429'),
     metricNamespace: METRIC_NAMESPACE,

@@ -14,7 +14,7 @@ const STAGE = 'live';
 const SIZE_RULE = 'SizeRestrictions_BODY';
 const SIZE_RULE_FIX = `AWSManagedRulesCommonRuleSet blocks every event over 8 KB. Override ${SIZE_RULE} to count.`;
 
-/** WAF needs a REST API. */
+/** Used in place of an HTTP API when `webAcl` is set, because WAF cannot be attached to an HTTP API. */
 export function createRestEndpoint(
   scope: Construct,
   { webAcl, throttle }: WebhookReceiverProps & { readonly webAcl: CfnWebACL | string },

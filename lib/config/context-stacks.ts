@@ -28,7 +28,10 @@ export function addContextStacks(app: App): Stack[] {
   });
 }
 
-/** What does not convert is passed on as it is, for the construct to refuse along with every other mistake. */
+/**
+ * Converts JSON values to props. A value that does not convert is passed on unchanged, so that the construct reports it
+ * along with every other mistake.
+ */
 function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
   const seconds = (value: unknown): unknown =>
     typeof value === 'number' && value >= 0 ? Duration.seconds(value) : value;

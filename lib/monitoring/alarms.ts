@@ -44,7 +44,7 @@ export function createAlarms(scope: Construct, props: WebhookReceiverProps, watc
       return alarm;
     },
   );
-  if (props.environment === 'production') warnIfUnheard(scope, alarms);
+  if (props.environment === 'production') warnIfNoAlarmActions(scope, alarms);
   return alarms;
 }
 
@@ -135,12 +135,12 @@ function specs(scope: Construct, { eventBus }: WebhookReceiverProps, watched: Wa
   };
 }
 
-/** At synth and not now, since the user may yet add actions through `alarms`. */
-function warnIfUnheard(scope: Construct, alarms: readonly Alarm[]): void {
-  const isHeard = (alarm: Alarm): boolean =>
+/** Checks at synth, not in the constructor, since the user may still add actions through `alarms`. */
+function warnIfNoAlarmActions(scope: Construct, alarms: readonly Alarm[]): void {
+  const hasAction = (alarm: Alarm): boolean =>
     alarm.stack.resolve((alarm.node.defaultChild as CfnAlarm).alarmActions)?.length > 0;
   const visit = (node: Construct): void => {
-    if (node !== scope || alarms.some(isHeard)) return;
+    if (node !== scope || alarms.some(hasAction)) return;
     const message = "This production receiver's alarms go to nobody. Set alarmTopic.";
     Annotations.of(scope).addWarningV2('goodvision-webhooks:alarmTopic', message);
   };

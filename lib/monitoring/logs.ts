@@ -10,7 +10,7 @@ export function createLogGroup(scope: Construct, id: string, props: WebhookRecei
   return new LogGroup(scope, id, { retention: retentionDays(props.logRetention), encryptionKey: props.encryptionKey });
 }
 
-/** CloudWatch Logs uses the key as itself, so only the key's own policy can allow it. */
+/** CloudWatch Logs uses the key under its own service principal, which only the key's policy can allow. */
 export function letLogsUse(scope: Construct, key: IKey): void {
   const stack = Stack.of(scope);
   // A group cannot be created before the key allows it, so the policy cannot name the groups.

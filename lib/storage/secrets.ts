@@ -18,7 +18,9 @@ const CONSTRUCT_ID: Record<CredentialName, string> = {
   'encrypt-key': 'EncryptKey',
 };
 
-/** Returns their ARNs. They are created empty: a value in the template would overwrite the stored one. */
+/**
+ * Creates the secrets and returns their ARNs. They start empty: a value in the template would overwrite the stored one.
+ */
 export function createSecrets(scope: Construct, props: WebhookReceiverProps): PerCredential<string> {
   const arns = credentialsFor(props.encrypted ?? false).map((name) => {
     const secret = new CfnSecret(scope, CONSTRUCT_ID[name], {

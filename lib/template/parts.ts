@@ -9,7 +9,7 @@ export function idInStack(construct: Construct): string {
   return below.map((scope) => scope.node.id).join('/');
 }
 
-/** Names a resource in the template, for `gvhook dev` and `gvhook audit`. */
+/** Records in a resource's metadata which part of which receiver it is, for `gvhook dev` and `gvhook audit`. */
 export function marked<T extends Construct>(receiver: Construct, part: Part, construct: T): T {
   const resource = CfnResource.isCfnResource(construct) ? construct : (construct.node.defaultChild as CfnResource);
   resource.addMetadata(MARKER, { receiver: idInStack(receiver), part } satisfies PartMetadata);

@@ -14,7 +14,9 @@ function setUp() {
     },
   });
   const opens = () =>
-    keyring.keys(() => {}).open('verification-token', (key) => tokenMatches(key, 'verification-token AWSCURRENT'));
+    keyring
+      .keys(() => {})
+      .tryVersions('verification-token', (key) => tokenMatches(key, 'verification-token AWSCURRENT'));
   return Object.assign(world, { opens });
 }
 

@@ -17,7 +17,7 @@ export interface Evidence {
   readonly credentials: PerCredential<string>;
   readonly encrypted: boolean;
   readonly arrivedAt: number;
-  /** Step 7's checks of the event itself. It throws a refusal. */
+  /** Checks the event's schema and scope, and throws a refusal if either is wrong. */
   checkEvent(event: Json): Promise<void> | void;
 }
 
@@ -60,7 +60,7 @@ export async function diagnose(evidence: Evidence): Promise<StepResult[]> {
   };
   const keys: Keys = {
     // Trimmed, as the receiver reads them.
-    open: async (name, attempt) => attempt(credentialKey(name, credentials[name]?.trim() ?? '')) || undefined,
+    tryVersions: async (name, attempt) => attempt(credentialKey(name, credentials[name]?.trim() ?? '')) || undefined,
     refusalForMismatch: async (refusal) => refusal,
   };
 
