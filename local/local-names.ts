@@ -7,8 +7,11 @@ export const TABLE_TYPES: readonly string[] = ['AWS::DynamoDB::Table', 'AWS::Dyn
 /** Starts the value of anything that only a real deploy would know. */
 export const NOT_LOCAL = 'not-run-locally:';
 
-/** What `Ref` and `Fn::GetAtt` give under `gvhook dev`. Stored data is found by these names, so they may not change. */
-export function localNames({ name: stackName, template }: SynthesizedStack, endpoint: string): Lookup {
+/**
+ * What `Ref` and `Fn::GetAtt` give under `gvhook dev`. Stored data is found by these names, so they may not change.
+ * Only a queue's URL depends on `endpoint`.
+ */
+export function localNames({ name: stackName, template }: SynthesizedStack, endpoint = 'http://127.0.0.1'): Lookup {
   const pseudo: Record<string, string> = {
     'AWS::Region': LOCAL_REGION,
     'AWS::AccountId': LOCAL_ACCOUNT,

@@ -7,6 +7,7 @@ import { type DataFolder, LOCAL_ACCOUNT, LOCAL_REGION } from '../data-folder';
 import type { LocalFunction } from '../functions/local-function';
 import { listenOnLoopback, sendJson } from '../listen';
 import { LocalSecrets, type SecretsInput } from './secrets-manager';
+import { tolerateMistypedKeys } from './table-indexes';
 
 /** What the endpoint needs to know about the running stack. */
 export interface Deployed {
@@ -26,6 +27,7 @@ export interface AwsEndpoint {
 
 /** One loopback port for every service: DynamoDB on dynalite, SQS on fauxqs, and a few lines for each of the rest. */
 export async function startAwsEndpoint(folder: DataFolder, stack: Deployed): Promise<AwsEndpoint> {
+  tolerateMistypedKeys();
   const dynamodb: Server = dynalite({ path: folder.tables, createTableMs: 0 });
   const sqs = await buildApp({ logger: false, defaultRegion: LOCAL_REGION });
   await sqs.ready();

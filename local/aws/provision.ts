@@ -1,17 +1,18 @@
 // Creates a template's tables, queues and secrets on the local engines. Whatever exists already is left as it is.
 import {
   CreateTableCommand,
-  type CreateTableInput,
+  DescribeTableCommand,
   type DynamoDBClient,
   waitUntilTableExists,
 } from '@aws-sdk/client-dynamodb';
 import { CreateQueueCommand, SetQueueAttributesCommand, type SQSClient } from '@aws-sdk/client-sqs';
-import { awsCall, undefinedOn } from '../../core/errors';
+import type { Table } from 'dynalite/db/index.js';
+import { awsCall, UserError, undefinedOn } from '../../core/errors';
 import type { CredentialName } from '../../core/protocol/credential-names';
 import { DEMO_CREDENTIALS } from '../../core/protocol/example';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from '../assembly/template';
-import { TABLE_TYPES } from '../local-names';
 import type { LocalSecrets } from './secrets-manager';
+import { indexesDiffer, tablesOf } from './table-definitions';
 
 export interface Engines {
   readonly dynamodb: DynamoDBClient;
@@ -26,27 +27,7 @@ export async function provision(
   template: Template,
   lookup: Lookup,
 ): Promise<void> {
-  // The stack's other tables too, so that handlers which keep their accounts in one work as they are.
-  const tables = resourcesOf(template, ...TABLE_TYPES).map(async ([id, { Properties }]) => {
-    const table = evaluate<CreateTableInput>(Properties, lookup);
-    const { KeySchema, AttributeDefinitions, LocalSecondaryIndexes } = table;
-    const TableName = lookup(id);
-    const command = new CreateTableCommand({
-      TableName,
-      KeySchema,
-      AttributeDefinitions,
-      LocalSecondaryIndexes,
-      GlobalSecondaryIndexes: table.GlobalSecondaryIndexes?.map(({ IndexName, KeySchema, Projection }) => ({
-        IndexName,
-        KeySchema,
-        Projection,
-      })),
-      BillingMode: 'PAY_PER_REQUEST',
-    });
-    await undefinedOn('ResourceInUseException', awsCall('dynamodb:CreateTable', dynamodb.send(command)));
-    await waitUntilTableExists({ client: dynamodb, minDelay: 0.02, maxDelay: 0.1, maxWaitTime: 10 }, { TableName });
-  });
-  await Promise.all(tables);
+  await Promise.all(tablesOf(template, lookup).map((table) => provisionTable(dynamodb, table)));
 
   for (const [id, resource] of resourcesOf(template, 'AWS::SQS::Queue')) {
     if (!partOf(resource)) continue;
@@ -66,4 +47,21 @@ export async function provision(
     const metadata = partOf(resource);
     if (metadata) secrets.create(lookup(id), DEMO_CREDENTIALS[metadata.part as CredentialName]);
   }
+}
+
+async function provisionTable(client: DynamoDBClient, wanted: Table): Promise<void> {
+  const { TableName } = wanted;
+  const described = awsCall('dynamodb:DescribeTable', client.send(new DescribeTableCommand({ TableName })));
+  const stored = (await undefinedOn('ResourceNotFoundException', described))?.Table as Table | undefined;
+  if (stored) {
+    // Only on a reload: `dev` aligns the indexes at its start, before dynalite has the files.
+    if (indexesDiffer(stored, wanted))
+      throw new UserError(`The indexes of ${TableName} have changed. Restart gvhook dev to build them.`);
+    return;
+  }
+  await awsCall(
+    'dynamodb:CreateTable',
+    client.send(new CreateTableCommand({ ...wanted, BillingMode: 'PAY_PER_REQUEST' })),
+  );
+  await waitUntilTableExists({ client, minDelay: 0.02, maxDelay: 0.1, maxWaitTime: 10 }, { TableName });
 }

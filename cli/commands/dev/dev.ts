@@ -9,9 +9,11 @@ import { EXAMPLE_EVENT } from '../../../core/protocol/example';
 import type { Deployment } from '../../../core/settings';
 import { isFinished } from '../../../core/store/inbox-row';
 import { type Assembly, selectStacks, synthesize } from '../../../local/assembly/synthesize';
+import { tablesOf } from '../../../local/aws/table-definitions';
 import { lockTables } from '../../../local/aws/table-files';
 import { DataFolder } from '../../../local/data-folder';
 import { Gateway } from '../../../local/gateway';
+import { localNames } from '../../../local/local-names';
 import { explain } from '../../terminal/explain';
 import { type OutputOptions, print, warn } from '../../terminal/terminal';
 import { describeLog } from './log-lines';
@@ -40,6 +42,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
     import('../../../local/local-stack'),
   ]);
   const [stack] = selectStacks(assembly, stackName);
+  await tableFiles.alignIndexes(tablesOf(stack.template, localNames(stack)));
   await tableFiles.release();
   const local = await LocalStack.start(folder, gateway, stack.name, (part, line) => {
     const text = describeLog(part, line, options.json);
