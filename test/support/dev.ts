@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { AwsProxy } from './aws-proxy';
 import { post, signed } from './platform';
-import { fixture, GVHOOK, gvhook, ROOT, scratch, until } from './processes';
+import { gvhook, gvhookIn, ROOT, run, scratch, until } from './processes';
 
 const running = new Set();
 globalThis.afterAll?.(() => Promise.all([...running].map((dev) => dev.close())));
@@ -21,6 +21,8 @@ export class Dev {
   aws = new AwsProxy();
   folder = scratch();
   data = join(this.folder, 'data');
+  /** The built checkout that runs, and whose fixtures/app.js is the app. */
+  root = ROOT;
   private child;
 
   /**
@@ -28,17 +30,29 @@ export class Dev {
    * checks the template against CloudFormation's rules, which takes several times as long as the rest of the start.
    */
   static async start(props = {}, options = {}) {
+    const dev = await Dev.create();
+    await dev.boot(props, options);
+    return dev;
+  }
+
+  /** Not yet booted. */
+  static async create() {
     const dev = new Dev();
     running.add(dev);
     await dev.aws.start();
     dev.misbehave({});
-    await dev.boot(props, options);
     return dev;
   }
 
   async boot(
     props = {},
-    { args = [], app = `node ${fixture('app.js')}`, direct = false, validate = false, node = process.execPath } = {},
+    {
+      args = [],
+      app = `node ${join(this.root, 'test/fixtures/app.js')}`,
+      direct = false,
+      validate = false,
+      node = process.execPath,
+    } = {},
   ) {
     const env = {
       ...process.env,
@@ -47,9 +61,9 @@ export class Dev {
       TEST_PROXY: direct ? '' : this.aws.url,
       TEST_FOLDER: this.folder,
     };
-    const command = [GVHOOK, 'dev', '--json', '--port', '0', '--data', this.data, '--app', app, ...args];
+    const command = [gvhookIn(this.root), 'dev', '--json', '--port', '0', '--data', this.data, '--app', app, ...args];
     this.url = undefined;
-    this.child = spawn(node, command, { cwd: ROOT, env });
+    this.child = spawn(node, command, { cwd: this.root, env });
     this.child.stderr.on('data', (chunk) => {
       this.stderr += chunk;
     });
@@ -112,7 +126,7 @@ export class Dev {
   }
 
   async cli(args, options) {
-    const result = await gvhook([...args, '--local', this.data], options);
+    const result = await run(process.execPath, [gvhookIn(this.root), ...args, '--local', this.data], options);
     this.printed.push(result);
     return result;
   }

@@ -7,7 +7,8 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export const ROOT = join(__dirname, '../..');
-export const GVHOOK = join(ROOT, 'dist/cli/gvhook.mjs');
+export const gvhookIn = (root) => join(root, 'dist/cli/gvhook.mjs');
+export const GVHOOK = gvhookIn(ROOT);
 export const fixture = (name) => join(ROOT, 'test/fixtures', name);
 
 const folders = [];
