@@ -29,6 +29,8 @@ export interface ProcessorSettings {
   readonly onGap: 'hold' | 'apply';
   readonly retryFor: number;
   readonly retention?: number;
+  /** The products that an answer from `reconcile` may name. Without them, only the held event's own. */
+  readonly productCodes?: readonly string[];
 }
 
 export const PROCESSOR_DEFAULTS: ProcessorSettings = { gapWindow: 5 * 60_000, onGap: 'hold', retryFor: 24 * 3_600_000 };
@@ -71,6 +73,8 @@ export interface Deployment {
   readonly id: string;
   readonly url: string;
   readonly settings: ReceiverSettings;
+  /** Absent from a stack of release 0.1.0. */
+  readonly processing?: ProcessorSettings;
   readonly tables: Readonly<Record<TableName, string>>;
   readonly secrets: PerCredential<string>;
   readonly queueUrl: string;

@@ -17,6 +17,7 @@ const METRIC_UNIT = {
   ProcessingDelay: 'Milliseconds',
   HandlerErrors: 'Count',
   SkippedReactions: 'Count',
+  Contradictions: 'Count',
   OverdueGaps: 'Count',
   PublishErrors: 'Count',
   Sweeps: 'Count',

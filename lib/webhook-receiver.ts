@@ -10,7 +10,7 @@ import { createDomain } from './api/domain';
 import { gatewayOrigin, letRouteInvoke } from './api/endpoint';
 import { createHttpEndpoint } from './api/http-api';
 import { createRestEndpoint } from './api/rest-api';
-import { DEFAULT_PATH, receiverSettings } from './config/settings';
+import { DEFAULT_PATH, processorSettings, receiverSettings } from './config/settings';
 import { propMistakes } from './config/validate-props';
 import { createBundles } from './functions/bundles';
 import { createFunctions, DEFAULT_PROCESSOR_TIMEOUT } from './functions/functions';
@@ -89,6 +89,7 @@ export class WebhookReceiver extends Construct {
       id: idInStack(this),
       url: this.url,
       settings: receiverSettings(props),
+      processing: { ...processorSettings(props), productCodes: undefined },
       tables: Object.fromEntries(tables),
       secrets: resources.secrets,
       queueUrl: resources.queue.queueUrl,

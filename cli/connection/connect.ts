@@ -4,15 +4,16 @@ import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-clo
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { awsCall, isAwsCallError, UserError, undefinedOn } from '../../core/errors';
-import { type Deployment, MARKER } from '../../core/settings';
+import type { Operator } from '../../core/operations/operator';
+import { type Deployment, MARKER, PROCESSOR_DEFAULTS } from '../../core/settings';
 import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
-import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
 import { NONCES_LAYOUT } from '../../core/store/nonces';
-import { QUARANTINE_LAYOUT, Quarantine } from '../../core/store/quarantine';
 import { type Doorbell, Queue } from '../../core/store/queue';
-import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../../core/store/subscriptions';
+import { openStores } from '../../core/store/stores';
+import { SYSTEM_CLOCK } from '../../core/stream/clock';
 import { DataFolder, DEFAULT_DATA_FOLDER, LOCAL_CREDENTIALS, LOCAL_REGION } from '../../local/data-folder';
+import { withProgress } from '../terminal/progress';
 import type { OutputOptions } from '../terminal/terminal';
 
 export interface TargetOptions extends OutputOptions {
@@ -31,17 +32,13 @@ export type ClientConfig = Pick<
 };
 
 /** One receiver, deployed or under `gvhook dev`. The same calls reach both. */
-export interface Connection {
+export interface Connection extends Operator {
   readonly deployment: Deployment;
   readonly isLocal: boolean;
-  /** The flags that name this receiver, for a suggested command. */
-  readonly flags: string;
+  /** The options that name this receiver, for a suggested command. */
+  readonly target: string;
   readonly config: ClientConfig;
-  readonly inbox: Inbox;
-  readonly subscriptions: Subscriptions;
-  readonly quarantine: Quarantine;
   readonly changeWindow: ChangeWindow;
-  readonly doorbell: Doorbell;
   readonly deadLetters: Pick<Doorbell, 'depth'>;
 }
 
@@ -51,7 +48,7 @@ const COMMON: ClientConfig = {
 };
 
 export async function connect(options: TargetOptions): Promise<Connection> {
-  const { config, outputs, flags } = await (options.stack ? findDeployed(options.stack, options) : findLocal(options));
+  const { config, outputs, target } = await (options.stack ? findDeployed(options.stack, options) : findLocal(options));
   const deployment = pickReceiver(outputs, options.receiver);
   const { tables } = deployment;
   const dynamodb = new DynamoDBClient(config);
@@ -59,15 +56,22 @@ export async function connect(options: TargetOptions): Promise<Connection> {
   return {
     deployment,
     isLocal: !options.stack,
-    flags: options.receiver ? `${flags} --receiver ${options.receiver}` : flags,
+    target: options.receiver ? `${target} --receiver ${options.receiver}` : target,
     config,
-    inbox: new Inbox(new DynamoTable(dynamodb, tables.inbox, INBOX_LAYOUT)),
-    subscriptions: new Subscriptions(new DynamoTable(dynamodb, tables.subscriptions, SUBSCRIPTIONS_LAYOUT)),
-    quarantine: new Quarantine(new DynamoTable(dynamodb, tables.quarantine, QUARANTINE_LAYOUT)),
+    ...openStores((name, layout) => new DynamoTable(dynamodb, tables[name], layout)),
+    ...SYSTEM_CLOCK,
+    settings: deployment.processing ?? PROCESSOR_DEFAULTS,
+    progress: withProgress,
     changeWindow: new ChangeWindow(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),
     doorbell: new Queue(sqs, deployment.queueUrl),
     deadLetters: new Queue(sqs, deployment.deadLetterQueueUrl),
   };
+}
+
+/** For a command that writes what only this release's functions understand. */
+export function requireThisRelease(connection: Connection): Connection {
+  if (connection.deployment.processing) return connection;
+  throw new UserError('This stack still runs release 0.1.0, which does not know this command. Deploy it first.');
 }
 
 /** Who is acting, for a row's history. STS answers this without any permission. */
@@ -81,7 +85,7 @@ export async function operatorName({ isLocal, config }: Connection): Promise<str
 interface Found {
   readonly config: ClientConfig;
   readonly outputs: Deployment[];
-  readonly flags: string;
+  readonly target: string;
 }
 
 async function findDeployed(stack: string, { profile, region }: TargetOptions): Promise<Found> {
@@ -89,7 +93,7 @@ async function findDeployed(stack: string, { profile, region }: TargetOptions): 
   const outputs = await undefinedOn('ValidationError', describeStack(stack, config));
   if (!outputs) throw new UserError(`There is no stack "${stack}" here. Check the name, --region and --profile.`);
   const given = Object.entries({ stack, profile, region }).filter(([, value]) => value);
-  return { config, outputs, flags: given.map(([name, value]) => `--${name} ${value}`).join(' ') };
+  return { config, outputs, target: given.map(([name, value]) => `--${name} ${value}`).join(' ') };
 }
 
 async function findLocal({ local }: TargetOptions): Promise<Found> {
@@ -110,7 +114,7 @@ async function findLocal({ local }: TargetOptions): Promise<Found> {
   const outputs = await describeStack(dev.stackName, config).catch((error: unknown) => {
     throw isAwsCallError(error) ? notRunning : error;
   });
-  return { config, outputs, flags: named ? `--local ${named}` : '--local' };
+  return { config, outputs, target: named ? `--local ${named}` : '--local' };
 }
 
 function isAlive(pid: number): boolean {

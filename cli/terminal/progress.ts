@@ -1,8 +1,6 @@
-import pMap from 'p-map';
 import { isInteractive } from './terminal';
 
 const QUIET_FOR = 300;
-const CONCURRENCY = 16;
 
 /** At a terminal, long work shows a bar, or a count if its `total` is unknown. */
 export async function withProgress<T>(
@@ -34,24 +32,4 @@ export async function withProgress<T>(
     process.off('exit', interrupted);
     if (shown !== undefined) display.clear();
   }
-}
-
-/** Works on several items at once. The results keep the items' order. */
-export function mapWithProgress<T, R>(label: string, items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
-  return withProgress(label, items.length, (tick) =>
-    pMap(items, (item) => work(item).finally(tick), { concurrency: CONCURRENCY }),
-  );
-}
-
-/** Reads a whole table and keeps what `pick` makes of each row, so that the events themselves do not fill memory. */
-export function collect<Row, T>(label: string, rows: AsyncIterable<Row>, pick: (row: Row) => T | false): Promise<T[]> {
-  return withProgress(label, undefined, async (tick) => {
-    const picked: T[] = [];
-    for await (const row of rows) {
-      const item = pick(row);
-      if (item) picked.push(item);
-      tick();
-    }
-    return picked;
-  });
 }

@@ -12,6 +12,8 @@ export interface ConfirmOptions extends OutputOptions {
   readonly dryRun?: boolean;
 }
 
+const MAX_LISTED = 20;
+
 /** Control characters, line separators, and the marks that reorder text. */
 const UNSAFE = /[\p{Cc}\u2028\u2029\p{Bidi_Control}]/gu;
 
@@ -61,6 +63,12 @@ export function columns(rows: readonly (readonly unknown[])[]): string[] {
       .join('  ')
       .trimEnd(),
   );
+}
+
+/** The lines for the first items of a long list, and one that counts the rest. */
+export function firstFew<T>(items: readonly T[], describe: (shown: readonly T[]) => readonly string[]): string[] {
+  const rest = items.length - MAX_LISTED;
+  return [...describe(items.slice(0, MAX_LISTED)), ...(rest > 0 ? [`  and ${rest} more`] : [])];
 }
 
 export function isoTime(milliseconds: number | undefined): string | undefined {

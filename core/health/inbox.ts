@@ -11,11 +11,11 @@ const OVERDUE_AFTER = 3 * 60_000;
 export interface InboxSources {
   readonly inbox: Inbox;
   readonly doorbell: Pick<Doorbell, 'depth'>;
-  /** The flags that name this receiver, for a suggested command. */
-  readonly flags: string;
+  /** The options that name this receiver, for a suggested command. */
+  readonly target: string;
 }
 
-export async function checkInbox({ inbox, doorbell, flags }: InboxSources, now: number): Promise<Check[]> {
+export async function checkInbox({ inbox, doorbell, target }: InboxSources, now: number): Promise<Check[]> {
   const [unfinished, failed, depth] = await Promise.all([
     inbox.due('work', Number.MAX_SAFE_INTEGER, MAX_COUNTED),
     inbox.failed(MAX_COUNTED),
@@ -35,14 +35,14 @@ export async function checkInbox({ inbox, doorbell, flags }: InboxSources, now: 
       name: 'waiting',
       warnIf: unfinished.length > 0,
       problem: `${events(unfinished)} pending or held.`,
-      fix: `gvhook events list --state pending,held ${flags}`,
+      fix: `gvhook events list --state pending,held ${target}`,
       ok: 'No event is pending or held.',
     }),
     check({
       name: 'failed',
       failIf: failed.length > 0,
       problem: `${events(failed)} failed.`,
-      fix: `fix the handler, then gvhook events replay --state failed ${flags}`,
+      fix: `fix the handler, then gvhook events replay --state failed ${target}`,
       ok: 'No event has failed.',
     }),
   ];

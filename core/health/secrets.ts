@@ -14,17 +14,17 @@ export interface SecretsStatus {
   }[];
 }
 
-/** `flags` name the receiver, for a suggested command. */
-export function checkSecrets({ secrets, changeWindowOpenUntil }: SecretsStatus, flags: string): Check[] {
+/** `target` has the options that name the receiver, for a suggested command. */
+export function checkSecrets({ secrets, changeWindowOpenUntil }: SecretsStatus, target: string): Check[] {
   const leftOver = secrets.filter(({ previous }) => previous).map(({ name }) => name);
-  const retire = `when the change is done, gvhook secrets retire ${flags}`;
+  const retire = `when the change is done, gvhook secrets retire ${target}`;
   return [
     ...secrets.map(({ name, set }) =>
       check({
         name,
         failIf: !set,
         problem: `${name} is not set, so deliveries get 503.`,
-        fix: `gvhook secrets set ${name} ${flags}`,
+        fix: `gvhook secrets set ${name} ${target}`,
         ok: `${name} is set.`,
       }),
     ),

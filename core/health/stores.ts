@@ -3,17 +3,21 @@ import type { Check } from './check';
 import { checkDeadLetters } from './dead-letters';
 import { checkInbox, type InboxSources } from './inbox';
 import { checkQuarantine, type QuarantineSources } from './quarantine';
+import { checkStates, type StateSources } from './states';
+import { checkUpkeep, type UpkeepSources } from './upkeep';
 
-export interface Stores extends InboxSources, QuarantineSources {
+export interface HealthSources extends UpkeepSources, QuarantineSources, StateSources, Omit<InboxSources, 'inbox'> {
   readonly deadLetters: Pick<Doorbell, 'depth'>;
 }
 
-/** Every check of the tables and queues, in the order shown. `onRow` is called for each row that a scan reads. */
-export async function checkStores(stores: Stores, now: number, onRow?: () => void): Promise<Check[]> {
+/** Every check of the tables and queues, in the order shown. `onRow` is called for each row of a long read. */
+export async function checkStores(sources: HealthSources, onRow?: () => void): Promise<Check[]> {
   const groups = await Promise.all([
-    checkInbox(stores, now),
-    checkQuarantine(stores, onRow),
-    checkDeadLetters(stores.deadLetters),
+    checkInbox(sources, sources.now()),
+    checkStates(sources, sources.now()),
+    checkQuarantine(sources, onRow),
+    checkDeadLetters(sources.deadLetters),
+    checkUpkeep(sources, onRow),
   ]);
   return groups.flat();
 }

@@ -1,47 +1,135 @@
-import type { Inbox } from '../store/inbox';
-import { type InboxRow, isFinished, noted, withoutContent } from '../store/inbox-row';
-import type { Quarantine, QuarantineRow } from '../store/quarantine';
-import { positionOf, type Subscriptions } from '../store/subscriptions';
+// Drops the content of one customer's events, summaries and quarantined events. It scans, since it must be complete.
+import { type EmptiedRow, type InboxRow, isUnfinished, RECONCILED } from '../store/inbox-row';
+import type { QuarantineRow } from '../store/quarantine';
+import { type Head, isHead } from '../store/subscriptions';
+import { wakeNext } from '../stream/hold';
+import { saveHead } from '../stream/processor';
+import { emptied, type Moment } from '../stream/transitions';
+import { collect, groupBy, mapWithProgress, type Operator, whenFree } from './operator';
 
-export interface Eraser {
-  readonly inbox: Inbox;
-  readonly subscriptions: Subscriptions;
-  readonly quarantine: Quarantine;
-  readonly by: string;
-  now(): number;
+/** A row with content in it, and when that content first reached us. */
+interface Found {
+  readonly stream: string;
+  readonly eventId?: string;
+  readonly since: number;
 }
 
-export async function eraseEvent({ inbox, subscriptions, by, now }: Eraser, eventId: string): Promise<void> {
-  let waited = false;
+export interface ErasePlan {
+  readonly organizationId: string;
+  readonly events: readonly Found[];
+  readonly subscriptions: readonly Found[];
+  readonly quarantined: readonly QuarantineRow[];
+}
+
+function foundEvent({ stream, eventId, eventType, history }: InboxRow): Found {
+  // An answer from `reconcile` is stored later than the event that it was asked for, and is about the same customer.
+  return { stream, eventId, since: eventType === RECONCILED ? 0 : (history[0]?.at ?? 0) };
+}
+
+/** The order follows the content's own way: from the quarantine to the inbox, and from there to a summary. */
+export async function planErase(operator: Operator, organizationId: string): Promise<ErasePlan> {
+  const { quarantine, inbox, subscriptions } = operator;
+  const isTheirs = (row: Pick<Head, 'organizationId'>, content: string | undefined): boolean =>
+    row.organizationId === organizationId && content !== undefined;
+  return {
+    organizationId,
+    quarantined: await collect(operator, 'Reading the quarantine', quarantine.scan(), (row) => {
+      return isTheirs(row, row.event) && { ...row, event: undefined };
+    }),
+    events: await collect(
+      operator,
+      'Reading the inbox',
+      inbox.scan(),
+      (row) => isTheirs(row, row.event) && foundEvent(row),
+    ),
+    subscriptions: await collect(operator, 'Reading the subscriptions', subscriptions.scan(), (row) => {
+      return isHead(row) && isTheirs(row, row.summary) && { stream: row.stream, since: row.storedAt ?? 0 };
+    }),
+  };
+}
+
+/** Content may move while this runs, so it scans again until nothing is left from before it began. */
+export async function carryOutErase(operator: Operator, first: ErasePlan, by: string): Promise<void> {
+  const startedAt = operator.now();
+  let plan = first;
+  let isLeft: boolean;
+  do {
+    await eraseFound(operator, plan, by);
+    plan = await planErase(operator, first.organizationId);
+    const times = [...plan.events, ...plan.subscriptions].map(({ since }) => since);
+    isLeft = [...times, ...plan.quarantined.map(({ receivedAt }) => receivedAt)].some((time) => time <= startedAt);
+  } while (isLeft);
+}
+
+async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Promise<void> {
+  const readmitted = await mapWithProgress(operator, 'Erasing the quarantine', plan.quarantined, (row) =>
+    eraseQuarantined(operator, row, { at: operator.now(), by }),
+  );
+  const events = [...plan.events, ...readmitted.flat()];
+  await mapWithProgress(operator, 'Erasing events', events, ({ eventId = '' }) => eraseEvent(operator, eventId, by));
+  const streams = groupBy([...events, ...plan.subscriptions], ({ stream }) => stream).map(
+    ([found]) => found?.stream ?? '',
+  );
+  await mapWithProgress(operator, 'Erasing subscriptions', streams, (stream) =>
+    eraseSummary(operator, stream, plan.organizationId),
+  );
+}
+
+async function eraseEvent({ inbox, subscriptions, now }: Operator, eventId: string, by: string): Promise<void> {
+  let mayBeWaiting = false;
   const row = await inbox.change(eventId, (found) => {
-    waited = !isFinished(found);
-    return noted(withoutContent(found), { at: now(), what: 'erased', by });
+    mayBeWaiting = isUnfinished(found);
+    return found.event === undefined ? undefined : emptied(found, 'erased', { at: now(), by });
   });
-  if (row && waited) await subscriptions.stopWaiting({ stream: row.stream, position: positionOf(row) });
+  if (row && mayBeWaiting) await subscriptions.stopWaiting(row);
 }
 
 /**
- * After the stream's events. It writes even where there is no summary yet, because the new revision is what stops a
- * processor that has read an event already from committing its content.
+ * After the stream's events, and after any handler that is running. It writes the head even where there is no summary:
+ * a processor that has read an event already then fails to take its lease.
  */
-export async function eraseStream({ subscriptions }: Eraser, stream: string): Promise<void> {
-  await subscriptions.changeHead(stream, () => ({ summary: undefined }));
+function eraseSummary(operator: Operator, stream: string, organizationId: string): Promise<void> {
+  return whenFree(
+    operator,
+    () => operator.subscriptions.read(stream),
+    async (stored) => {
+      // An event of this customer's may lie in the stream of another's subscription, whose summary stays.
+      const fields = stored.head?.organizationId === organizationId ? { summary: undefined, unseen: undefined } : {};
+      await wakeNext(operator, stored);
+      await saveHead(operator, { stream, head: stored.head }, fields);
+    },
+  );
 }
 
-export async function eraseQuarantined({ inbox, quarantine, by, now }: Eraser, row: QuarantineRow): Promise<void> {
-  const entry = { at: now(), what: 'erased', by };
+/** Returns the event's row in the inbox, if a `readmit` has put one there. */
+async function eraseQuarantined(
+  { inbox, entries, quarantine }: Operator,
+  row: QuarantineRow,
+  moment: Moment,
+): Promise<Found[]> {
+  const history = [...row.history, { ...moment, what: 'erased' }];
+  let known: InboxRow | undefined;
   if (row.state === 'quarantined') {
-    // Once the props are fixed, a redelivery would be let in. With its digest in the inbox it is a duplicate.
+    // With its digest in the inbox, a redelivery or a readmit is a duplicate, whatever the props allow by then.
     const { eventId, eventType, digest, resourceId = '', version = 0, organizationId, receivedAt } = row;
     const ids = { eventId, eventType, digest, resourceId, version, organizationId, receivedAt };
-    const tombstone: InboxRow = { ...ids, stream: `erased#${eventId}`, state: 'superseded', history: [] };
-    await inbox.admit(noted(tombstone, entry));
+    const tombstone: EmptiedRow = {
+      ...ids,
+      stream: `erased#${eventId}`,
+      state: 'superseded',
+      history,
+      actedBy: moment.by,
+    };
+    const admission = await inbox.admit(tombstone);
+    if (admission.outcome !== 'conflict') known = admission.row;
+    if (known) await entries.add(known);
   }
   await quarantine.change(row, (found) => ({
     ...found,
     event: undefined,
     reason: 'erased',
-    history: [...found.history, entry],
-    actedBy: by,
+    history,
+    actedBy: moment.by,
   }));
+  return known?.event === undefined ? [] : [foundEvent(known)];
 }

@@ -1,31 +1,118 @@
+// Sets subscriptions' states without running a handler.
 import type { Json } from '../protocol/body';
 import type { Subscription } from '../protocol/events';
-import { parseExact, stringifyExact } from '../protocol/exact-json';
-import { subscriptionStream } from '../store/inbox-row';
-import type { Doorbell } from '../store/queue';
-import type { Subscriptions } from '../store/subscriptions';
+import { eventsFrom } from '../queries/stream-events';
+import type { StreamKey } from '../store/entries';
+import { type InboxRow, isUnfinished, RECONCILED, subscriptionStream } from '../store/inbox-row';
+import type { HeadFields, Stream } from '../store/subscriptions';
+import { wakeNext } from '../stream/hold';
+import { saveHead } from '../stream/processor';
+import { imported, replacedBy, withdrawn } from '../stream/transitions';
+import { mapWithProgress, type Operator, whenFree } from './operator';
 
-export interface Importer {
-  readonly subscriptions: Subscriptions;
-  readonly doorbell: Pick<Doorbell, 'ring'>;
+export interface ImportRequest {
+  /** One for each subscription. */
+  readonly summaries: readonly Json<Subscription>[];
+  /** Set the state even where the stored version is the same or higher. */
+  readonly replace?: boolean;
 }
 
-/** Sets a subscription's state without running a handler. False if it is at that version or a later one already. */
-export async function importSubscription(
-  { subscriptions, doorbell }: Importer,
-  { text, value }: Json<Subscription>,
-): Promise<boolean> {
-  const stream = subscriptionStream(value.id);
-  const fields = {
-    version: value.resource_version,
-    summary: stringifyExact(parseExact(text)),
-    organizationId: value.organization_id,
-  };
-  const moved = await subscriptions.changeHead(stream, (head) =>
-    (head?.version ?? -1) < fields.version ? fields : undefined,
+/** What an import will do to one subscription. */
+export interface ImportChange {
+  readonly subscriptionId: string;
+  /** Null if it has no version yet. */
+  readonly from: number | null;
+  readonly to: number;
+  /** The waiting events below the imported version, which will be superseded. */
+  readonly passesOver: readonly string[];
+  /** With `replace`: the superseded events above the imported version, which a replay will then run in full. */
+  readonly toReplay: readonly string[];
+  /** With `replace`: the highest version above the imported one that `onChange` may have been given. */
+  readonly seenByOnChange?: number;
+}
+
+function keyOf({ value }: Json<Subscription>): StreamKey {
+  return { stream: subscriptionStream(value.id), resourceId: value.id };
+}
+
+function applies(head: HeadFields | undefined, { value }: Json<Subscription>, replace = false): boolean {
+  return replace || (head?.version ?? -1) < value.resource_version;
+}
+
+/** The subscriptions that will change. */
+export async function planImport(operator: Operator, { summaries, replace }: ImportRequest): Promise<ImportChange[]> {
+  const changes = await mapWithProgress(operator, 'Comparing', summaries, async (summary): Promise<ImportChange[]> => {
+    const key = keyOf(summary);
+    const stored = await operator.subscriptions.read(key.stream);
+    if (!applies(stored.head, summary, replace)) return [];
+    const { version: from, offered = -1 } = stored.head ?? {};
+    const to = summary.value.resource_version;
+    const rows = await eventsFrom(operator, key, stored, Math.min(from ?? 0, to));
+    const above = rows.filter(({ version }) => version > to);
+    const seen = Math.max(offered, above.findLast(({ state }) => state === 'processed')?.version ?? -1);
+    const ids = (list: readonly InboxRow[]): string[] => list.map(({ eventId }) => eventId);
+    const isReplayable = (row: InboxRow): boolean => row.event !== undefined && row.eventType !== RECONCILED;
+    return [
+      {
+        subscriptionId: key.resourceId,
+        from: from ?? null,
+        to,
+        passesOver: ids(rows.filter(isUnfinished).filter((row) => row.version < to && !row.replays && !row.failsAlone)),
+        toReplay: replace ? ids(above.filter((row) => row.state === 'superseded' && isReplayable(row))) : [],
+        seenByOnChange: replace && seen > to ? seen : undefined,
+      },
+    ];
+  });
+  return changes.flat();
+}
+
+/** Returns how many subscriptions it changed. */
+export async function carryOutImport(operator: Operator, request: ImportRequest, by: string): Promise<number> {
+  const changed = await mapWithProgress(operator, 'Importing', request.summaries, (summary) =>
+    whenFree(
+      operator,
+      () => operator.subscriptions.read(keyOf(summary).stream),
+      (stored) => importOne(operator, stored, summary, request.replace ? by : undefined),
+    ),
   );
-  // Also when nothing moved: an earlier run may have been stopped just here.
-  const [lowest] = (await subscriptions.read(stream, 1)).waiting;
-  if (lowest) await doorbell.ring({ eventId: lowest.eventId, resourceId: value.id });
-  return moved;
+  return changed.filter(Boolean).length;
+}
+
+async function importOne(
+  operator: Operator,
+  stored: Stream,
+  summary: Json<Subscription>,
+  replacer: string | undefined,
+): Promise<boolean> {
+  const key = keyOf(summary);
+  const head = stored.head ?? {};
+  const changes = applies(head, summary, replacer !== undefined);
+  if (changes) {
+    if (replacer !== undefined) await withdrawAnswers(operator, stored, summary, replacer);
+    // Before the head, so that the stream goes on if we get no further.
+    await wakeNext(operator, stored);
+    const at = operator.now();
+    const fields = replacer === undefined ? imported(head, summary, at) : replacedBy(head, summary, at, replacer);
+    await saveHead(operator, { ...key, head: stored.head }, fields);
+  }
+  // Also when nothing changed: an earlier run may have been stopped just here.
+  const [lowest] = stored.waiting;
+  if (lowest) await operator.doorbell.ring({ ...lowest, ...key });
+  return changes;
+}
+
+/** An answer from `reconcile` above the true version was wrong, and would undo the import if it ran. */
+async function withdrawAnswers(
+  operator: Operator,
+  stored: Stream,
+  summary: Json<Subscription>,
+  by: string,
+): Promise<void> {
+  const version = summary.value.resource_version;
+  for (const row of await eventsFrom(operator, keyOf(summary), stored, version + 1)) {
+    if (row.eventType !== RECONCILED || row.version <= version || row.withdrawn) continue;
+    await operator.inbox.change(row.eventId, (found) =>
+      withdrawn(found, operator.settings, { at: operator.now(), by }),
+    );
+  }
 }

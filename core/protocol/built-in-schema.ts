@@ -51,7 +51,7 @@ export function checkSubscription(value: unknown, path = ''): asserts value is S
 }
 
 export function isBuiltInType(type: string): boolean {
-  return isSubscriptionType(type) || type === ACCESS_CHANGED;
+  return (isSubscriptionType(type) && type.endsWith('.v1')) || type === ACCESS_CHANGED;
 }
 
 /** Checks the fields that storing and ordering an event rely on. It also runs for a type with an issued schema. */

@@ -57,8 +57,13 @@ export interface BuiltInEvents {
   'oem.access_context.changed.v1': AccessChangedEvent;
 }
 
+/** Of any schema version. */
 export function isSubscriptionType(type: string): boolean {
-  return /^oem\.subscription\..+\.v1$/.test(type);
+  return /^oem\.subscription\..+\.v\d+$/.test(type);
+}
+
+export function isActivation(type: string): boolean {
+  return /^oem\.subscription\.activated\.v\d+$/.test(type);
 }
 
 export function isTestEventId(eventId: string): boolean {

@@ -7,6 +7,7 @@ export interface EventFilter {
   readonly state?: readonly string[];
   readonly type?: string;
   readonly since?: number;
+  readonly until?: number;
   readonly subscription?: string;
   readonly organization?: string;
   readonly deliveryId?: string;
@@ -15,16 +16,9 @@ export interface EventFilter {
 
 export const EVENT_STATES: readonly string[] = [...INBOX_STATES, ...QUARANTINE_STATES];
 
-export function hasFilter({
-  state,
-  type,
-  since,
-  subscription,
-  organization,
-  deliveryId,
-  correlationId,
-}: EventFilter): boolean {
-  return [state, type, since, subscription, organization, deliveryId, correlationId].some(
+export function hasFilter(filter: EventFilter): boolean {
+  const { state, type, since, until, subscription, organization, deliveryId, correlationId } = filter;
+  return [state, type, since, until, subscription, organization, deliveryId, correlationId].some(
     (value) => value !== undefined,
   );
 }
@@ -34,12 +28,16 @@ export function mayMatch({ state }: EventFilter, states: readonly string[]): boo
   return !state || state.some((name) => states.includes(name));
 }
 
+export function isInPeriod({ since = 0, until = Infinity }: EventFilter, row: Pick<EventRow, 'receivedAt'>): boolean {
+  return row.receivedAt >= since && row.receivedAt <= until;
+}
+
 export function matches(filter: EventFilter, row: EventRow): boolean {
   const is = (wanted: string | undefined, value: string | undefined): boolean =>
     wanted === undefined || wanted === value;
   return (
     mayMatch(filter, [row.state]) &&
-    row.receivedAt >= (filter.since ?? 0) &&
+    isInPeriod(filter, row) &&
     is(filter.type, row.eventType) &&
     is(filter.subscription, row.resourceId) &&
     is(filter.organization, row.organizationId) &&

@@ -1,15 +1,18 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type AttributeValue,
+  BatchGetItemCommand,
   DeleteItemCommand,
   type DynamoDBClient,
   GetItemCommand,
   PutItemCommand,
   QueryCommand,
   ScanCommand,
+  type ScanOutput,
 } from '@aws-sdk/client-dynamodb';
 import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
 import { awsCall, undefinedOn } from '../errors';
-import { FORMAT, type Layout, type QueryOptions, type Stored, stamp, type Table } from './table';
+import { type Cursor, FORMAT, type Layout, type Page, type Query, type Stored, stamp, type Table } from './table';
 
 type Item = Record<string, AttributeValue>;
 
@@ -28,12 +31,29 @@ export class DynamoTable<Row> implements Table<Row> {
     return Item && this.toRow(Item);
   }
 
-  async replace(previous: Stored<Row> | undefined, row: Row): Promise<Stored<Row> | undefined> {
-    const stored = stamp(row);
+  async getMany(keys: readonly Partial<Row>[]): Promise<Stored<Row>[]> {
+    const rows: Stored<Row>[] = [];
+    // DynamoDB leaves keys out when the reply is too large or it is throttling. It throws if it can read none.
+    for (let Keys = keys.map(toItem), round = 0; Keys.length > 0; round++) {
+      if (round > 0) await sleep(Math.min(10 * round, 200));
+      const command = new BatchGetItemCommand({ RequestItems: { [this.name]: { Keys, ConsistentRead: true } } });
+      const { Responses, UnprocessedKeys } = await awsCall('dynamodb:BatchGetItem', this.client.send(command));
+      for (const item of Responses?.[this.name] ?? []) rows.push(this.toRow(item));
+      Keys = UnprocessedKeys?.[this.name]?.Keys ?? [];
+    }
+    return rows;
+  }
+
+  async replace<New extends Row>(
+    previous: Stored<Row> | undefined,
+    row: New,
+    revision?: string,
+  ): Promise<Stored<New> | undefined> {
+    const stored = stamp(row, revision);
     const command = new PutItemCommand({
       TableName: this.name,
       Item: toItem(stored),
-      // The second half lets the SDK's retry through when its first attempt landed and only the reply was lost.
+      // The second half lets a retry through when the first attempt landed and only the reply was lost.
       ConditionExpression: `${previous ? '#revision = :previous' : 'attribute_not_exists(#revision)'} OR #revision = :own`,
       ExpressionAttributeNames: { '#revision': 'revision' },
       ExpressionAttributeValues: toItem({ ':own': stored.revision, ':previous': previous?.revision }),
@@ -47,43 +67,34 @@ export class DynamoTable<Row> implements Table<Row> {
     await awsCall('dynamodb:DeleteItem', this.client.send(command));
   }
 
-  async query(partition: string, { limit, index }: QueryOptions = {}): Promise<Stored<Row>[]> {
-    const rows: Stored<Row>[] = [];
-    let start: Item | undefined;
-    do {
-      const command = new QueryCommand({
-        TableName: this.name,
-        IndexName: index?.layout.name,
-        ConsistentRead: !index,
-        KeyConditionExpression: index ? '#partition = :partition AND #sort <= :upTo' : '#partition = :partition',
-        ExpressionAttributeNames: {
-          '#partition': (index?.layout ?? this.layout).partitionKey,
-          ...(index && { '#sort': index.layout.sortKey }),
-        },
-        ExpressionAttributeValues: toItem({ ':partition': partition, ':upTo': index?.upTo }),
-        Limit: limit && limit - rows.length,
-        ExclusiveStartKey: start,
-      });
-      const page = await awsCall('dynamodb:Query', this.client.send(command));
-      for (const item of page.Items ?? []) rows.push(this.toRow(item));
-      start = page.LastEvaluatedKey;
-    } while (start && rows.length !== limit);
-    return rows;
+  async query({ partition, index, between, descending }: Query, limit: number, after?: Cursor): Promise<Page<Row>> {
+    const { partitionKey, sortKey } = index ?? this.layout;
+    const command = new QueryCommand({
+      TableName: this.name,
+      IndexName: index?.name,
+      ConsistentRead: !index,
+      KeyConditionExpression: `#partition = :partition${between ? ' AND #sort BETWEEN :from AND :to' : ''}`,
+      ExpressionAttributeNames: { '#partition': partitionKey, ...(between && { '#sort': sortKey }) },
+      ExpressionAttributeValues: toItem({ ':partition': partition, ':from': between?.[0], ':to': between?.[1] }),
+      ScanIndexForward: !descending,
+      Limit: limit,
+      ExclusiveStartKey: after && toItem(after),
+    });
+    return this.toPage(await awsCall('dynamodb:Query', this.client.send(command)));
   }
 
-  async *scan(): AsyncIterable<Stored<Row>> {
-    let start: Item | undefined;
-    do {
-      const command = new ScanCommand({
-        TableName: this.name,
-        ConsistentRead: true,
-        ExclusiveStartKey: start,
-        Limit: 1000,
-      });
-      const page = await awsCall('dynamodb:Scan', this.client.send(command));
-      for (const item of page.Items ?? []) yield this.toRow(item);
-      start = page.LastEvaluatedKey;
-    } while (start);
+  async scan(limit: number, after?: Cursor): Promise<Page<Row>> {
+    const command = new ScanCommand({
+      TableName: this.name,
+      ConsistentRead: true,
+      ExclusiveStartKey: after && toItem(after),
+      Limit: limit,
+    });
+    return this.toPage(await awsCall('dynamodb:Scan', this.client.send(command)));
+  }
+
+  private toPage({ Items = [], LastEvaluatedKey }: ScanOutput): Page<Row> {
+    return { rows: Items.map((item) => this.toRow(item)), next: LastEvaluatedKey && unmarshall(LastEvaluatedKey) };
   }
 
   private toRow(item: Item): Stored<Row> {

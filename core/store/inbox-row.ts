@@ -1,19 +1,20 @@
-import type { Json } from '../protocol/body';
+// An event as the inbox holds it, in each of its states. core/stream/transitions.ts moves it between them.
+// Times are in milliseconds since 1970.
 import { sha256 } from '../protocol/credentials';
 import { isSubscriptionType, type WebhookEvent } from '../protocol/events';
 import { contentDigest } from '../protocol/exact-json';
-import { organizationOf } from '../protocol/scope';
+import { sortable } from './table';
 
-export const INBOX_STATES = ['pending', 'held', 'processed', 'superseded', 'failed'] as const;
+export const UNFINISHED_STATES = ['pending', 'held', 'failed'] as const;
+export const FINISHED_STATES = ['processed', 'superseded', 'skipped'] as const;
+export const INBOX_STATES = [...UNFINISHED_STATES, ...FINISHED_STATES] as const;
 export type InboxState = (typeof INBOX_STATES)[number];
+export type FinishedState = (typeof FINISHED_STATES)[number];
 
 /** The type of the row that carries a `reconcile` answer to `onChange`. GoodVision never sends it. */
 export const RECONCILED = 'gvhook.reconciled';
 
-/** How long a ring gets to arrive before the sweeper may ring again. */
-export const RING_GRACE = 10_000;
-
-const MAX_HISTORY = 20;
+const SUBSCRIPTION_PREFIX = 'subscription#';
 
 export interface HistoryEntry {
   readonly at: number;
@@ -21,8 +22,8 @@ export interface HistoryEntry {
   readonly by?: string;
 }
 
-/** Times are in milliseconds since 1970. */
-export interface InboxRow {
+/** What a row has in every state. */
+export interface EventFacts {
   readonly eventId: string;
   readonly eventType: string;
   readonly resourceId: string;
@@ -33,86 +34,120 @@ export interface InboxRow {
   readonly deliveryId?: string;
   readonly correlationId?: string;
   readonly receivedAt: number;
-  /** The event as JSON text, without its token. `erase` and `retention` put `digest` in its place. */
-  readonly event?: string;
-  readonly digest?: string;
-  readonly state: InboxState;
   readonly history: readonly HistoryEntry[];
   /** The operator who last acted on it. */
   readonly actedBy?: string;
-  /** When the sweeper should ring for it. Every unfinished row has one. */
-  readonly dueAt?: number;
-  readonly dueShard?: string;
+  /** How often an operator has asked for it to run again. */
+  readonly replays?: number;
+  /** A `reconcile` answer that `import --replace` took back. It may not be replayed. */
+  readonly withdrawn?: true;
+  /** Its partition in the index by time. A row from release 0.1.0 has none until it has been given its entry. */
+  readonly timeShard?: string;
+}
+
+export interface Retry {
+  readonly tries: number;
+  /** The first failure. */
+  readonly since: number;
+  readonly nextAt: number;
+  /** The owner of the lease under which it last failed, so that no failure is counted twice. */
+  readonly lease?: string;
+  /** How many of the latest tries in a row ended with an expired lease. */
+  readonly deaths?: number;
+  /** `onChange` returned in one of the tries, and what failed came after it. */
+  readonly stateGiven?: boolean;
+}
+
+interface Work extends EventFacts {
+  /** The event as JSON text, without its token. */
+  readonly event: string;
+  /** When the sweeper should ring for it. For a failed row, when it failed. */
+  readonly dueAt: number;
   readonly heldSince?: number;
   /** When the gap before it is next dealt with. */
   readonly holdUntil?: number;
   /** It may run although earlier versions are missing. */
   readonly pastGap?: boolean;
-  /** How often an operator has asked for it to run again. */
-  readonly replays?: number;
-  readonly retry?: { readonly tries: number; readonly since: number; readonly nextAt: number };
-  /** Written before user code that may kill the process, so that finding it here means that it did. */
-  readonly running?: 'handler' | 'reconcile';
+  /** It failed without being in the way. Later versions go ahead, and it is retried instead of superseded. */
+  readonly failsAlone?: boolean;
+  readonly retry?: Retry;
   readonly error?: string;
-  readonly finishedAt?: number;
-  /** Committed, but the event bus has not taken it yet. */
+}
+
+export interface PendingRow extends Work {
+  readonly state: 'pending';
+}
+
+export interface HeldRow extends Work {
+  readonly state: 'held';
+  readonly heldSince: number;
+  readonly holdUntil: number;
+}
+
+export interface FailedRow extends Work {
+  readonly state: 'failed';
+  readonly retry: Retry;
+  readonly error: string;
+}
+
+export interface FinishedRow extends EventFacts {
+  readonly state: FinishedState;
+  readonly event: string;
+  readonly finishedAt: number;
+  /** When it is next offered to the event bus if it is `unpublished`, and otherwise when `retention` ends. */
+  readonly dueAt?: number;
   readonly unpublished?: boolean;
+  /** What a skipped event last failed with. */
+  readonly error?: string;
 }
 
-export function subscriptionStream(subscriptionId: string): string {
-  return `subscription#${subscriptionId}`;
+/** After `erase` or `retention`. The digest of the content stays, so that a redelivery is still a duplicate. */
+export interface EmptiedRow extends EventFacts {
+  readonly state: FinishedState;
+  readonly event?: undefined;
+  readonly digest: string;
+  readonly finishedAt?: number;
+  readonly dueAt?: undefined;
+  readonly unpublished?: undefined;
+  readonly error?: undefined;
 }
 
-export function isVersioned(type: string): boolean {
-  return isSubscriptionType(type) || type === RECONCILED;
+export type UnfinishedRow = PendingRow | HeldRow | FailedRow;
+export type InboxRow = UnfinishedRow | FinishedRow | EmptiedRow;
+
+export function isFinished(row: InboxRow): row is FinishedRow | EmptiedRow {
+  return FINISHED_STATES.includes(row.state as FinishedState);
 }
 
-/** A notice is later than another only if both are about the same resource and the same member. */
-function streamOf({ event_type: type, resource_id: id, data }: WebhookEvent): string {
-  if (isVersioned(type)) return subscriptionStream(id);
-  return `notice#${sha256(JSON.stringify([type, id, data.subject_id])).toString('base64url')}`;
+export function isUnfinished<Row extends InboxRow>(row: Row | undefined): row is Row & UnfinishedRow {
+  return row !== undefined && !isFinished(row);
 }
 
-export function newRow({ text, value }: Json<WebhookEvent>, deliveryId: string | undefined, now: number): InboxRow {
-  return {
-    eventId: value.event_id,
-    eventType: value.event_type,
-    resourceId: value.resource_id,
-    version: value.resource_version,
-    stream: streamOf(value),
-    organizationId: organizationOf(value),
-    deliveryId,
-    correlationId: value.correlation_id || undefined,
-    receivedAt: now,
-    event: text,
-    state: 'pending',
-    history: [{ at: now, what: 'received' }],
-    dueAt: now + RING_GRACE,
-  };
-}
-
-export function isFinished({ state }: InboxRow): boolean {
-  return state === 'processed' || state === 'superseded';
-}
-
-export function digestOf(row: Pick<InboxRow, 'event' | 'digest'>): string | undefined {
+export function digestOf(row: InboxRow): string {
   return row.event === undefined ? row.digest : contentDigest(row.event);
 }
 
-/** Adds a line to a row's history, which keeps its first line and its latest ones. */
-export function noted(row: InboxRow, entry: HistoryEntry): InboxRow {
-  const history = [...row.history, entry];
-  if (history.length > MAX_HISTORY) history.splice(1, 1);
-  return { ...row, history, actedBy: entry.by ?? row.actedBy };
+export function subscriptionStream(subscriptionId: string): string {
+  return SUBSCRIPTION_PREFIX + subscriptionId;
 }
 
-/** Without what only an unfinished row needs. */
-export function atRest(row: InboxRow): InboxRow {
-  const { dueAt, heldSince, holdUntil, pastGap, retry, running, error, unpublished, ...rest } = row;
-  return rest;
+/** Undefined for any other stream. */
+export function subscriptionIdOf(stream: string): string | undefined {
+  return stream.startsWith(SUBSCRIPTION_PREFIX) ? stream.slice(SUBSCRIPTION_PREFIX.length) : undefined;
 }
 
-/** Keeps ids, version and a digest, so that a redelivery is still a duplicate. */
-export function withoutContent(row: InboxRow): InboxRow {
-  return { ...atRest(row), event: undefined, digest: digestOf(row), state: isFinished(row) ? row.state : 'superseded' };
+/** False for a notice: an event, such as a membership's, that only says "look again". */
+export function isOfSubscription({ stream }: Pick<EventFacts, 'stream'>): boolean {
+  return stream.startsWith(SUBSCRIPTION_PREFIX);
+}
+
+/** A notice is later than another only if both are about the same resource and the same member. */
+export function streamOf({ event_type: type, resource_id: id, data }: WebhookEvent): string {
+  if (isSubscriptionType(type) || type === RECONCILED) return subscriptionStream(id);
+  return `notice#${sha256(JSON.stringify([type, id, data.subject_id])).toString('base64url')}`;
+}
+
+/** An event's place in its stream: by version, then by arrival. An answer from `reconcile` is last in its version. */
+export function positionOf({ version, eventType, receivedAt, eventId }: EventFacts): string {
+  return [sortable(version), Number(eventType === RECONCILED), sortable(receivedAt), eventId].join('#');
 }

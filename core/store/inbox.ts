@@ -1,6 +1,18 @@
 import { sha256 } from '../protocol/credentials';
 import { digestOf, type InboxRow, isFinished } from './inbox-row';
-import { change, type IndexLayout, type Layout, type Stored, type Table } from './table';
+import {
+  type Cursor,
+  change,
+  firstRows,
+  type IndexLayout,
+  type Layout,
+  type Page,
+  type Query,
+  queryRows,
+  type Stored,
+  scanRows,
+  type Table,
+} from './table';
 
 export const INBOX_LAYOUT: Layout = { partitionKey: 'eventId' };
 
@@ -9,17 +21,33 @@ export const DUE_INDEX: IndexLayout = {
   name: 'due',
   partitionKey: 'dueShard',
   sortKey: 'dueAt',
+  sortKeyType: 'number',
   projected: ['resourceId'],
 };
 
+/** Every row. It holds nothing that changes, so it is written once for each event. */
+export const TIME_INDEX: IndexLayout = {
+  name: 'byTime',
+  partitionKey: 'timeShard',
+  sortKey: 'receivedAt',
+  sortKeyType: 'number',
+  projected: [],
+};
+
 /** One index partition takes 1,000 writes a second. Stored rows name their shard, so this may only grow. */
-const SHARDS = 16;
+const SHARDS = Array.from({ length: 16 }, (_, shard) => shard);
 const FAILED_SHARD = 'failed';
 
 /** Rows that wait for `retention` have their own partitions, so that they never delay real work. */
 export type Lane = 'work' | 'expiry';
 
-export type DueRow = Required<Pick<InboxRow, 'eventId' | 'resourceId' | 'dueAt'>>;
+export interface DueRow {
+  readonly eventId: string;
+  readonly resourceId: string;
+  readonly dueAt: number;
+}
+
+export type Arrival = Pick<InboxRow, 'eventId' | 'receivedAt'>;
 
 export type Admission =
   { readonly outcome: 'new' | 'duplicate'; readonly row: Stored<InboxRow> } | { readonly outcome: 'conflict' };
@@ -29,7 +57,7 @@ export class Inbox {
 
   /** Stores a row unless its event id is known. The first content under an id always stays. */
   async admit(row: InboxRow): Promise<Admission> {
-    const written = await this.save(undefined, row);
+    const written = await this.save(undefined, indexedByTime(row));
     if (written) return { outcome: 'new', row: written };
     const known = await this.get(row.eventId);
     if (!known) return this.admit(row);
@@ -41,45 +69,75 @@ export class Inbox {
     return this.table.get({ eventId });
   }
 
+  /** At most 100, in any order. */
+  getMany(eventIds: readonly string[]): Promise<Stored<InboxRow>[]> {
+    return this.table.getMany(eventIds.map((eventId) => ({ eventId })));
+  }
+
   /** Undefined if someone else has written the row since `previous`. */
-  save(previous: Stored<InboxRow> | undefined, row: InboxRow): Promise<Stored<InboxRow> | undefined> {
-    return this.table.replace(previous, sharded(row));
+  save<Row extends InboxRow>(previous: Stored<InboxRow> | undefined, row: Row): Promise<Stored<Row> | undefined> {
+    return this.table.replace(previous, withDueShard(row));
   }
 
   change(eventId: string, edit: (row: InboxRow) => InboxRow | undefined): Promise<Stored<InboxRow> | undefined> {
     return change(this.table, { eventId }, (row) => {
       const edited = row && edit(row);
-      return edited && sharded(edited);
+      return edited && withDueShard(edited);
     });
   }
 
   /** Oldest first. The index lags the table, so a row may have moved on. */
   async due(lane: Lane, now: number, limit: number): Promise<DueRow[]> {
     // Rows spread evenly, so twice a shard's share is enough. Past the end of a full page the order is unknown.
-    const share = Math.min(limit, Math.ceil((2 * limit) / SHARDS) + 50);
-    const shards = Array.from({ length: SHARDS }, (_, shard) => this.fromIndex(`${lane}#${shard}`, now, share));
-    const pages = await Promise.all(shards);
+    const share = Math.min(limit, Math.ceil((2 * limit) / SHARDS.length) + 50);
+    const pages = await Promise.all(SHARDS.map((shard) => this.firstDue(`${lane}#${shard}`, now, share)));
     const knownTo = Math.min(...pages.map((page) => page[share - 1]?.dueAt ?? now));
     const rows = pages.flat().filter(({ dueAt }) => dueAt <= knownTo);
     return rows.sort((a, b) => a.dueAt - b.dueAt).slice(0, limit);
   }
 
   failed(limit: number): Promise<DueRow[]> {
-    return this.fromIndex(FAILED_SHARD, Number.MAX_SAFE_INTEGER, limit);
+    return this.firstDue(FAILED_SHARD, Number.MAX_SAFE_INTEGER, limit);
+  }
+
+  /** The failed rows, or those with work to come: pending, held, or not yet published. In no order. */
+  async *awaiting(what: 'work' | 'an operator'): AsyncIterable<DueRow> {
+    for (const partition of what === 'work' ? SHARDS.map((shard) => `work#${shard}`) : [FAILED_SHARD]) {
+      yield* queryRows(this.table, { partition, index: DUE_INDEX }) as AsyncIterable<DueRow>;
+    }
+  }
+
+  /** One list for each shard, each in order of arrival. */
+  arrivals(range: Pick<Query, 'between' | 'descending'>, firstPage?: number): AsyncIterable<Arrival>[] {
+    return SHARDS.map((shard) =>
+      queryRows(this.table, { ...range, partition: String(shard), index: TIME_INDEX }, firstPage),
+    );
   }
 
   scan(): AsyncIterable<Stored<InboxRow>> {
-    return this.table.scan();
+    return scanRows(this.table);
   }
 
-  private fromIndex(shard: string, upTo: number, limit: number): Promise<DueRow[]> {
-    return this.table.query(shard, { limit, index: { layout: DUE_INDEX, upTo } }) as Promise<DueRow[]>;
+  scanPage(limit: number, after?: Cursor): Promise<Page<InboxRow>> {
+    return this.table.scan(limit, after);
+  }
+
+  private firstDue(partition: string, upTo: number, limit: number): Promise<DueRow[]> {
+    return firstRows(this.table, { partition, index: DUE_INDEX, between: [0, upTo] }, limit) as Promise<DueRow[]>;
   }
 }
 
-function sharded(row: InboxRow): InboxRow {
+function shardOf({ eventId }: InboxRow): number {
+  return sha256(eventId).readUInt8() % SHARDS.length;
+}
+
+export function indexedByTime<Row extends InboxRow>(row: Row): Row {
+  return { ...row, timeShard: String(shardOf(row)) };
+}
+
+function withDueShard<Row extends InboxRow>(row: Row): Row {
   if (row.dueAt === undefined) return { ...row, dueShard: undefined };
   if (row.state === 'failed') return { ...row, dueShard: FAILED_SHARD };
   const lane: Lane = isFinished(row) && !row.unpublished ? 'expiry' : 'work';
-  return { ...row, dueShard: `${lane}#${sha256(row.eventId).readUInt8() % SHARDS}` };
+  return { ...row, dueShard: `${lane}#${row.timeShard ?? shardOf(row)}` };
 }

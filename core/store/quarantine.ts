@@ -6,10 +6,30 @@ import { type DeliveryHeaders, isHeaderValue } from '../protocol/headers';
 import type { Refusal } from '../protocol/refusal';
 import { organizationOf } from '../protocol/scope';
 import type { HistoryEntry } from './inbox-row';
-import { change, type Layout, type Stored, type Table } from './table';
+import {
+  type Cursor,
+  change,
+  firstRows,
+  type IndexLayout,
+  type Layout,
+  type Page,
+  type Query,
+  queryRows,
+  type Stored,
+  scanRows,
+  type Table,
+} from './table';
 
 /** One event id may come with several contents, and each is kept. */
 export const QUARANTINE_LAYOUT: Layout = { partitionKey: 'eventId', sortKey: 'digest' };
+
+export const STATE_INDEX: IndexLayout = {
+  name: 'byState',
+  partitionKey: 'state',
+  sortKey: 'receivedAt',
+  sortKeyType: 'number',
+  projected: [],
+};
 
 export const QUARANTINE_STATES = ['test', 'quarantined'] as const;
 
@@ -35,13 +55,15 @@ export interface QuarantineRow {
   readonly expiresAt?: number;
 }
 
+export type QuarantineKey = Pick<QuarantineRow, 'eventId' | 'digest'>;
+
 export class Quarantine {
   constructor(private readonly table: Table<QuarantineRow>) {}
 
   /** Keeps a test event or, with its `refusal`, a refused one, which may have any shape. */
-  async keep({ text, value }: Json, headers: DeliveryHeaders, now: number, refusal?: Refusal): Promise<void> {
+  async keep({ text, value }: Json, headers: DeliveryHeaders, now: number, refusal?: Refusal): Promise<QuarantineRow> {
     const eventId = isHeaderValue(value.event_id) ? value.event_id : headers.eventId;
-    await this.table.replace(undefined, {
+    const row: QuarantineRow = {
       eventId,
       digest: contentDigest(text),
       eventType: isHeaderValue(value.event_type) ? value.event_type : headers.eventType,
@@ -58,22 +80,41 @@ export class Quarantine {
       // The id in the header is not signed, so only the body's can let a row expire.
       expiresAt:
         eventId === value.event_id && isTestEventId(eventId) ? Math.ceil(now / 1000) + TEST_EVENT_SECONDS : undefined,
-    });
+    };
+    await this.table.replace(undefined, row);
+    return row;
   }
 
   find(eventId: string): Promise<Stored<QuarantineRow>[]> {
-    return this.table.query(eventId);
+    return firstRows(this.table, { partition: eventId }, Infinity);
   }
 
-  async change({ eventId, digest }: QuarantineRow, edit: (row: QuarantineRow) => QuarantineRow): Promise<void> {
+  /** At most 100, in any order. */
+  getMany(keys: readonly QuarantineKey[]): Promise<Stored<QuarantineRow>[]> {
+    return this.table.getMany(keys.map(({ eventId, digest }) => ({ eventId, digest })));
+  }
+
+  arrivals(
+    state: QuarantineRow['state'],
+    range: Pick<Query, 'between' | 'descending'>,
+    firstPage?: number,
+  ): AsyncIterable<QuarantineKey & Pick<QuarantineRow, 'receivedAt'>> {
+    return queryRows(this.table, { ...range, partition: state, index: STATE_INDEX }, firstPage);
+  }
+
+  async change({ eventId, digest }: QuarantineKey, edit: (row: QuarantineRow) => QuarantineRow): Promise<void> {
     await change(this.table, { eventId, digest }, (row) => row && edit(row));
   }
 
-  remove({ eventId, digest }: QuarantineRow): Promise<void> {
+  remove({ eventId, digest }: QuarantineKey): Promise<void> {
     return this.table.delete({ eventId, digest });
   }
 
   scan(): AsyncIterable<Stored<QuarantineRow>> {
-    return this.table.scan();
+    return scanRows(this.table);
+  }
+
+  scanPage(limit: number, after?: Cursor): Promise<Page<QuarantineRow>> {
+    return this.table.scan(limit, after);
   }
 }

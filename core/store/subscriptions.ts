@@ -1,27 +1,59 @@
-import { type InboxRow, RECONCILED } from './inbox-row';
-import { change, type Layout, type Stored, type Table } from './table';
+// Each stream's own partition of the subscriptions table: its head, and the list of its waiting events.
+// The table's other partitions belong to entries.ts, flags.ts and control.ts.
+import { type EventFacts, positionOf } from './inbox-row';
+import { firstRows, type Layout, type Stored, scanRows, type Table } from './table';
 
 export const SUBSCRIPTIONS_LAYOUT: Layout = { partitionKey: 'stream', sortKey: 'position' };
 
 /** Sorts before every waiting event, so that one query reads the head and the lowest of them. */
 const HEAD = '#';
 
-/** Where a stream stands. Writing it is the commit. */
-export interface Head {
-  readonly stream: string;
-  readonly position: typeof HEAD;
+/** The right to run user code for a stream. Nobody else writes the head until it has ended. */
+export interface Lease {
+  readonly owner: string;
+  /** After this, its owner is dead. */
+  readonly until: number;
+  readonly eventId: string;
+  /** It is `reconcile` that runs, for the gap before that event, and not the event's handlers. */
+  readonly reconciling?: true;
+}
+
+export interface Commit {
+  readonly eventId: string;
+  /** The row's `replays`, which tells one run of an event from the next. */
+  readonly replays: number;
+  /** The operator who skipped it. */
+  readonly skippedBy?: string;
+}
+
+/** Where a stream stands. Writing it is the commit. With the example's summary it just fits one write unit, 1 KB. */
+export interface HeadFields {
   readonly version?: number;
   /** The subscription as JSON text. */
   readonly summary?: string;
+  /** When `summary` was written. Release 0.1.0 did not record it. */
+  readonly storedAt?: number;
   readonly organizationId?: string;
   /** Missing versions up to this one are no longer waited for. */
   readonly coveredTo?: number;
-  /** `onChange` may have seen this version, whose event then failed. It is given no lower one. */
+  /** `onChange` may have seen this version, which is not committed. It is given no lower one. */
   readonly offered?: number;
-  readonly lastCommit?: { readonly eventId: string; readonly replays: number };
+  /** The skipped event whose state `onChange` may not have seen. */
+  readonly unseen?: string;
+  /** The first `count` entries at `version` have had their turn, if the last of them is still `eventId`. */
+  readonly twins?: { readonly count: number; readonly eventId: string };
+  /** The last `import --replace`, and the version that it replaced. */
+  readonly replaced?: { readonly at: number; readonly by: string; readonly version?: number };
+  readonly lease?: Lease;
+  readonly lastCommit?: Commit;
 }
 
-/** An event that is held, being retried or failed. */
+export interface Head extends HeadFields {
+  readonly stream: string;
+  readonly position: typeof HEAD;
+}
+
+/** An event that is held, or is failing in the way of later versions. Release 0.1.0 orders by these alone. */
 export interface Waiting {
   readonly stream: string;
   readonly position: string;
@@ -30,8 +62,6 @@ export interface Waiting {
 }
 
 export type StreamRow = Head | Waiting;
-
-export type HeadFields = Omit<Head, 'stream' | 'position'>;
 
 export interface Stream {
   readonly head?: Stored<Head>;
@@ -43,47 +73,37 @@ export function isHead(row: StreamRow): row is Head {
   return row.position === HEAD;
 }
 
-/** By version, then by arrival. An answer from `reconcile` goes after the events of its version. */
-export function positionOf({ version, eventType, receivedAt, eventId }: InboxRow): string {
-  const padded = (value: number): string => String(value).padStart(16, '0');
-  return [padded(version), Number(eventType === RECONCILED), padded(receivedAt), eventId].join('#');
-}
-
 export class Subscriptions {
   constructor(private readonly table: Table<StreamRow>) {}
 
   /** The head and at least the lowest `atLeast` waiting events, or all of them. */
-  async read(stream: string, atLeast?: number): Promise<Stream> {
-    const rows = await this.table.query(stream, { limit: atLeast && atLeast + 1 });
+  async read(stream: string, atLeast = Infinity): Promise<Stream> {
+    const rows = await firstRows(this.table, { partition: stream }, atLeast + 1);
     const head = rows.find(isHead) as Stored<Head> | undefined;
     return { head, waiting: rows.filter((row) => !isHead(row)) as Waiting[] };
   }
 
-  /** False if someone else has written the head since `previous`. */
-  async saveHead(stream: string, previous: Stored<Head> | undefined, fields: HeadFields): Promise<boolean> {
-    return (await this.table.replace(previous, { ...previous, ...fields, stream, position: HEAD })) !== undefined;
+  /** Changes the given fields. Undefined if someone else has written the head since `previous`. */
+  saveHead(
+    stream: string,
+    previous: Stored<Head> | undefined,
+    fields: HeadFields,
+    revision?: string,
+  ): Promise<Stored<Head> | undefined> {
+    return this.table.replace<Head>(previous, { ...previous, ...fields, stream, position: HEAD }, revision);
   }
 
-  /** False if `edit` declined. */
-  async changeHead(stream: string, edit: (head: Head | undefined) => HeadFields | undefined): Promise<boolean> {
-    const key = { stream, position: HEAD } as const;
-    const written = await change(this.table, key, (head) => {
-      const fields = edit(head as Head | undefined);
-      return fields && { ...head, ...fields, ...key };
-    });
-    return written !== undefined;
-  }
-
-  async startWaiting(row: InboxRow): Promise<void> {
+  async startWaiting(row: EventFacts): Promise<void> {
     const { stream, eventId, version } = row;
     await this.table.replace(undefined, { stream, position: positionOf(row), eventId, version });
   }
 
-  stopWaiting({ stream, position }: Pick<Waiting, 'stream' | 'position'>): Promise<void> {
-    return this.table.delete({ stream, position });
+  stopWaiting(row: EventFacts): Promise<void> {
+    return this.table.delete({ stream: row.stream, position: positionOf(row) });
   }
 
+  /** The whole table, with the rows of its other partitions. */
   scan(): AsyncIterable<Stored<StreamRow>> {
-    return this.table.scan();
+    return scanRows(this.table);
   }
 }

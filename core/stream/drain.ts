@@ -1,36 +1,40 @@
-// The write order that survives a crash at any point. Two things always hold: an unfinished row is due at some time,
-// and when a stream can move, one of its rows is due soon. So the sweeper needs no knowledge of streams.
-import { isFinished } from '../store/inbox-row';
-import { positionOf } from '../store/subscriptions';
-import { finish, tendFinished } from './finish';
-import { reactionTo } from './handlers';
-import { hold, raiseGapAlarm, waitBehind, wake } from './hold';
-import { idsOf, Overtaken, type Processor, type Row, saveHead, type Turn } from './processor';
+// Moves a stream forward, one look and one step at a time. A crash at any point leaves a row due for the sweeper to
+// ring, and a step that someone else overtakes is decided again from a new look.
+import { checkSubscription } from '../protocol/built-in-schema';
+import { isSubscriptionType } from '../protocol/events';
+import { isRefusal, orRefusal } from '../protocol/refusal';
+import { isFinished, isOfSubscription, subscriptionStream } from '../store/inbox-row';
+import type { HeadFields } from '../store/subscriptions';
+import { enlist } from './enlist';
+import { awaitRetry, recordDeath } from './failure';
+import { finishProcessed, finishSkipped, supersede, tendFinished } from './finish';
+import { announceWait, hold, raiseGapAlarm, wakeNext } from './hold';
+import { isLive } from './lease';
+import { idsOf, Overtaken, type Processor, type Runner, saveHead, saveRow } from './processor';
 import { reconcile } from './reconcile';
 import { run } from './run';
-import { decide, startsSubscription } from './version-rules';
+import { movedToStream } from './transitions';
+import { contradiction, decide, isBetweenTries, isInTheWay, startsSubscription } from './version-rules';
+import { lookAt, type Row, type Target, type View } from './view';
 
-export interface Ring {
-  readonly eventId: string;
-  readonly sentAt: number;
-  readonly redelivered: boolean;
-}
+/** Handles one message. No step starts in the second half of the time to `deadline`: what is left stays due. */
+export async function drain(processor: Processor, eventId: string, deadline: number): Promise<void> {
+  const runner: Runner = { ...processor, deadline };
+  const lastStart = (processor.now() + deadline) / 2;
+  const row = await processor.inbox.get(eventId);
+  if (!row) return;
+  if (isFinished(row) && row.event !== undefined && (row.dueAt ?? Infinity) <= processor.now()) {
+    return tendFinished(processor, row);
+  }
 
-interface Job extends Ring {
-  readonly stream: string;
-  /** Every row that was due before this time has been rung and looked at. */
-  readonly sweptTo: number;
-}
-
-/** Handles one message: moves its event's stream forward as far as it goes, while `hasTime` allows. */
-export async function drain(processor: Processor, ring: Ring, hasTime: () => boolean): Promise<void> {
-  const rung = await processor.inbox.get(ring.eventId);
-  if (!rung) return;
-  if (isFinished(rung)) await tendFinished(processor, rung).catch(lookAgain);
-  const job: Job = { ...ring, stream: rung.stream, sweptTo: sweptTo(rung, ring) };
+  const { stream, resourceId, version } = row;
+  let target: Target = { stream, resourceId, eventId, near: startsSubscription(row) ? 0 : version - 1 };
   let more: boolean;
-  do more = await step(processor, job).catch(lookAgain);
-  while (more && hasTime());
+  do {
+    const view = await lookAt(processor, target);
+    target = { ...target, stream: view.rung?.stream ?? target.stream, near: view.next?.version ?? target.near };
+    more = target.stream !== view.stream || (await step(runner, view).catch(lookAgain));
+  } while (more && processor.now() < lastStart);
 }
 
 function lookAgain(error: unknown): true {
@@ -38,80 +42,99 @@ function lookAgain(error: unknown): true {
   throw error;
 }
 
-/**
- * A gap is timed by this and not by the clock, because the missing version may be in the inbox with its ring stuck in a
- * backlog or lost. The sweeper rings oldest first and a stream's messages keep their order, so once it has rung for a
- * held row, whatever arrived in time has had its turn.
- */
-function sweptTo({ state, dueAt = Infinity }: Row, { sentAt }: Ring): number {
-  return state === 'held' && dueAt <= sentAt ? dueAt : -Infinity;
-}
+/** True if there may be more to do. */
+async function step(runner: Runner, view: View): Promise<boolean> {
+  const { head, rung, next } = view;
+  // The owner moves the stream. Throwing would block the message's group and dead-letter it, and its row stays due.
+  if (isLive(head?.lease, runner.now())) return false;
+  if (await completeInterrupted(runner, view)) return true;
+  if (!next) return false;
+  if (await completeRows(runner, view, next)) return true;
 
-/** Deals with the lowest unfinished event. True if there may be more to do. */
-async function step(processor: Processor, job: Job): Promise<boolean> {
-  const { inbox, subscriptions } = processor;
-  // The head is read before the rows. Whoever commits or erases a row after this changes the head, so our commit fails.
-  const { head, waiting } = await subscriptions.read(job.stream, 2);
-  const lastCommit = head?.lastCommit;
-  // One read where they are the same row: two could disagree about whether it is finished.
-  const readRung = inbox.get(job.eventId);
-  const readCommitted = lastCommit && (lastCommit.eventId === job.eventId ? readRung : inbox.get(lastCommit.eventId));
-  const [rung, committed] = await Promise.all([readRung, readCommitted]);
-  const turnOf = (row: Row): Turn => ({ head, waiting, row, redelivered: job.redelivered });
-
-  if (committed && !isFinished(committed) && (committed.replays ?? 0) === lastCommit?.replays) {
-    await finish(processor, turnOf(committed), 'processed');
+  const behind = rung && rung !== next && isInTheWay(head ?? {}, rung) ? rung : undefined;
+  if (
+    behind &&
+    head?.version === undefined &&
+    startsSubscription(behind) &&
+    behind.version > (head?.coveredTo ?? -1) + 1
+  ) {
+    // An activation waits for nothing, so the events below it run now.
+    await wakeNext(runner, view);
+    await saveHead(runner, view, { coveredTo: behind.version - 1 });
     return true;
   }
 
-  const [lowest] = waiting;
-  const own = rung && !isFinished(rung) ? rung : undefined;
-  if (own && (!lowest || positionOf(own) <= lowest.position)) return act(processor, turnOf(own), job);
-  if (!lowest) return false;
-
-  if (own && head?.version === undefined && startsSubscription(own) && (head?.coveredTo ?? -1) < own.version - 1) {
-    // An activation waits for nothing, so the events held below it run now.
-    await wake(processor, lowest);
-    await saveHead(processor, turnOf(own), { coveredTo: own.version - 1 });
-    return true;
-  }
-  if (own && (await waitBehind(processor, own, job.sweptTo))) return true;
-
-  const row = await inbox.get(lowest.eventId);
-  if (row && !isFinished(row)) return act(processor, turnOf(row), job);
-  // An operator erased the event while it waited.
-  await wake(processor, waiting[1]);
-  await subscriptions.stopWaiting(lowest);
-  return true;
+  const outcome = await takeTurn(runner, view, next);
+  if (outcome === 'waits' && behind) await hold(runner, view, behind, 'behind');
+  return outcome === 'unblocked' || (outcome === 'wrote' && view.hasMore);
 }
 
-async function act(processor: Processor, turn: Turn, job: Job): Promise<boolean> {
-  const { handlers, settings, report } = processor;
-  const { row, head, waiting } = turn;
-  const decision = decide(head ?? {}, row, {
-    overdue: (row.holdUntil ?? Infinity) <= job.sweptTo,
-    canReconcile: handlers.reconcile !== undefined,
-    onGap: settings.onGap,
-  });
-  const othersWait = waiting.some(({ eventId }) => eventId !== row.eventId);
+/** Completes what a crash cut short. True if there was anything. */
+async function completeInterrupted(runner: Runner, view: View): Promise<boolean> {
+  const { head, committed, leftOver } = view;
+  const skippedBy = head?.lastCommit?.skippedBy;
+  if (committed && skippedBy !== undefined) await finishSkipped(runner, view, committed, skippedBy);
+  else if (committed) await finishProcessed(runner, view, committed);
+  else if (head?.lease) await recordDeath(runner, view, head.lease);
+  else for (const row of leftOver) await runner.subscriptions.stopWaiting(row);
+  return Boolean(committed || head?.lease) || leftOver.length > 0;
+}
+
+/** Gives a row what a crashed receiver, or release 0.1.0, left it without. True if a row has changed. */
+async function completeRows(runner: Runner, view: View, next: Row): Promise<boolean> {
+  for (const row of new Set([next, view.rung ?? next])) {
+    if (isMisfiledAsNotice(row)) {
+      await saveRow(runner, row, movedToStream(row, subscriptionStream(row.resourceId)));
+      return true;
+    }
+    if (await enlist(runner, row)) return true;
+    if (!view.entries.some(({ eventId }) => eventId === row.eventId)) await runner.entries.add(row);
+  }
+  return false;
+}
+
+function isMisfiledAsNotice(row: Row): boolean {
+  if (isOfSubscription(row) || !isSubscriptionType(row.eventType)) return false;
+  return !isRefusal(orRefusal(() => checkSubscription(JSON.parse(row.event).data)));
+}
+
+/** `waits` if nothing was written to the head, and the event stays in the way. */
+async function takeTurn(runner: Runner, view: View, row: Row): Promise<'wrote' | 'unblocked' | 'waits'> {
+  const { handlers, settings } = runner;
+  const now = runner.now();
+  const head: HeadFields = { ...view.head, coveredTo: Math.max(view.head?.coveredTo ?? -1, view.emptiedTo ?? -1) };
+  const decision = decide(head, row, { now, canReconcile: handlers.reconcile !== undefined, onGap: settings.onGap });
 
   switch (decision.action) {
     case 'run':
-      return (await run(processor, turn, decision)) && othersWait;
-    case 'supersede': {
-      // Before the write: a crash may then repeat the alarm, but cannot lose it.
-      const skipped = reactionTo(handlers, row.eventType) !== undefined;
-      report('event', { outcome: 'superseded', ...idsOf(row) }, skipped ? { SkippedReactions: 1 } : {});
-      await finish(processor, turn, 'superseded');
-      return othersWait;
-    }
+      if (isBetweenTries(row, now)) return (await awaitRetry(runner, view, row)) ? 'unblocked' : 'waits';
+      await reportContradiction(runner, head, row);
+      await run(runner, view, row, decision);
+      return 'wrote';
+    case 'supersede':
+      await reportContradiction(runner, head, row);
+      await supersede(runner, view, row);
+      return 'wrote';
     case 'reconcile':
-      return reconcile(processor, turn);
+      if (row.state !== 'held') await runner.subscriptions.startWaiting(row);
+      return (await reconcile(runner, view, row)) ? 'unblocked' : 'wrote';
     case 'hold':
-      await hold(processor, row);
-      return false;
+      return (await hold(runner, view, row, 'gap')) ? 'wrote' : 'waits';
     case 'alarm':
-      await raiseGapAlarm(processor, row);
-      return false;
+      await announceWait(runner, view, row);
+      await raiseGapAlarm(runner, row);
+      return 'wrote';
+  }
+}
+
+/** At an event's first turn. It then goes on as the version rules say: only an operator can tell which side is right. */
+async function reportContradiction(processor: Processor, head: HeadFields, row: Row): Promise<void> {
+  const reason = row.replays || row.retry ? undefined : contradiction(head, row);
+  if (!reason) return;
+  processor.report('contradiction', { ...idsOf(row), reason }, { Contradictions: 1 });
+  await processor.flags.raise('contradiction', row, processor.now(), reason);
+  if (head.organizationId === row.organizationId) return;
+  for (const organizationId of [head.organizationId, row.organizationId]) {
+    if (organizationId) await processor.entries.link(row, organizationId);
   }
 }

@@ -1,52 +1,74 @@
+// What follows a commit, or the decision that an event is too late. The row is written last: until then it is due.
 import { loggable } from '../errors';
-import { atRest, type InboxRow, noted, withoutContent } from '../store/inbox-row';
-import { wake } from './hold';
-import { idsOf, nextTry, type Processor, type Row, saveRow, type Turn } from './processor';
+import type { FinishedRow, FinishedState, InboxRow } from '../store/inbox-row';
+import type { Stream } from '../store/subscriptions';
+import type { Stored } from '../store/table';
+import { reactsTo } from './handlers';
+import { leaveWaitingList } from './hold';
+import { idsOf, type Processor, type StreamAccess, saveRow } from './processor';
+import { awaitingPublication, finished, underRetention } from './transitions';
+import type { Row } from './view';
 
-/** Takes a committed or superseded event out of its stream. The row is written last: until then it is still due. */
-export async function finish(
-  processor: Processor,
-  { row, waiting }: Turn,
-  state: 'processed' | 'superseded',
-): Promise<void> {
-  await wake(
-    processor,
-    waiting.find(({ eventId }) => eventId !== row.eventId),
-  );
-  const item = waiting.find(({ eventId }) => eventId === row.eventId);
-  if (item) await processor.subscriptions.stopWaiting(item);
-
+export async function finishProcessed(processor: Processor, stream: Stream, row: Row): Promise<void> {
+  await leaveWaitingList(processor, stream, row);
+  const isPublished = await publish(processor, row);
   const now = processor.now();
-  const finished = noted({ ...atRest(row), state, finishedAt: now }, { at: now, what: state });
-  if (state === 'superseded') {
-    await saveRow(processor, row, untilExpiry(processor, finished));
-    return;
-  }
-  await saveRow(processor, row, await published(processor, finished));
+  const marked = await markCommitted(processor, row, 'processed', undefined, (done) =>
+    isPublished ? done : awaitingPublication(done, now),
+  );
+  if (!marked) return;
   const delay = row.replays ? {} : { ProcessingDelay: now - row.receivedAt };
-  processor.report('event', { outcome: state, ...idsOf(row) }, { Processed: 1, ...delay });
+  processor.report('event', { outcome: 'processed', ...idsOf(row) }, { Processed: 1, ...delay });
+}
+
+export async function finishSkipped(access: StreamAccess, stream: Stream, row: Row, by: string): Promise<void> {
+  await leaveWaitingList(access, stream, row);
+  await markCommitted(access, row, 'skipped', by);
+}
+
+export async function supersede(processor: Processor, stream: Stream, row: Row): Promise<void> {
+  // Before the write: a crash may then repeat the alarm, but cannot lose it.
+  const metrics = reactsTo(processor.handlers, row.eventType) ? { SkippedReactions: 1 } : {};
+  processor.report('event', { outcome: 'superseded', ...idsOf(row) }, metrics);
+  await leaveWaitingList(processor, stream, row);
+  await saveRow(processor, row, finished(row, 'superseded', processor.settings, { at: processor.now() }));
+}
+
+/** The commit stands whatever has happened to the row since it was read. False if there was nothing left to mark. */
+async function markCommitted(
+  access: StreamAccess,
+  row: Row,
+  state: Exclude<FinishedState, 'superseded'>,
+  by: string | undefined,
+  amend: (done: FinishedRow) => FinishedRow = (done) => done,
+): Promise<boolean> {
+  const edit = (found: InboxRow): FinishedRow | undefined => {
+    const isSameRun = found.replays === row.replays && found.state !== 'processed' && found.state !== 'skipped';
+    if (found.event === undefined || !isSameRun) return undefined;
+    return amend(finished(found, state, access.settings, { at: access.now(), by }));
+  };
+  return Boolean(
+    (await access.inbox.save(row, edit(row) as FinishedRow)) ?? (await access.inbox.change(row.eventId, edit)),
+  );
 }
 
 /** A finished row comes due to be published again, or to lose its content after `retention`. */
-export async function tendFinished(processor: Processor, row: Row): Promise<void> {
+export async function tendFinished(processor: Processor, row: Stored<FinishedRow>): Promise<void> {
+  const { retention } = processor.settings;
+  const isPublished = !row.unpublished || (await publish(processor, row));
   const now = processor.now();
-  if ((row.dueAt ?? Infinity) > now) return;
-  const tended = row.unpublished ? await published(processor, row) : untilExpiry(processor, row);
-  const expired = (tended.dueAt ?? Infinity) <= now;
-  await saveRow(processor, row, expired ? noted(withoutContent(tended), { at: now, what: 'expired' }) : tended);
+  const tended = isPublished ? underRetention(row, retention, now) : awaitingPublication(row, now);
+  // If someone else has written it, it is theirs to make due.
+  await processor.inbox.save(row, tended);
 }
 
-/** Trouble with the bus keeps this row due, and holds up no subscription. */
-async function published(processor: Processor, row: InboxRow): Promise<InboxRow> {
+/** Trouble with the bus keeps the row due, and holds up no subscription. */
+async function publish(processor: Processor, row: Row | FinishedRow): Promise<boolean> {
   try {
     await processor.publish?.(row);
-    return untilExpiry(processor, { ...row, unpublished: undefined });
+    return true;
   } catch (error) {
     processor.report('publish failed', { ...idsOf(row), ...loggable(error) }, { PublishErrors: 1 });
-    return { ...row, unpublished: true, dueAt: nextTry(row.finishedAt ?? 0, processor.now()) };
+    return false;
   }
-}
-
-function untilExpiry({ settings: { retention } }: Processor, row: InboxRow): InboxRow {
-  return { ...row, dueAt: retention === undefined ? undefined : (row.finishedAt ?? 0) + retention };
 }

@@ -47,6 +47,10 @@ export function reactionTo({ on }: AnyHandlers, type: string): NonNullable<AnyHa
   return on && Object.hasOwn(on, type) ? on[type] : undefined;
 }
 
+export function reactsTo(handlers: AnyHandlers, type: string): boolean {
+  return reactionTo(handlers, type) !== undefined;
+}
+
 /** A misspelt handler would otherwise never run, while its events were committed. */
 export function checkHandlers({ onChange, on = {}, reconcile, ...others }: AnyHandlers): void {
   const [unknown] = Object.keys(others);

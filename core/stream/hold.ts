@@ -1,55 +1,57 @@
-import { type InboxRow, noted, RING_GRACE } from '../store/inbox-row';
-import type { Waiting } from '../store/subscriptions';
-import type { Failure } from './attempt';
-import { idsOf, type Processor, type Row, saveRow } from './processor';
+// Putting an event to wait, and making it due again. When a stream can move, one of its rows is always due soon.
+import { type EventFacts, isUnfinished } from '../store/inbox-row';
+import type { Stream } from '../store/subscriptions';
+import { idsOf, type Processor, type StreamAccess, saveHead, saveRow } from './processor';
+import { held, madeDue, RING_GRACE, stillHeld } from './transitions';
+import type { Row, View } from './view';
 
-/** A row behind another is woken when its turn comes. This is only a safety net. */
-const RECHECK_BEHIND = 3_600_000;
-const MAX_RECHECK_GAP = 5 * 60_000;
-
-/** Holds the lowest event until its gap's time is up. */
-export async function hold(processor: Processor, row: Row): Promise<void> {
-  if (row.state === 'held' && (row.dueAt ?? 0) >= (row.holdUntil ?? 0)) return;
-  await saveHeld(processor, row, (holdUntil, now) => Math.max(holdUntil, now));
-}
-
-/** Holds an event that is not the lowest of its stream. False if there was nothing to change. */
-export async function waitBehind(processor: Processor, row: Row, sweptTo: number): Promise<boolean> {
-  if (row.state === 'failed' || (row.state === 'held' && (row.dueAt ?? 0) > sweptTo)) return false;
-  await saveHeld(processor, row, (holdUntil, now) => (holdUntil > now ? holdUntil : now + RECHECK_BEHIND));
+/** False if the row was held already. */
+export async function hold(processor: Processor, view: View, row: Row, why: 'gap' | 'behind'): Promise<boolean> {
+  const now = processor.now();
+  if (row.state === 'failed') return false;
+  const next = held(row, why, processor.settings.gapWindow, now);
+  if (row.state === 'held' && (why === 'gap' ? row.dueAt === next.dueAt : row.dueAt > now + RING_GRACE)) return false;
+  await announceWait(processor, view, row);
+  await saveRow(processor, row, next);
+  if (row.state !== 'held') processor.report('event', { outcome: 'held', ...idsOf(row) });
   return true;
 }
 
-async function saveHeld(
+/**
+ * Comes before a row stops being due. The head is written even if nothing in it changes: whoever is about to move the
+ * stream then has to look again, finds the row on the waiting list, and makes it due. If they were first, we look again.
+ */
+export async function announceWait(access: StreamAccess, view: View, row: Row): Promise<void> {
+  if (row.state !== 'held') await access.subscriptions.startWaiting(row);
+  await saveHead(access, view, { organizationId: view.head?.organizationId ?? row.organizationId });
+}
+
+/** Keeps holding a gap that is still open after `gapWindow`. `error` is what `reconcile` failed with. */
+export async function raiseGapAlarm(
   processor: Processor,
   row: Row,
-  dueAt: (holdUntil: number, now: number) => number,
+  error?: { readonly text: string; readonly logged: object },
 ): Promise<void> {
-  const now = processor.now();
-  const { heldSince = now, holdUntil = now + processor.settings.gapWindow } = row;
-  const held: InboxRow = { ...row, state: 'held', heldSince, holdUntil, dueAt: dueAt(holdUntil, now) };
-  if (row.state === 'held') {
-    await saveRow(processor, row, held);
-    return;
+  processor.report('gap overdue', { ...idsOf(row), ...error?.logged }, { OverdueGaps: 1 });
+  // If an operator has released or erased it meanwhile, that stands.
+  await processor.inbox.save(row, stillHeld(row, processor.settings.gapWindow, processor.now(), error?.text));
+}
+
+/** Makes the lowest waiting event due, so that the stream goes on even if this process dies and no message is left. */
+export async function wakeNext(access: StreamAccess, { waiting }: Stream, after?: EventFacts): Promise<void> {
+  for (const { eventId } of waiting) {
+    if (eventId === after?.eventId) continue;
+    // Written even if it is due already, which stops a `hold` that is under way.
+    const woken = await access.inbox.change(eventId, (row) =>
+      isUnfinished(row) && row.state !== 'failed' ? madeDue(row, access.now()) : undefined,
+    );
+    if (woken) return;
   }
-  // The waiting item comes first: a held row without one would never get its turn.
-  await processor.subscriptions.startWaiting(row);
-  await saveRow(processor, row, noted(held, { at: now, what: 'held' }));
-  processor.report('event', { outcome: 'held', ...idsOf(row) });
 }
 
-/** Makes a waiting event due, so that the stream goes on even if this process dies and its message is lost. */
-export async function wake({ inbox, now }: Processor, waiting: Waiting | undefined): Promise<void> {
-  if (!waiting) return;
-  const dueAt = now() + RING_GRACE;
-  await inbox.change(waiting.eventId, (row) =>
-    row.state === 'held' && (row.dueAt ?? 0) > dueAt ? { ...row, dueAt } : undefined,
-  );
-}
-
-/** Keeps holding an overdue gap, and comes back often enough to keep the alarm on. */
-export async function raiseGapAlarm(processor: Processor, row: Row, failure?: Failure): Promise<void> {
-  processor.report('gap overdue', { ...idsOf(row), ...failure?.logged }, { OverdueGaps: 1 });
-  const holdUntil = processor.now() + Math.min(processor.settings.gapWindow, MAX_RECHECK_GAP);
-  await saveRow(processor, row, { ...row, holdUntil, dueAt: holdUntil, running: undefined, error: failure?.text });
+/** For an event that is no longer in the way. */
+export async function leaveWaitingList(access: StreamAccess, stream: Stream, row: Row): Promise<void> {
+  await wakeNext(access, stream, row);
+  const mayBeListed = row.heldSince !== undefined || stream.waiting.some(({ eventId }) => eventId === row.eventId);
+  if (mayBeListed) await access.subscriptions.stopWaiting(row);
 }

@@ -1,53 +1,58 @@
 import type { ProcessorSettings } from '../settings';
-import type { Inbox } from '../store/inbox';
-import type { InboxRow } from '../store/inbox-row';
-import type { HeadFields, Stream, Subscriptions } from '../store/subscriptions';
+import type { EventFacts, InboxRow } from '../store/inbox-row';
+import type { StreamStores } from '../store/stores';
+import type { Head, HeadFields } from '../store/subscriptions';
 import type { Stored } from '../store/table';
 import type { Report } from '../telemetry';
+import type { Clock } from './clock';
 import type { AnyHandlers } from './handlers';
 
-export type Row = Stored<InboxRow>;
+/** What it takes to change a stream. The processor and the operations both have it. */
+export interface StreamAccess extends StreamStores, Clock {
+  readonly settings: ProcessorSettings;
+}
 
 /** All that the processor touches. Lambda gives it AWS; `testProcessor` gives it memory and a clock of its own. */
-export interface Processor {
-  readonly settings: ProcessorSettings;
+export interface Processor extends StreamAccess {
   readonly handlers: AnyHandlers;
-  readonly inbox: Inbox;
-  readonly subscriptions: Subscriptions;
   /** Sends a committed event to the event bus. */
-  readonly publish?: (row: InboxRow) => Promise<void>;
+  readonly publish?: (row: EventFacts & { readonly event: string }) => Promise<void>;
   readonly report: Report;
   /** Hears what user code threw, message and all. */
   readonly onUserError?: (error: unknown) => void;
-  now(): number;
 }
 
-/** One look at a stream, and the row whose turn it is. */
-export interface Turn extends Stream {
-  readonly row: Row;
-  /** The message has been delivered before, so user code may be killing the process. */
-  readonly redelivered: boolean;
+/** The processor during one invocation. */
+export interface Runner extends Processor {
+  /** When Lambda ends the invocation. */
+  readonly deadline: number;
 }
 
-/** Someone else wrote first. The drain looks at the stream again. */
+/** Someone else wrote first, so what was decided no longer holds. Look at the stream again. */
 export class Overtaken extends Error {}
 
-export async function saveRow({ inbox }: Processor, previous: Row, row: InboxRow): Promise<Row> {
+export async function saveRow<Row extends InboxRow>(
+  { inbox }: StreamStores,
+  previous: Stored<InboxRow>,
+  row: Row,
+): Promise<Stored<Row>> {
   const saved = await inbox.save(previous, row);
   if (!saved) throw new Overtaken();
   return saved;
 }
 
-export async function saveHead({ subscriptions }: Processor, { row, head }: Turn, fields: HeadFields): Promise<void> {
-  if (!(await subscriptions.saveHead(row.stream, head, fields))) throw new Overtaken();
+export async function saveHead(
+  { subscriptions }: StreamStores,
+  { stream, head }: { readonly stream: string; readonly head?: Stored<Head> },
+  fields: HeadFields,
+  revision?: string,
+): Promise<Stored<Head>> {
+  const saved = await subscriptions.saveHead(stream, head, fields, revision);
+  if (!saved) throw new Overtaken();
+  return saved;
 }
 
 /** What a log line may say about an event. */
-export function idsOf({ eventId, eventType, deliveryId, correlationId }: InboxRow): object {
+export function idsOf({ eventId, eventType, deliveryId, correlationId }: EventFacts): object {
   return { eventId, eventType, deliveryId, correlationId };
-}
-
-/** Waits as long again as the trouble has lasted, from 5 seconds to 15 minutes. */
-export function nextTry(troubleSince: number, now: number): number {
-  return now + Math.min(Math.max(now - troubleSince, 5000), 15 * 60_000);
 }

@@ -2,8 +2,8 @@ import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import type { BuiltInEvents } from '../../core/protocol/events';
 import { ENV, env } from '../../core/settings';
 import { DynamoTable } from '../../core/store/dynamo-table';
-import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
-import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../../core/store/subscriptions';
+import { openStreamStores } from '../../core/store/stores';
+import { SYSTEM_CLOCK } from '../../core/stream/clock';
 import { drain } from '../../core/stream/drain';
 import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers } from '../../core/stream/handlers';
 import type { Processor } from '../../core/stream/processor';
@@ -13,10 +13,7 @@ import { type Handler, loggedHandler } from '../logged-handler';
 
 /** The part of an SQS event that we use. */
 export interface QueueEvent {
-  readonly Records: readonly {
-    readonly body: string;
-    readonly attributes: { readonly SentTimestamp: string; readonly ApproximateReceiveCount: string };
-  }[];
+  readonly Records: readonly { readonly body: string }[];
 }
 
 export type ProcessorHandler = Handler<QueueEvent>;
@@ -29,14 +26,9 @@ export function createProcessor<Events = BuiltInEvents>(definition: Handlers<NoI
   let processor: Processor | undefined;
 
   const handler = loggedHandler<QueueEvent, void>('processor', async ({ Records }, context) => {
-    // No further event starts in the second half of the time-out. What is left stays due for the sweeper.
-    const reserve = context.getRemainingTimeInMillis() / 2;
+    const deadline = Date.now() + context.getRemainingTimeInMillis();
     processor ??= connect(handlers);
-    for (const { body, attributes } of Records) {
-      const redelivered = Number(attributes.ApproximateReceiveCount) > 1;
-      const ring = { eventId: body, sentAt: Number(attributes.SentTimestamp), redelivered };
-      await drain(processor, ring, () => context.getRemainingTimeInMillis() > reserve);
-    }
+    for (const { body: eventId } of Records) await drain(processor, eventId, deadline);
   });
   return Object.assign(handler, { [HANDLERS]: handlers });
 }
@@ -46,10 +38,9 @@ function connect(handlers: AnyHandlers): Processor {
   return {
     settings: JSON.parse(env('settings')),
     handlers,
-    inbox: new Inbox(new DynamoTable(dynamodb, env('inbox'), INBOX_LAYOUT)),
-    subscriptions: new Subscriptions(new DynamoTable(dynamodb, env('subscriptions'), SUBSCRIPTIONS_LAYOUT)),
+    ...openStreamStores((name, layout) => new DynamoTable(dynamodb, env(name), layout)),
     publish: process.env[ENV.eventBus] ? async (row) => (await import('./event-bus')).publish(row) : undefined,
     report,
-    now: Date.now,
+    ...SYSTEM_CLOCK,
   };
 }

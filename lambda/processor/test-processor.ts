@@ -2,20 +2,25 @@ import { parseBody, withoutToken } from '../../core/protocol/body';
 import { checkUsedFields } from '../../core/protocol/built-in-schema';
 import { isTestEventId, type Subscription } from '../../core/protocol/events';
 import { PROCESSOR_DEFAULTS } from '../../core/settings';
-import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
-import { type InboxState, newRow, subscriptionStream } from '../../core/store/inbox-row';
+import { type InboxState, subscriptionStream } from '../../core/store/inbox-row';
 import { MemoryTable } from '../../core/store/memory-table';
-import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../../core/store/subscriptions';
+import { openStreamStores } from '../../core/store/stores';
 import { drain } from '../../core/stream/drain';
 import { type AnyHandlers, HANDLERS } from '../../core/stream/handlers';
 import type { Processor } from '../../core/stream/processor';
+import { received } from '../../core/stream/transitions';
 import type { ProcessorHandler } from './create-processor';
+
+/** The clock stands still while a handler runs, so any time-out will do. */
+const TIMEOUT = 30_000;
 
 /** The construct's props of the same names, with durations in seconds. */
 export interface TestOptions {
   readonly gapWindow?: number;
   readonly onGap?: 'hold' | 'apply';
   readonly retryFor?: number;
+  /** @default - an answer from `reconcile` must name the held event's product */
+  readonly productCodes?: readonly string[];
 }
 
 export interface TestedEvent {
@@ -37,7 +42,8 @@ export interface TestProcessor {
 export function testProcessor(handler: ProcessorHandler, options: TestOptions = {}): TestProcessor {
   const handlers = (handler as { [HANDLERS]?: AnyHandlers } | undefined)?.[HANDLERS];
   if (!handlers) throw new TypeError('testProcessor takes the handler that createProcessor returns.');
-  const inbox = new Inbox(new MemoryTable(INBOX_LAYOUT));
+  const stores = openStreamStores((_, layout) => new MemoryTable(layout));
+  const { inbox } = stores;
   const errors: unknown[] = [];
   let now = Date.now();
   const processor: Processor = {
@@ -45,17 +51,17 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
       gapWindow: milliseconds(options, 'gapWindow'),
       retryFor: milliseconds(options, 'retryFor'),
       onGap: options.onGap ?? PROCESSOR_DEFAULTS.onGap,
+      productCodes: options.productCodes,
     },
     handlers,
-    inbox,
-    subscriptions: new Subscriptions(new MemoryTable(SUBSCRIPTIONS_LAYOUT)),
+    ...stores,
     report: () => {},
     onUserError: (error) => errors.push(error),
     now: () => now,
+    sleep: async () => {},
   };
 
-  const ring = (eventId: string): Promise<void> =>
-    drain(processor, { eventId, sentAt: now, redelivered: false }, () => true);
+  const ring = (eventId: string): Promise<void> => drain(processor, eventId, now + TIMEOUT);
   const state = async (eventId: string): Promise<InboxState | undefined> => (await inbox.get(eventId))?.state;
   const rethrow = (): void => {
     if (errors.length > 0) throw errors.splice(0)[0];
@@ -68,8 +74,10 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
         const { text, value } = withoutToken(parseBody(Buffer.from(JSON.stringify(event))));
         checkUsedFields(value);
         if (isTestEventId(value.event_id)) throw new Error(`${value.event_id} is a test event: no handler sees those.`);
-        const { outcome } = await inbox.admit(newRow({ text, value }, undefined, now++));
-        if (outcome === 'conflict') throw new Error(`${value.event_id} was delivered before with other content.`);
+        const admission = await inbox.admit(received({ text, value }, undefined, now++));
+        if (admission.outcome === 'conflict')
+          throw new Error(`${value.event_id} was delivered before with other content.`);
+        await stores.entries.add(admission.row);
         await ring(value.event_id);
         eventIds.push(value.event_id);
       }

@@ -9,11 +9,13 @@ import type { RecheckReply } from '../../core/recheck';
 import { ENV, env, type ReceiverSettings } from '../../core/settings';
 import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
+import { Entries } from '../../core/store/entries';
 import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
 import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';
 import { QUARANTINE_LAYOUT, Quarantine } from '../../core/store/quarantine';
 import { Queue } from '../../core/store/queue';
 import { readSecret } from '../../core/store/secrets';
+import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import { createClient, WHILE_SENDER_WAITS } from '../aws/create-client';
 import { Keyring } from './keyring';
 import type { Delivery, Success, Trace } from './outcome';
@@ -36,6 +38,7 @@ const receiver: Receiver = {
   }),
   nonces: new Nonces(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT)),
   inbox: new Inbox(new DynamoTable(dynamodb, env('inbox'), INBOX_LAYOUT)),
+  entries: new Entries(new DynamoTable(dynamodb, env('subscriptions'), SUBSCRIPTIONS_LAYOUT)),
   quarantine: new Quarantine(new DynamoTable(dynamodb, env('quarantine'), QUARANTINE_LAYOUT)),
   doorbell: new Queue(sqs, env('queue')),
   invokeCallback: process.env[ENV.callbacks]

@@ -8,11 +8,13 @@ import { checkTimestamp, type DeliveryHeaders, HEADER, readHeaders } from '../..
 import type { IssuedSchemas } from '../../core/protocol/issued-schema';
 import { isRefusal, Refusal } from '../../core/protocol/refusal';
 import type { ReceiverSettings } from '../../core/settings';
+import type { Entries } from '../../core/store/entries';
 import type { Inbox } from '../../core/store/inbox';
-import { newRow } from '../../core/store/inbox-row';
+import { isFinished } from '../../core/store/inbox-row';
 import type { Nonces } from '../../core/store/nonces';
 import type { Quarantine } from '../../core/store/quarantine';
 import type { Doorbell } from '../../core/store/queue';
+import { received } from '../../core/stream/transitions';
 import { answerCallback, type InvokeCallback } from './callback';
 import type { Keyring } from './keyring';
 import type { Delivery, Success, Trace } from './outcome';
@@ -23,6 +25,7 @@ export interface Receiver {
   readonly keyring: Keyring;
   readonly nonces: Nonces;
   readonly inbox: Inbox;
+  readonly entries: Entries;
   readonly quarantine: Quarantine;
   readonly doorbell: Pick<Doorbell, 'ring'>;
   readonly invokeCallback?: InvokeCallback;
@@ -34,7 +37,7 @@ export interface Receiver {
  * answered any challenge, since a challenge must not wait for the SDK to load.
  */
 export async function receive(receiver: Receiver, delivery: Delivery, trace: Trace): Promise<Success> {
-  const { settings, schemas, keyring, nonces, quarantine, now } = receiver;
+  const { settings, schemas, keyring, nonces, quarantine, entries, now } = receiver;
   const keys = keyring.keys((name) => {
     trace.previousSecret = name;
   });
@@ -65,30 +68,34 @@ export async function receive(receiver: Receiver, delivery: Delivery, trace: Tra
   } catch (error) {
     if (!isRefusal(error)) throw error;
     // GoodVision does not resend after a 4xx, so the quarantine may hold the only copy of this event.
-    await quarantine.keep(event, headers, now(), error);
+    await entries.addQuarantined(await quarantine.keep(event, headers, now(), error));
     trace.quarantined = true;
     throw error;
   }
-  await quarantine.keep(event, headers, now());
+  await entries.addQuarantined(await quarantine.keep(event, headers, now()));
   return { outcome: 'test' };
 }
 
 async function admit(
-  { inbox, doorbell, now }: Receiver,
+  { inbox, entries, doorbell, now }: Receiver,
   event: Json<WebhookEvent>,
   { deliveryId }: DeliveryHeaders,
   trace: Trace,
 ): Promise<Success> {
-  // 8. The inbox.
-  const admission = await inbox.admit(newRow(event, deliveryId, now()));
+  const admission = await inbox.admit(received(event, deliveryId, now()));
   if (admission.outcome === 'conflict')
     throw new Refusal('conflicting_event', 'event_id', 'is known with other content');
 
-  // 9. The row is safe, and the sweeper rings for it if this fails.
-  if (admission.row.state === 'pending') {
-    await doorbell.ring(admission.row).catch((error: unknown) => {
-      trace.ringError = loggable(error).error;
-    });
+  const { row } = admission;
+  if (!isFinished(row)) {
+    // The row is due, so the sweeper rings for it if this fails.
+    const ring =
+      row.state === 'pending' &&
+      doorbell.ring(row).catch((error: unknown) => {
+        trace.ringError = loggable(error).error;
+      });
+    // No acknowledgement without the entry. A duplicate writes it too: the first attempt may have failed just here.
+    await entries.add(row).finally(() => ring);
   }
   return { outcome: admission.outcome === 'new' ? 'accepted' : 'duplicate' };
 }

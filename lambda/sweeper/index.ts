@@ -1,22 +1,21 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
-import { env, type ProcessorSettings } from '../../core/settings';
+import { env } from '../../core/settings';
 import { DynamoTable } from '../../core/store/dynamo-table';
-import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
 import { Queue } from '../../core/store/queue';
+import { openStores } from '../../core/store/stores';
 import { type Sweeper, sweep } from '../../core/stream/sweep';
 import { report } from '../../core/telemetry';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { type Handler, loggedHandler } from '../logged-handler';
 
-const { retention }: ProcessorSettings = JSON.parse(env('settings'));
 const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
 const sqs = createClient(SQSClient, 'SQS', IN_BACKGROUND);
 
 const sweeper: Sweeper = {
-  inbox: new Inbox(new DynamoTable(dynamodb, env('inbox'), INBOX_LAYOUT)),
+  ...openStores((name, layout) => new DynamoTable(dynamodb, env(name), layout)),
+  settings: JSON.parse(env('settings')),
   doorbell: new Queue(sqs, env('queue')),
-  expires: retention !== undefined,
   report,
   now: Date.now,
 };

@@ -5,12 +5,23 @@ import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { Grant, type IGrantable, type IGroup, type IUser, ManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
 import { GRANT_SID, type TableName } from '../../core/settings';
-import { DUE_INDEX } from '../../core/store/inbox';
+import { ORGANIZATION_INDEX } from '../../core/store/entries';
+import { DUE_INDEX, TIME_INDEX } from '../../core/store/inbox';
+import { STATE_INDEX } from '../../core/store/quarantine';
 import type { Functions } from '../functions/functions';
 import type { Resources } from '../storage/resources';
 
 type Target =
-  TableName | 'dueIndex' | 'queue' | 'deadLetters' | 'secrets' | 'receiver' | 'callbacks' | 'eventBus' | 'stack';
+  | TableName
+  | 'dueIndex'
+  | 'listIndexes'
+  | 'queue'
+  | 'deadLetters'
+  | 'secrets'
+  | 'receiver'
+  | 'callbacks'
+  | 'eventBus'
+  | 'stack';
 
 type Permissions = Partial<Record<Target, readonly string[]>>;
 
@@ -18,6 +29,7 @@ const RECEIVER: Permissions = {
   secrets: ['secretsmanager:GetSecretValue'],
   nonces: ['dynamodb:GetItem', 'dynamodb:PutItem'],
   inbox: ['dynamodb:GetItem', 'dynamodb:PutItem'],
+  subscriptions: ['dynamodb:PutItem'],
   quarantine: ['dynamodb:PutItem'],
   queue: ['sqs:SendMessage'],
   callbacks: ['lambda:InvokeFunction'],
@@ -31,15 +43,21 @@ const PROCESSOR: Permissions = {
 };
 
 const SWEEPER: Permissions = {
+  inbox: ['dynamodb:Scan', 'dynamodb:GetItem', 'dynamodb:PutItem'],
+  subscriptions: ['dynamodb:Query', 'dynamodb:GetItem', 'dynamodb:PutItem'],
+  quarantine: ['dynamodb:Scan'],
+  listIndexes: ['dynamodb:Query'],
   dueIndex: ['dynamodb:Query'],
   queue: ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
 };
 
 const READ_EVENTS: Permissions = {
   stack: ['cloudformation:DescribeStacks'],
-  inbox: ['dynamodb:GetItem', 'dynamodb:Scan'],
+  inbox: ['dynamodb:GetItem', 'dynamodb:BatchGetItem', 'dynamodb:Scan'],
+  dueIndex: ['dynamodb:Query'],
+  listIndexes: ['dynamodb:Query'],
   subscriptions: ['dynamodb:Query', 'dynamodb:Scan'],
-  quarantine: ['dynamodb:Query', 'dynamodb:Scan'],
+  quarantine: ['dynamodb:Query', 'dynamodb:BatchGetItem', 'dynamodb:Scan'],
 };
 
 /** On top of READ_EVENTS. */
@@ -51,8 +69,7 @@ const OPERATE: Permissions = {
   ],
   nonces: ['dynamodb:GetItem', 'dynamodb:PutItem'],
   inbox: ['dynamodb:PutItem'],
-  dueIndex: ['dynamodb:Query'],
-  subscriptions: ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
+  subscriptions: ['dynamodb:PutItem', 'dynamodb:DeleteItem'],
   quarantine: ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   queue: ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
   deadLetters: ['sqs:GetQueueAttributes'],
@@ -83,6 +100,11 @@ export class Access {
       nonces: [tables.nonces.tableArn],
       inbox: [tables.inbox.tableArn],
       dueIndex: [`${tables.inbox.tableArn}/index/${DUE_INDEX.name}`],
+      listIndexes: [
+        `${tables.inbox.tableArn}/index/${TIME_INDEX.name}`,
+        `${tables.subscriptions.tableArn}/index/${ORGANIZATION_INDEX.name}`,
+        `${tables.quarantine.tableArn}/index/${STATE_INDEX.name}`,
+      ],
       subscriptions: [tables.subscriptions.tableArn],
       quarantine: [tables.quarantine.tableArn],
       queue: [queue.queueArn],

@@ -1,4 +1,4 @@
-import { Duration, Stack } from 'aws-cdk-lib';
+import { type CfnResource, Duration, Stack } from 'aws-cdk-lib';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, type Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
@@ -56,15 +56,18 @@ export function createFunctions(
     const { memorySize = SIZE[name].memorySize, timeout = SIZE[name].timeout } = own ?? {};
     return createFunction(scope, props, name, bundle, { ...own, memorySize, timeout, environment });
   };
-  const settings = JSON.stringify(processorSettings(props));
+  const settings = Stack.of(scope).toJsonString(processorSettings(props));
   const inbox = tables.inbox.tableName;
+  const subscriptions = tables.subscriptions.tableName;
+  const quarantine = tables.quarantine.tableName;
 
   const callbacks = code.callbacks && create('callbacks', code.callbacks, {}, props.callbackProps);
   const receiver = create('receiver', code.receiver, {
     settings: Stack.of(scope).toJsonString(receiverSettings(props)),
     nonces: tables.nonces.tableName,
     inbox,
-    quarantine: tables.quarantine.tableName,
+    subscriptions,
+    quarantine,
     queue: queue.queueUrl,
     callbacks: callbacks?.functionArn,
     ...secrets,
@@ -72,7 +75,7 @@ export function createFunctions(
   const processor = create(
     'processor',
     code.processor,
-    { settings, inbox, subscriptions: tables.subscriptions.tableName, eventBus: props.eventBus?.eventBusArn },
+    { settings, inbox, subscriptions, eventBus: props.eventBus?.eventBusArn },
     props.processorProps,
   );
   processor.addEventSourceMapping('Rings', {
@@ -80,9 +83,21 @@ export function createFunctions(
     batchSize: 1,
     maxConcurrency: props.maxConcurrency ?? 10,
   });
-  const sweeper = create('sweeper', code.sweeper, { settings, inbox, queue: queue.queueUrl });
+  const sweeper = create('sweeper', code.sweeper, {
+    settings,
+    inbox,
+    subscriptions,
+    quarantine,
+    queue: queue.queueUrl,
+  });
+  // Updated last, so that its backfill starts when the other two no longer write as release 0.1.0 did.
+  for (const earlier of [receiver, processor]) cfn(sweeper).addDependency(cfn(earlier));
   schedule(scope, sweeper);
   return { receiver, processor, sweeper, callbacks };
+}
+
+function cfn(lambda: LambdaFunction): CfnResource {
+  return lambda.node.defaultChild as CfnResource;
 }
 
 /** A role of our own, because CDK's would bring a managed policy that may write to every log group. */

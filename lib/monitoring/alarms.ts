@@ -71,6 +71,11 @@ function specs(scope: Construct, { eventBus }: WebhookReceiverProps, watched: Wa
       meaning: 'An event came after a later version, so its handler did not run.',
       metric: ownMetric(scope, 'SkippedReactions'),
     },
+    Contradiction: {
+      runbook: 'Contradiction',
+      meaning: "An event and its subscription's stored state cannot both be right.",
+      metric: ownMetric(scope, 'Contradictions'),
+    },
     OverdueGap: {
       runbook: 'Overdue gap',
       meaning: 'A version has not arrived within gapWindow, and later ones are held.',

@@ -34,7 +34,7 @@ export function createDashboard(
       graph('Processing', [...sums('Processed', 'HandlerErrors'), processor.metricErrors()]),
       graph('Waiting for an operator', [
         ownMetric(scope, 'FailedEvents', peak),
-        ...sums('OverdueGaps', 'SkippedReactions'),
+        ...sums('OverdueGaps', 'SkippedReactions', 'Contradictions'),
       ]),
       graph(
         'Backlog',

@@ -4,11 +4,12 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import type { TableName } from '../../core/settings';
-import { DUE_INDEX, INBOX_LAYOUT } from '../../core/store/inbox';
+import { ORGANIZATION_INDEX } from '../../core/store/entries';
+import { DUE_INDEX, INBOX_LAYOUT, TIME_INDEX } from '../../core/store/inbox';
 import { NONCES_LAYOUT } from '../../core/store/nonces';
-import { QUARANTINE_LAYOUT } from '../../core/store/quarantine';
+import { QUARANTINE_LAYOUT, STATE_INDEX } from '../../core/store/quarantine';
 import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
-import type { Layout } from '../../core/store/table';
+import type { IndexLayout, Layout } from '../../core/store/table';
 import { explainToNag, marked } from '../template/parts';
 
 export type Tables = Readonly<Record<TableName, Table>>;
@@ -45,15 +46,23 @@ export function createTables(scope: Construct, encryptionKey: IKey | undefined):
     subscriptions: create('Subscriptions', 'subscriptions', SUBSCRIPTIONS_LAYOUT),
     quarantine: create('Quarantine', 'quarantine', QUARANTINE_LAYOUT, 'expiresAt'),
   };
-  tables.inbox.addGlobalSecondaryIndex({
-    indexName: DUE_INDEX.name,
-    partitionKey: { name: DUE_INDEX.partitionKey, type: AttributeType.STRING },
-    sortKey: { name: DUE_INDEX.sortKey, type: AttributeType.NUMBER },
-    projectionType: ProjectionType.INCLUDE,
-    nonKeyAttributes: [...DUE_INDEX.projected],
-  });
+  // CloudFormation adds at most one index to a table in one update.
+  for (const index of [DUE_INDEX, TIME_INDEX]) addIndex(tables.inbox, index);
+  addIndex(tables.subscriptions, ORGANIZATION_INDEX);
+  addIndex(tables.quarantine, STATE_INDEX);
   explainToNag(tables.nonces, 'DDB3', 'A nonce matters for 15 minutes, so there is nothing to restore.');
   return tables;
+}
+
+function addIndex(table: Table, { name, partitionKey, sortKey, sortKeyType, projected }: IndexLayout): void {
+  table.addGlobalSecondaryIndex({
+    indexName: name,
+    partitionKey: { name: partitionKey, type: AttributeType.STRING },
+    sortKey: { name: sortKey, type: sortKeyType === 'number' ? AttributeType.NUMBER : AttributeType.STRING },
+    ...(projected.length > 0
+      ? { projectionType: ProjectionType.INCLUDE, nonKeyAttributes: [...projected] }
+      : { projectionType: ProjectionType.KEYS_ONLY }),
+  });
 }
 
 export function createQueues(scope: Construct, encryptionKey: IKey | undefined, processorTimeout: Duration): Queues {

@@ -39,7 +39,11 @@ const EVENTS: Guarded = {
   service: 'dynamodb',
   actions: ['GetItem', 'BatchGetItem', 'Query', 'Scan', 'PartiQLSelect', 'ExportTableToPointInTime'],
   managed: /AdministratorAccess|PowerUserAccess|\/ReadOnlyAccess|DynamoDB/,
-  ours: { receiver: ['inbox'], processor: ['inbox', 'subscriptions'] },
+  ours: {
+    receiver: ['inbox'],
+    processor: ['inbox', 'subscriptions'],
+    sweeper: ['inbox', 'subscriptions', 'quarantine'],
+  },
 };
 
 export function findReaders(template: Template, identities: ReadonlyMap<string, Identity>): Readers {

@@ -12,8 +12,8 @@ export async function doctor(options: TargetOptions): Promise<void> {
   const { url } = connection.deployment;
   const checks = [
     await checkChallenge(url),
-    ...checkSecrets(await readStatus(connection), connection.flags),
-    ...(await withProgress('Reading the tables', undefined, (tick) => checkStores(connection, Date.now(), tick))),
+    ...checkSecrets(await readStatus(connection), connection.target),
+    ...(await withProgress('Reading the tables', undefined, (tick) => checkStores(connection, tick))),
   ];
   const ready = isReady(checks);
   output(options, { url, ready, checks }, () => [

@@ -22,12 +22,15 @@ export function defineEvents(program: Command): void {
     'evt_demo_activated',
   ).action(lazily(load, 'show'));
   change('replay', 'Run events again, in version order', '--state failed').action(
-    lazily(() => import('./rerun'), 'replay'),
+    lazily(() => import('./act'), 'replay'),
   );
   change('release', 'Let held events run without the missing versions', 'evt_123').action(
-    lazily(() => import('./rerun'), 'release'),
+    lazily(() => import('./act'), 'release'),
+  );
+  change('skip', 'Give up on failing or failed events, so that later versions run', 'evt_123').action(
+    lazily(() => import('./act'), 'skip'),
   );
   change('readmit', 'Move quarantined events that now pass to the inbox', '--state quarantined').action(
-    lazily(() => import('./readmit'), 'readmit'),
+    lazily(() => import('./act'), 'readmit'),
   );
 }

@@ -1,10 +1,11 @@
 import { UserError } from '../../../core/errors';
+import { collect } from '../../../core/operations/operator';
 import { parseExact } from '../../../core/protocol/exact-json';
-import { type EventFilter, type EventRow, matches, mayMatch } from '../../../core/queries/event-filter';
-import { INBOX_STATES, type InboxRow } from '../../../core/store/inbox-row';
-import { QUARANTINE_STATES } from '../../../core/store/quarantine';
-import { type Connection, connect, type TargetOptions } from '../../connection/connect';
-import { collect } from '../../terminal/progress';
+import type { EventFilter, EventRow } from '../../../core/queries/event-filter';
+import { findEvents } from '../../../core/queries/find-events';
+import { reasonFor } from '../../../core/queries/reason';
+import type { PendingRow } from '../../../core/store/inbox-row';
+import { connect, type TargetOptions } from '../../connection/connect';
 import { columns, isoTime, jsonLines, output, outputList } from '../../terminal/terminal';
 
 interface EventSummary extends Pick<EventRow, 'eventId' | 'eventType' | 'state' | 'resourceId' | 'version'> {
@@ -19,15 +20,8 @@ function summaryOf(row: EventRow): EventSummary {
 }
 
 export async function list(options: TargetOptions & EventFilter): Promise<void> {
-  const { inbox, quarantine } = await connect(options);
-  const pick = (row: EventRow): EventSummary | false =>
-    // An erased row is kept only so that a redelivery stays out. It waits for nobody.
-    matches(options, row) && !(row.state === 'quarantined' && row.event === undefined) && summaryOf(row);
-  const found = [
-    ...(mayMatch(options, INBOX_STATES) ? await collect('Reading the inbox', inbox.scan(), pick) : []),
-    ...(mayMatch(options, QUARANTINE_STATES) ? await collect('Reading the quarantine', quarantine.scan(), pick) : []),
-  ];
-  found.sort(({ receivedAt: a = '' }, { receivedAt: b = '' }) => Number(a > b) - Number(a < b));
+  const connection = await connect(options);
+  const found = await collect(connection, 'Reading events', findEvents(connection, options), summaryOf);
   outputList(options, found, () => {
     if (found.length === 0) return ['No events match.'];
     const rows = found.map((each) => [
@@ -50,7 +44,7 @@ export async function show(eventId: string, options: TargetOptions): Promise<voi
     ...kept.map((row) => detailsOf(row, row.reason)),
   ];
   if (!first)
-    throw new UserError(`There is no event ${eventId}. Look for it with: gvhook events list ${connection.flags}`);
+    throw new UserError(`There is no event ${eventId}. Look for it with: gvhook events list ${connection.target}`);
   output(options, { ...first, alsoQuarantined: others.length > 0 ? others : undefined }, () => [
     ...describe(first),
     ...others.flatMap((other) => ['', 'The same id is in the quarantine:', ...describe(other)]),
@@ -63,7 +57,7 @@ interface EventDetails extends EventSummary {
 }
 
 function detailsOf(row: EventRow, reason: string | undefined): EventDetails {
-  const { retry, dueAt } = row as Partial<InboxRow>;
+  const { retry, dueAt } = row as Partial<PendingRow>;
   return {
     ...summaryOf(row),
     reason,
@@ -73,22 +67,6 @@ function detailsOf(row: EventRow, reason: string | undefined): EventDetails {
     history: row.history.map((entry) => ({ ...entry, at: isoTime(entry.at) })),
     event: row.event === undefined ? null : parseExact(row.event),
   };
-}
-
-async function reasonFor({ subscriptions }: Connection, row: InboxRow): Promise<string | undefined> {
-  if (row.event === undefined) return 'Its content was erased or has expired.';
-  if (row.unpublished) return 'The event bus has not taken it yet.';
-  if (row.state === 'superseded') return 'The subscription had passed this version, so nothing ran.';
-  if (row.state !== 'held') return row.error;
-  const { head, waiting } = await subscriptions.read(row.stream, 1);
-  const [lowest] = waiting;
-  if (lowest && lowest.eventId !== row.eventId)
-    return `It waits behind ${lowest.eventId}, at version ${lowest.version}.`;
-  const gap =
-    head?.version === undefined
-      ? 'The subscription has no version yet, and earlier ones may still come.'
-      : `The subscription is at version ${head.version}, and version ${head.version + 1} has not arrived.`;
-  return row.error ? `${gap} reconcile failed: ${row.error}` : gap;
 }
 
 function describe({ history, event, ...fields }: EventDetails): string[] {

@@ -27,7 +27,7 @@ export async function begin(options: WindowOptions): Promise<void> {
   const connection = await connect(options);
   output(options, { changeWindowOpenUntil: await openWindow(connection, options.for) }, ({ changeWindowOpenUntil }) => [
     `The change window is open until ${changeWindowOpenUntil}: a mismatch is answered 503, which GoodVision retries.`,
-    `Now make the change in the Console, and store it at once: gvhook secrets set NAME ${connection.flags}`,
+    `Now make the change in the Console, and store it at once: gvhook secrets set NAME ${connection.target}`,
   ]);
 }
 
@@ -44,7 +44,7 @@ export async function set(name: CredentialName, options: WindowOptions): Promise
   await store.set(name, value);
   await untilReceiversSee();
   output(options, { name, stored: true }, () => [
-    `Stored ${name}. Once a delivery has succeeded, finish with: gvhook secrets retire ${connection.flags}`,
+    `Stored ${name}. Once a delivery has succeeded, finish with: gvhook secrets retire ${connection.target}`,
   ]);
 }
 

@@ -16,5 +16,7 @@ export function defineSubscriptions(program: Command): void {
   );
   withConfirmation(
     operation(subscriptions, 'import <file>', 'Load subscriptions from JSON or JSON Lines', 'existing.jsonl'),
-  ).action(lazily(() => import('./import'), 'importFile'));
+  )
+    .option('--replace', 'set each state even to a lower version, to undo a wrong one')
+    .action(lazily(() => import('./import'), 'importFile'));
 }

@@ -1,0 +1,62 @@
+// Subscriptions whose state, ours or the user's own, may be wrong.
+import { count } from '../count';
+import type { Flag, FlagKind } from '../store/flags';
+import { subscriptionStream } from '../store/inbox-row';
+import type { StreamStores } from '../store/stores';
+import type { HeadFields } from '../store/subscriptions';
+import { type Check, check, seeRunbook } from './check';
+
+const MAX_COUNTED = 100;
+const MAX_NAMED = 3;
+const CONTRADICTIONS_FOR = 7 * 24 * 3_600_000;
+
+export interface StateSources extends StreamStores {
+  /** The options that name this receiver, for a suggested command. */
+  readonly target: string;
+}
+
+export async function checkStates(stores: StateSources, now: number): Promise<Check[]> {
+  const [unseen, contradictions] = await Promise.all([
+    standing(stores, 'unseen', 0, (flag, head) => head.unseen === flag.eventId),
+    standing(stores, 'contradiction', now - CONTRADICTIONS_FOR, (flag, head) => flag.at > (head.replaced?.at ?? 0)),
+  ]);
+  return [
+    check({
+      name: 'unseen',
+      warnIf: unseen.length > 0,
+      problem: `onChange may not have seen the state of ${named(unseen, 'subscription', (flag) => `${flag.resourceId} (${flag.eventId} was skipped)`)}.`,
+      fix: `once the handler works, gvhook events replay ${unseen
+        .map(({ eventId }) => eventId)
+        .slice(0, MAX_NAMED)
+        .join(' ')} ${stores.target}`,
+      ok: 'No skip has left a state that onChange has not seen.',
+    }),
+    check({
+      name: 'contradictions',
+      warnIf: contradictions.length > 0,
+      problem: `In the last 7 days the stored state was contradicted by ${named(contradictions, 'event', (flag) => `${flag.eventId} of ${flag.resourceId} (${flag.detail})`)}.`,
+      fix: seeRunbook('Contradiction'),
+      ok: 'No event has contradicted a stored state in the last 7 days.',
+    }),
+  ];
+}
+
+/** The flags that still hold, one for each event. */
+async function standing(
+  { flags, subscriptions }: StreamStores,
+  kind: FlagKind,
+  since: number,
+  holds: (flag: Flag, head: HeadFields) => boolean,
+): Promise<Flag[]> {
+  const found = new Map<string, Flag>();
+  for await (const flag of flags.list(kind, since, MAX_COUNTED)) {
+    const { head } = await subscriptions.read(subscriptionStream(flag.resourceId), 0);
+    if (holds(flag, head ?? {}) && found.set(flag.eventId, flag).size >= MAX_COUNTED) break;
+  }
+  return [...found.values()];
+}
+
+function named(flags: readonly Flag[], noun: string, name: (flag: Flag) => string): string {
+  const number = `${flags.length >= MAX_COUNTED ? 'at least ' : ''}${count(flags.length, noun)}`;
+  return `${number}: ${flags.slice(0, MAX_NAMED).map(name).join(', ')}${flags.length > MAX_NAMED ? ', and more' : ''}`;
+}

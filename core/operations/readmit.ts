@@ -1,0 +1,68 @@
+// Moves quarantined events that the receiver would now take to the inbox.
+import { isTestEventId } from '../protocol/events';
+import type { Refusal } from '../protocol/refusal';
+import { digestOf } from '../store/inbox-row';
+import type { QuarantineRow } from '../store/quarantine';
+import { readmitted, received } from '../stream/transitions';
+import { type Choice, choiceOf, choose, type EventAction, inOrderThenRing } from './event-action';
+import { mapWithProgress, type Operator } from './operator';
+
+const ERASED = 'its content was erased';
+const CONFLICT = 'the inbox has other content under this id';
+
+/** Asks the deployed receiver why it would refuse an event now. */
+export type Recheck = (event: string) => Promise<Refusal | undefined>;
+
+function objection({ eventId, event }: QuarantineRow): string | undefined {
+  if (isTestEventId(eventId)) return 'it is a test event';
+  return event === undefined ? ERASED : undefined;
+}
+
+async function load({ quarantine }: Operator, { eventId, digest }: Choice): Promise<QuarantineRow | undefined> {
+  return (await quarantine.find(eventId)).find((row) => row.digest === digest);
+}
+
+async function whyNot(operator: Operator, recheck: Recheck, choice: Choice): Promise<string | undefined> {
+  const [kept, known] = await Promise.all([load(operator, choice), operator.inbox.get(choice.eventId)]);
+  if (kept?.event === undefined) return ERASED;
+  if (known && digestOf(known) !== kept.digest) return CONFLICT;
+  const refusal = await recheck(kept.event);
+  return refusal && `the receiver still refuses it (${refusal.reason})`;
+}
+
+/** The inbox is written before the quarantine lets go, so stopping in between loses nothing. */
+async function moveToInbox(operator: Operator, choice: Choice, by: string): Promise<Choice> {
+  const kept = await load(operator, choice);
+  if (kept?.event === undefined) return { ...choice, objection: 'it has left the quarantine' };
+  const at = operator.now();
+  const row = received({ text: kept.event, value: JSON.parse(kept.event) }, kept.deliveryId, at);
+  const admission = await operator.inbox.admit(readmitted(row, kept.history, { at, by }));
+  if (admission.outcome === 'conflict') return { ...choice, objection: CONFLICT };
+  if (admission.row.event === undefined) return { ...choice, objection: ERASED };
+  await operator.entries.add(admission.row);
+  await operator.quarantine.remove(kept);
+  return choiceOf(admission.row);
+}
+
+export function readmit(recheck: Recheck): EventAction {
+  return {
+    async plan(operator, selection) {
+      const named = await choose(operator, selection, { table: 'quarantine', states: ['quarantined'], objection });
+      const checked = await mapWithProgress(operator, 'Checking', named, async (choice) =>
+        choice.objection ? choice : { ...choice, objection: await whyNot(operator, recheck, choice) },
+      );
+      // Of several contents under one id, the first is admitted.
+      const taken = new Set<string>();
+      const choices = checked.map((choice) => {
+        if (choice.objection) return choice;
+        if (taken.has(choice.eventId)) return { ...choice, objection: 'other content under this id is admitted first' };
+        taken.add(choice.eventId);
+        return choice;
+      });
+      return { choices, notes: [] };
+    },
+
+    carryOut: (operator, chosen, by) =>
+      inOrderThenRing(operator, chosen, (choice) => moveToInbox(operator, choice, by)),
+  };
+}

@@ -1,0 +1,50 @@
+// What is true of the whole receiver: one row for each topic, in one partition of the subscriptions table.
+import { type Cursor, change, firstRows, type Table } from './table';
+
+const PARTITION = 'control';
+
+/** How far the sweeper is with giving release 0.1.0's rows their entries and index keys. */
+export interface Backfill {
+  readonly stage: 'inbox' | 'quarantine' | 'indexes' | 'done';
+  readonly cursor?: Cursor;
+  readonly rowsRead: number;
+}
+
+/** The `retention` that the sweeper last saw, and whether it has reached the events that had finished by then. */
+export interface RetentionChange {
+  readonly retention?: number;
+  readonly seenAt: number;
+  readonly applied: boolean;
+  readonly cursor?: Cursor;
+}
+
+export interface ControlState {
+  readonly lastSweepAt?: number;
+  readonly backfill?: Backfill;
+  readonly retention?: RetentionChange;
+}
+
+export interface ControlRow {
+  readonly stream: typeof PARTITION;
+  readonly position: keyof ControlState;
+  readonly value: ControlState[keyof ControlState];
+}
+
+export class Control {
+  constructor(private readonly table: Table<ControlRow>) {}
+
+  async read(): Promise<ControlState> {
+    const rows = await firstRows(this.table, { partition: PARTITION }, Infinity);
+    return Object.fromEntries(rows.map(({ position, value }) => [position, value]));
+  }
+
+  async set<Topic extends keyof ControlState>(position: Topic, value: ControlState[Topic]): Promise<void> {
+    const key = { stream: PARTITION, position } as const;
+    await change(this.table, key, () => ({ ...key, value }));
+  }
+
+  /** For when release 0.1.0 may have stored events since the last backfill. */
+  restartBackfill(): Promise<void> {
+    return this.set('backfill', undefined);
+  }
+}

@@ -1,0 +1,111 @@
+// An entry says that an event exists. It is written before the event is acknowledged and is never changed, so a
+// consistent read of a stream's entries finds every acknowledged event, and a resource's entries are its timeline.
+import { startsSubscription } from '../stream/version-rules';
+import { type EventFacts, isOfSubscription, positionOf, subscriptionIdOf } from './inbox-row';
+import type { QuarantineRow } from './quarantine';
+import { firstRows, type IndexLayout, queryRows, sortable, startingWith, type Table } from './table';
+
+/** On the subscriptions table. It holds each subscription's head, and the entries that name their organization. */
+export const ORGANIZATION_INDEX: IndexLayout = {
+  name: 'byOrganization',
+  partitionKey: 'organizationId',
+  sortKey: 'stream',
+  sortKeyType: 'string',
+  projected: ['eventId', 'digest', 'receivedAt'],
+};
+
+/** A resource's entries have a partition of their own: release 0.1.0 deletes what it does not know beside a head. */
+const PARTITION = 'entries#';
+/** Within that partition, the subscription's entries come under this, and each other stream's under its own key. */
+const OF_SUBSCRIPTION = 'subscription#';
+/** Says only that the subscription has events of one more organization. */
+const LINK = 'link#';
+
+export interface Entry {
+  readonly stream: string;
+  readonly position: string;
+  readonly eventId: string;
+  readonly version?: number;
+  readonly receivedAt: number;
+  readonly organizationId?: string;
+  /** Only for a row of the quarantine, whose key it completes. */
+  readonly digest?: string;
+}
+
+/** An event's place in its stream. */
+export interface Place {
+  readonly eventId: string;
+  readonly version: number;
+  readonly position: string;
+}
+
+export type StreamKey = Pick<EventFacts, 'stream' | 'resourceId'>;
+
+export class Entries {
+  constructor(private readonly table: Table<Entry>) {}
+
+  /**
+   * Naming the organization costs a write to its index. A subscription is found there by its head, so only the event
+   * that starts one, whose head is yet to be written, pays for that.
+   */
+  add(row: EventFacts): Promise<void> {
+    const needsName = !isOfSubscription(row) || startsSubscription(row);
+    return this.put(row, prefixOf(row) + positionOf(row), needsName ? row.organizationId : undefined);
+  }
+
+  /** For a row from release 0.1.0, whose stream may have no head. */
+  addUnderOrganization(row: EventFacts): Promise<void> {
+    return this.put(row, prefixOf(row) + positionOf(row), row.organizationId);
+  }
+
+  /** Makes a subscription's events found under an organization that its head does not name, or soon will not. */
+  link(row: EventFacts, organizationId: string): Promise<void> {
+    return this.put(row, LINK + organizationId, organizationId);
+  }
+
+  async addQuarantined({ eventId, digest, resourceId, receivedAt, organizationId }: QuarantineRow): Promise<void> {
+    const key = { stream: PARTITION + (resourceId ?? eventId), position: `quarantine#${eventId}#${digest}` };
+    await this.table.replace(undefined, { ...key, eventId, digest, receivedAt, organizationId });
+  }
+
+  /** The first `limit` from a version on, in the stream's order. */
+  async ofStream(key: StreamKey, fromVersion: number, limit: number): Promise<Place[]> {
+    const prefix = prefixOf(key);
+    const query = { partition: PARTITION + key.resourceId, between: startingWith(prefix, sortable(fromVersion)) };
+    const entries = await firstRows(this.table, query, limit);
+    return entries.map(({ eventId, version = 0, position }) => ({
+      eventId,
+      version,
+      position: position.slice(prefix.length),
+    }));
+  }
+
+  /** Of every stream about the resource, and of the quarantine. An event may come twice. */
+  ofResource(resourceId: string): AsyncIterable<Entry> {
+    return queryRows(this.table, { partition: PARTITION + resourceId });
+  }
+
+  /** The customer's subscriptions, and the entries of their other events. The index lags the table by a moment. */
+  async ofOrganization(organizationId: string): Promise<{ subscriptionIds: string[]; others: Entry[] }> {
+    const subscriptionIds = new Set<string>();
+    const others: Entry[] = [];
+    for await (const row of queryRows(this.table, { partition: organizationId, index: ORGANIZATION_INDEX })) {
+      const isEntry = row.stream.startsWith(PARTITION);
+      const id = isEntry ? row.stream.slice(PARTITION.length) : subscriptionIdOf(row.stream);
+      if (isEntry && ![OF_SUBSCRIPTION, LINK].some((prefix) => row.position.startsWith(prefix))) others.push(row);
+      else if (id !== undefined) subscriptionIds.add(id);
+    }
+    return { subscriptionIds: [...subscriptionIds], others };
+  }
+
+  private async put(row: EventFacts, position: string, organizationId: string | undefined): Promise<void> {
+    const { eventId, version, receivedAt } = row;
+    // What `erase` leaves of a quarantined event may have no resource.
+    const stream = PARTITION + (row.resourceId || eventId);
+    await this.table.replace(undefined, { stream, position, eventId, version, receivedAt, organizationId });
+  }
+}
+
+function prefixOf(key: StreamKey): string {
+  return isOfSubscription(key) ? OF_SUBSCRIPTION : `${key.stream}#`;
+}

@@ -1,0 +1,34 @@
+// Short lists of events that want an operator's attention, so that `doctor` finds them without reading every stream.
+// A flag is written before what it announces and may outlive it, so a reader checks it against the stream.
+import type { EventFacts } from './inbox-row';
+import { queryRows, sortable, type Table } from './table';
+
+export type FlagKind = 'unseen' | 'contradiction';
+
+export interface Flag {
+  readonly stream: string;
+  readonly position: string;
+  readonly at: number;
+  readonly eventId: string;
+  readonly resourceId: string;
+  /** In our own words, with nothing from the event. */
+  readonly detail?: string;
+}
+
+export class Flags {
+  constructor(private readonly table: Table<Flag>) {}
+
+  async raise(kind: FlagKind, { eventId, resourceId }: EventFacts, at: number, detail?: string): Promise<void> {
+    const key = { stream: `flags#${kind}`, position: `${sortable(at)}#${eventId}` };
+    await this.table.replace(undefined, { ...key, at, eventId, resourceId, detail });
+  }
+
+  /** Oldest first. */
+  list(kind: FlagKind, since = 0, firstPage?: number): AsyncIterable<Flag> {
+    return queryRows(this.table, { partition: `flags#${kind}`, between: [sortable(since), '~'] }, firstPage);
+  }
+
+  remove({ stream, position }: Flag): Promise<void> {
+    return this.table.delete({ stream, position });
+  }
+}

@@ -1,0 +1,39 @@
+import { Control } from './control';
+import { Entries } from './entries';
+import { Flags } from './flags';
+import { INBOX_LAYOUT, Inbox } from './inbox';
+import { QUARANTINE_LAYOUT, Quarantine } from './quarantine';
+import { SUBSCRIPTIONS_LAYOUT, Subscriptions } from './subscriptions';
+import type { Layout, Table } from './table';
+
+/** All that the processor can reach. */
+export interface StreamStores {
+  readonly inbox: Inbox;
+  readonly subscriptions: Subscriptions;
+  readonly entries: Entries;
+  readonly flags: Flags;
+  readonly control: Control;
+}
+
+export interface Stores extends StreamStores {
+  readonly quarantine: Quarantine;
+}
+
+/** Called once for each table. */
+export type OpenTable = <Row>(name: 'inbox' | 'subscriptions' | 'quarantine', layout: Layout) => Table<Row>;
+
+export function openStreamStores(open: OpenTable): StreamStores {
+  // Four kinds of row share this table, each in partitions of its own.
+  const shared = open<never>('subscriptions', SUBSCRIPTIONS_LAYOUT);
+  return {
+    inbox: new Inbox(open('inbox', INBOX_LAYOUT)),
+    subscriptions: new Subscriptions(shared),
+    entries: new Entries(shared),
+    flags: new Flags(shared),
+    control: new Control(shared),
+  };
+}
+
+export function openStores(open: OpenTable): Stores {
+  return { ...openStreamStores(open), quarantine: new Quarantine(open('quarantine', QUARANTINE_LAYOUT)) };
+}

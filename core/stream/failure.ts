@@ -1,0 +1,71 @@
+// What happens when user code throws, or the process dies under its lease.
+import { inspect } from 'node:util';
+import { type LoggableError, loggable } from '../errors';
+import { isUnfinished } from '../store/inbox-row';
+import type { Lease } from '../store/subscriptions';
+import { leaveWaitingList, raiseGapAlarm } from './hold';
+import { idsOf, type Processor, saveHead, saveRow } from './processor';
+import { afterFailure, awaitingRetry, type Failure } from './transitions';
+import { isInTheWay } from './version-rules';
+import type { Row, View } from './view';
+
+const MAX_ERROR_LENGTH = 2000;
+
+export interface UserCodeError {
+  /** For the row, which only operators can read. */
+  readonly text: string;
+  readonly logged: LoggableError;
+}
+
+const DIED: UserCodeError = {
+  text: 'The process died or timed out before the commit.',
+  logged: { error: 'ProcessDied' },
+};
+
+export function describeError(processor: Processor, error: unknown): UserCodeError {
+  processor.onUserError?.(error);
+  const text = error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
+  return { text: text.slice(0, MAX_ERROR_LENGTH).toWellFormed(), logged: loggable(error) };
+}
+
+/** Safe to repeat: a failure is counted once for each lease. */
+export async function recordFailure(
+  processor: Processor,
+  view: View,
+  row: Row,
+  failure: Failure & UserCodeError,
+): Promise<void> {
+  const inTheWay = isInTheWay(view.head ?? {}, row);
+  if (inTheWay) await processor.subscriptions.startWaiting(row);
+  else await leaveWaitingList(processor, view, row);
+  const policy = { retryFor: processor.settings.retryFor, inTheWay, now: processor.now() };
+  const saved = await processor.inbox.change(row.eventId, (found) =>
+    isUnfinished(found) && found.retry?.lease !== failure.lease ? afterFailure(found, failure, policy) : undefined,
+  );
+  if (!isUnfinished(saved)) return;
+  const fields = {
+    outcome: saved.state === 'failed' ? 'failed' : 'retrying',
+    ...idsOf(row),
+    tries: saved.retry?.tries,
+  };
+  processor.report('event', { ...fields, ...failure.logged }, { HandlerErrors: 1 });
+}
+
+/** Counts an expired lease against the event that it names, and clears it. */
+export async function recordDeath(processor: Processor, view: View, lease: Lease): Promise<void> {
+  const row = await processor.inbox.get(lease.eventId);
+  if (isUnfinished(row) && row.stream === view.stream) {
+    if (!lease.reconciling) await recordFailure(processor, view, row, { ...DIED, lease: lease.owner, died: true });
+    else if (row.state === 'held' && row.holdUntil < lease.until) await raiseGapAlarm(processor, row, DIED);
+  }
+  await saveHead(processor, view, { lease: undefined });
+}
+
+/** For an event whose turn has come between its tries. True if later versions may go ahead of it. */
+export async function awaitRetry(processor: Processor, view: View, row: Row): Promise<boolean> {
+  const inTheWay = isInTheWay(view.head ?? {}, row);
+  if (!inTheWay) await leaveWaitingList(processor, view, row);
+  const waiting = awaitingRetry(row, inTheWay);
+  if (waiting) await saveRow(processor, row, waiting);
+  return !inTheWay;
+}

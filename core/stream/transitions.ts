@@ -1,0 +1,245 @@
+// Every change to an event's row and to a stream's head, as pure functions. The drain and the operations read, ask
+// here, and write what they get. docs/architecture.md has the diagram.
+import type { Json } from '../protocol/body';
+import type { Subscription, WebhookEvent } from '../protocol/events';
+import { parseExact, stringifyExact } from '../protocol/exact-json';
+import { organizationOf } from '../protocol/scope';
+import type { ProcessorSettings } from '../settings';
+import {
+  digestOf,
+  type EmptiedRow,
+  type EventFacts,
+  type FailedRow,
+  type FinishedRow,
+  type FinishedState,
+  type HeldRow,
+  type HistoryEntry,
+  type InboxRow,
+  isFinished,
+  isOfSubscription,
+  type PendingRow,
+  streamOf,
+  type UnfinishedRow,
+} from '../store/inbox-row';
+import type { HeadFields } from '../store/subscriptions';
+import type { Run } from './version-rules';
+
+/** How long a ring gets to arrive before the sweeper may ring again. */
+export const RING_GRACE = 10_000;
+
+const MAX_HISTORY = 20;
+/** A row behind another is made due when its turn comes. This is only a safety net. */
+const RECHECK_BEHIND = 3_600_000;
+/** Often enough to keep the alarm on. */
+const MAX_RECHECK_GAP = 5 * 60_000;
+/** An expired lease may also be a commit that we could not store, so it takes several in a row to fail an event. */
+const DEATHS_TO_FAIL = 3;
+
+/** When something happens, and the operator who does it, if one does. */
+export type Moment = Omit<HistoryEntry, 'what'>;
+
+export interface Failure {
+  /** For the row, which only operators can read. */
+  readonly text: string;
+  /** The owner of the lease that it ran under. */
+  readonly lease: string;
+  readonly died?: boolean;
+  readonly stateGiven?: boolean;
+}
+
+/** The history keeps its first line and its latest ones. */
+function withHistory<Row extends EventFacts>(row: Row, what: string, { at, by }: Moment): Row {
+  const history = [...row.history, { at, what, by }];
+  if (history.length > MAX_HISTORY) history.splice(1, 1);
+  return { ...row, history, actedBy: by ?? row.actedBy };
+}
+
+/** Without what belongs to one state. Release 0.1.0 wrote `running` where we take a lease. */
+function factsOf(row: EventFacts): EventFacts {
+  const {
+    event,
+    dueAt,
+    heldSince,
+    holdUntil,
+    pastGap,
+    failsAlone,
+    retry,
+    running,
+    error,
+    unpublished,
+    finishedAt,
+    ...facts
+  } = row as EventFacts & Record<string, unknown>;
+  return facts;
+}
+
+/** Waits as long again as the trouble has lasted, from 5 seconds to 15 minutes. */
+function nextTry(troubleSince: number, now: number): number {
+  return now + Math.min(Math.max(now - troubleSince, 5000), 15 * 60_000);
+}
+
+export function received({ text, value }: Json<WebhookEvent>, deliveryId: string | undefined, now: number): PendingRow {
+  return {
+    eventId: value.event_id,
+    eventType: value.event_type,
+    resourceId: value.resource_id,
+    version: value.resource_version,
+    stream: streamOf(value),
+    organizationId: organizationOf(value),
+    deliveryId,
+    correlationId: value.correlation_id || undefined,
+    receivedAt: now,
+    event: text,
+    state: 'pending',
+    history: [{ at: now, what: 'received' }],
+    dueAt: now + RING_GRACE,
+  };
+}
+
+export function readmitted(row: PendingRow, history: readonly HistoryEntry[], moment: Moment): PendingRow {
+  return withHistory({ ...row, history }, 'readmitted', moment);
+}
+
+/** It waits for a missing version until `holdUntil`, or behind an earlier event until that one makes it due. */
+export function held(row: PendingRow | HeldRow, why: 'gap' | 'behind', gapWindow: number, now: number): HeldRow {
+  const { heldSince = now, holdUntil = now + gapWindow } = row;
+  const dueAt = why === 'gap' ? holdUntil : now + RECHECK_BEHIND;
+  const next: HeldRow = { ...row, state: 'held', heldSince, holdUntil, dueAt };
+  return row.state === 'held' ? next : withHistory(next, 'held', { at: now });
+}
+
+/** Its gap is still open after `gapWindow`. `error` is what `reconcile` failed with. */
+export function stillHeld(row: UnfinishedRow, gapWindow: number, now: number, error?: string): HeldRow {
+  const holdUntil = now + Math.min(gapWindow, MAX_RECHECK_GAP);
+  return { ...row, state: 'held', heldSince: row.heldSince ?? now, holdUntil, dueAt: holdUntil, error };
+}
+
+export function madeDue<Row extends PendingRow | HeldRow>(row: Row, now: number): Row {
+  return { ...row, dueAt: Math.min(row.dueAt, now + RING_GRACE) };
+}
+
+/** `retryFor` counts from the first failure, so time in the queue cannot fail an event. */
+export function afterFailure(
+  row: UnfinishedRow,
+  { text, lease, died, stateGiven }: Failure,
+  { retryFor, inTheWay, now }: { readonly retryFor: number; readonly inTheWay: boolean; readonly now: number },
+): PendingRow | FailedRow {
+  const { tries = 0, since = now, deaths: earlierDeaths = 0 } = row.retry ?? {};
+  const deaths = died ? earlierDeaths + 1 : 0;
+  const giveUpAt = since + retryFor;
+  const failed = now >= giveUpAt && (!died || deaths >= DEATHS_TO_FAIL);
+  // After a first death, waiting for the lease to end has been the backoff.
+  const nextAt = died && tries === 0 ? now : Math.max(now, Math.min(nextTry(since, now), giveUpAt));
+  const retry = { tries: tries + 1, since, nextAt, lease, deaths, stateGiven: stateGiven || row.retry?.stateGiven };
+  const tried = { ...row, retry, dueAt: nextAt, error: text, pastGap: true, failsAlone: !inTheWay };
+  if (failed) return withHistory<FailedRow>({ ...tried, state: 'failed' }, 'failed', { at: now });
+  const pending: PendingRow = { ...tried, state: 'pending' };
+  return tries === 0 ? withHistory(pending, 'retrying', { at: now }) : pending;
+}
+
+/** Its turn has come before its next try has, or after its last. Undefined if the row says so already. */
+export function awaitingRetry(row: UnfinishedRow, inTheWay: boolean): PendingRow | FailedRow | undefined {
+  const failsAlone = !inTheWay;
+  const isMarked = Boolean(row.failsAlone) === failsAlone;
+  if (row.state === 'failed') return isMarked ? undefined : { ...row, failsAlone };
+  const dueAt = row.retry?.nextAt ?? row.dueAt;
+  if (isMarked && row.state === 'pending' && row.dueAt === dueAt) return undefined;
+  return { ...row, state: 'pending', dueAt, failsAlone };
+}
+
+export function finished(
+  row: UnfinishedRow | FinishedRow,
+  state: FinishedState,
+  { retention }: Pick<ProcessorSettings, 'retention'>,
+  moment: Moment,
+): FinishedRow {
+  const error = state === 'skipped' ? row.error : undefined;
+  const done: FinishedRow = { ...factsOf(row), state, event: row.event, finishedAt: moment.at, error };
+  return withHistory(awaitingExpiry(done, retention), state, moment);
+}
+
+/** The event bus did not take it. */
+export function awaitingPublication(row: FinishedRow, now: number): FinishedRow {
+  return { ...row, unpublished: true, dueAt: nextTry(row.finishedAt, now) };
+}
+
+export function awaitingExpiry(row: FinishedRow, retention: number | undefined): FinishedRow {
+  return { ...row, unpublished: undefined, dueAt: retention === undefined ? undefined : row.finishedAt + retention };
+}
+
+/** Drops the content if `retention` has passed, and otherwise makes the row due when it will have. */
+export function underRetention(row: FinishedRow, retention: number | undefined, now: number): FinishedRow | EmptiedRow {
+  const kept = awaitingExpiry(row, retention);
+  return (kept.dueAt ?? Infinity) <= now ? emptied(row, 'expired', { at: now }) : kept;
+}
+
+/** An event that had not run never will. */
+export function emptied(row: InboxRow, why: 'erased' | 'expired', moment: Moment): EmptiedRow {
+  const { state, finishedAt } = isFinished(row) ? row : ({ state: 'superseded', finishedAt: moment.at } as const);
+  return withHistory<EmptiedRow>({ ...factsOf(row), state, finishedAt, digest: digestOf(row) }, why, moment);
+}
+
+export function replayed(row: PendingRow | FailedRow | FinishedRow, moment: Moment): PendingRow {
+  // A pending row may be committed already, with only its last write to come. Counting a replay would run it twice.
+  const replays = row.state === 'pending' ? row.replays : (row.replays ?? 0) + 1;
+  const work = isFinished(row) ? { ...factsOf(row), event: row.event } : { ...row, retry: undefined };
+  return withHistory<PendingRow>(
+    { ...work, state: 'pending', replays, dueAt: moment.at + RING_GRACE },
+    'replayed',
+    moment,
+  );
+}
+
+export function released(row: PendingRow | HeldRow, moment: Moment): PendingRow {
+  const pending: PendingRow = { ...row, state: 'pending', pastGap: true, dueAt: moment.at + RING_GRACE };
+  return withHistory(pending, 'released', moment);
+}
+
+/** A `reconcile` answer above the version that an operator has set. */
+export function withdrawn(row: InboxRow, settings: ProcessorSettings, moment: Moment): InboxRow {
+  const done = isFinished(row) ? row : finished(row, 'superseded', settings, moment);
+  return withHistory<InboxRow>({ ...done, withdrawn: true }, 'withdrawn', moment);
+}
+
+/** Release 0.1.0 took a subscription event for a notice unless its type ended in `.v1`. */
+export function movedToStream(row: UnfinishedRow, stream: string): UnfinishedRow {
+  return { ...row, stream, pastGap: undefined, failsAlone: undefined };
+}
+
+/** The head's fields that change when an event is committed. An operator who skips the event commits it too. */
+export function committed(head: HeadFields, row: UnfinishedRow, run: Run, { at, by }: Moment): HeadFields {
+  const lastCommit = { eventId: row.eventId, replays: row.replays ?? 0, skippedBy: by };
+  if (!run.advances)
+    return { lastCommit, lease: undefined, unseen: run.callsOnChange && !by ? undefined : head.unseen };
+  if (!isOfSubscription(row)) return { lastCommit, lease: undefined, version: row.version };
+  const state = stateOf(head, parseExact<WebhookEvent<Subscription>>(row.event).data, row, at);
+  const unseen = by && leavesStateUnseen(row, run) ? row.eventId : undefined;
+  return { ...state, lastCommit, lease: undefined, unseen };
+}
+
+/** Whether skipping the event stores a state that `onChange` may never have been given. */
+export function leavesStateUnseen(row: UnfinishedRow, run: Run): boolean {
+  return run.advances && run.callsOnChange && !row.retry?.stateGiven;
+}
+
+/** An import says what the user's own database holds already, so nothing is left unseen. */
+export function imported(head: HeadFields, { text, value }: Json<Subscription>, at: number): HeadFields {
+  const ids = { version: value.resource_version, organizationId: value.organization_id };
+  return { ...stateOf(head, parseExact(text), ids, at), unseen: undefined };
+}
+
+/** Whatever the replaced version had covered or offered goes with it. */
+export function replacedBy(head: HeadFields, summary: Json<Subscription>, at: number, by: string): HeadFields {
+  const replaced = { at, by, version: head.version };
+  return { ...imported(head, summary, at), coveredTo: undefined, offered: undefined, replaced };
+}
+
+function stateOf(
+  { offered }: HeadFields,
+  summary: object,
+  { version, organizationId }: Pick<EventFacts, 'version' | 'organizationId'>,
+  storedAt: number,
+): HeadFields {
+  const stillAhead = offered !== undefined && offered > version ? offered : undefined;
+  return { version, summary: stringifyExact(summary), storedAt, organizationId, offered: stillAhead, twins: undefined };
+}
