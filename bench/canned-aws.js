@@ -17,12 +17,24 @@ const REPLIES = {
     MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex'),
   }),
   // For the processor: every event is version 3, and its subscription is at 2.
-  GetItem: ({ Key }) =>
-    Key.eventId
-      ? { Item: { ...row.inbox, ...Key, state: { S: Key.eventId.S === 'last' ? 'processed' : 'pending' } } }
-      : {},
-  Query: () => ({ Items: [row.head] }),
+  GetItem: ({ Key }) => {
+    if (!Key.eventId) return {};
+    if (Key.eventId.S === 'last') return { Item: { ...row.inbox, ...Key, state: { S: 'processed' } } };
+    rung = Key.eventId.S;
+    return { Item: { ...row.inbox, ...Key } };
+  },
+  Query: ({ ExpressionAttributeValues }) => ({
+    Items: ExpressionAttributeValues[':partition'].S.startsWith('entries#')
+      ? [entry('last', 2), entry(rung, 3)]
+      : [row.head],
+  }),
 };
+const entry = (id, version) => ({
+  position: { S: `subscription#${String(version).padStart(16, '0')}` },
+  eventId: { S: id },
+  version: { N: String(version) },
+});
+let rung;
 let inFlight = 0;
 let inARow = 0;
 

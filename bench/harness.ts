@@ -6,7 +6,8 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { marshall } from '@aws-sdk/util-dynamodb';
 import { columns } from '../cli/terminal/terminal';
-import { newRow } from '../core/store/inbox-row';
+import { indexedByTime } from '../core/store/inbox';
+import { received } from '../core/stream/transitions';
 import { gatewayEvent, node24 } from '../test/support/lambda';
 import { event, signed } from '../test/support/platform';
 import { range, run, scratch } from '../test/support/processes';
@@ -33,7 +34,7 @@ export const deliveries = (count, fields, options) =>
 /** Fresh Node 24 processes that run a bundle against canned-aws.js. */
 export async function lambdaBench() {
   const value = event({ version: 3 });
-  const inbox = { ...newRow({ value, text: JSON.stringify(value) }, 'delivery', 0), revision: '1' };
+  const inbox = { ...indexedByTime(received({ value, text: JSON.stringify(value) }, 'delivery', 0)), revision: '1' };
   const head = {
     stream: inbox.stream,
     position: '#',

@@ -23,9 +23,9 @@ exports.onSource = (name, folders) => {
       '^goodvision-webhooks/(runtime|testing)$': '<rootDir>/lambda/$1.ts',
       '^@middy/(core|util)$': '<rootDir>/node_modules/@middy/$1/index.js',
     },
-    // Middy ships only ES modules, which jest cannot require.
-    transform: { ...base.transform, '/@middy/.*\\.js$': SWC },
-    transformIgnorePatterns: ['/node_modules/(?!@middy/)'],
+    // These ship only ES modules, which jest cannot require.
+    transform: { ...base.transform, '/(@middy|p-map)/.*\\.js$': SWC },
+    transformIgnorePatterns: ['/node_modules/(?!@middy/|p-map/)'],
   };
 };
 
