@@ -91,7 +91,7 @@ export function createFunctions(
     queue: queue.queueUrl,
   });
   // Updated last, so that its backfill starts when the other two no longer write as release 0.1.0 did.
-  for (const earlier of [receiver, processor]) cfn(sweeper).addDependency(cfn(earlier));
+  for (const earlier of [receiver, processor]) cfn(sweeper).addResourceDependency(cfn(earlier));
   schedule(scope, sweeper);
   return { receiver, processor, sweeper, callbacks };
 }

@@ -101,7 +101,10 @@ async function walkTheProcessor() {
   await as('Operator', ['events', 'release', gap.event_id, '--yes']);
   await dev.reached('processed', gap);
   await post(late);
+  await post(marked({ id, version: 4, data: { status: 'cancelled' } }));
   await dev.reached('failed', failing);
+  await as('Reader', ['events', 'list', '--state', 'failed']);
+  await as('Reader', ['events', 'list', '--organization', 'org_customer_demo']);
   await as('Reader', ['events', 'show', failing.event_id]);
   await as('Reader', ['subscriptions', 'show', id]);
   await dev.aws.during(
@@ -111,6 +114,19 @@ async function walkTheProcessor() {
       await until(() => dev.logs.some(({ message }) => message === 'processor failed'));
     },
   );
+}
+
+/** A row as release 0.1.0 left it, and a backfill that has yet to reach it. */
+async function walkTheUpgrade() {
+  const { timeShard, ...row } = (await dev.rows('inbox')).find(({ state }) => state.S === 'processed');
+  await dev.engine('DynamoDB_20120810.PutItem', { TableName: dev.tableName('inbox'), Item: row });
+  const Key = { stream: { S: 'control' }, position: { S: 'backfill' } };
+  const isDown = (call) => from('sweeper', call) && call.action === 'dynamodb:Scan' && 'down';
+  await dev.aws.during(isDown, async () => {
+    await dev.engine('DynamoDB_20120810.DeleteItem', { TableName: dev.tableName('subscriptions'), Key });
+    await as('Reader', ['events', 'list']);
+  });
+  await until(async () => (await dev.rows('inbox')).every((each) => each.timeShard));
 }
 
 async function walkTheCommands() {
@@ -160,7 +176,8 @@ let tables;
 
 beforeAll(async () => {
   dev = await Dev.start(PROPS);
-  for (const walk of [rotateToMarkedValues, walkTheReceiver, walkTheProcessor, walkTheCommands]) await walk();
+  for (const walk of [rotateToMarkedValues, walkTheReceiver, walkTheProcessor, walkTheUpgrade, walkTheCommands])
+    await walk();
 }, 240_000);
 
 describe('least privilege', () => {
@@ -176,7 +193,8 @@ describe('least privilege', () => {
       ({ caller, action }) => callers.includes(spell({ Ref: caller })) && action !== 'sts:GetCallerIdentity',
     );
     return calls.map(({ action, input }) => {
-      const { TableName, QueueUrl, SecretId, FunctionName, StackName, IndexName, Entries } = input;
+      const TableName = input.TableName ?? Object.keys(input.RequestItems ?? {})[0];
+      const { QueueUrl, SecretId, FunctionName, StackName, IndexName, Entries } = input;
       const name =
         TableName ?? QueueUrl ?? SecretId ?? FunctionName ?? (StackName ? 'AWS::StackId' : Entries[0].EventBusName);
       const resource = StackName ? name : spell({ Ref: /(\w+)(\.fifo)?$/.exec(name)[1] });
