@@ -8,7 +8,8 @@ module.exports = {
     onBundles('e2e', ['test/e2e']),
   ],
   testTimeout: 300_000,
-  // Each e2e file runs a stack of up to a dozen processes.
-  maxWorkers: 2,
+  testSequencer: './test/support/slowest-first.js',
+  // An e2e file runs a stack of up to a dozen processes, but often waits: three keep two cores busy.
+  maxWorkers: 3,
   workerIdleMemoryLimit: '1GB',
 };

@@ -183,6 +183,18 @@ export class Dev {
     return rows;
   }
 
+  /** Brings an unfinished event's turn with the sweeper that much nearer, in place of a wait. */
+  async hasten({ event_id }, milliseconds) {
+    const { __type, message } = await this.engine('DynamoDB_20120810.UpdateItem', {
+      TableName: this.tableName('inbox'),
+      Key: { eventId: { S: event_id } },
+      UpdateExpression: 'SET dueAt = dueAt - :by',
+      ConditionExpression: 'attribute_exists(dueAt)',
+      ExpressionAttributeValues: { ':by': { N: String(milliseconds) } },
+    });
+    if (__type) throw new Error(`${event_id} is not waiting for the sweeper: ${message}`);
+  }
+
   async engine(target, input) {
     const headers = {
       'x-amz-target': target,

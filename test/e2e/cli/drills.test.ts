@@ -32,11 +32,12 @@ const inState = (state) => dev.json('events', 'list', '--state', state);
 const logged = (outcome, count) => until(() => dev.logs.filter((line) => line.outcome === outcome).length >= count);
 const alarmed = (metric, value = 1) => until(() => dev.logs.some((line) => line[metric] >= value));
 
-test('six hours of failing handlers over 1,000 events, then one bulk replay', async () => {
-  const ids = range(0, 200).map(() => unique('sub'));
+test('six hours of failing handlers over 120 events, then one bulk replay', async () => {
+  // More than a command works on at once, and more than two batches of messages.
+  const ids = range(0, 24).map(() => unique('sub'));
   dev.misbehave({ '*': 'throw' });
   await inParallel(ids, 8, (id) => dev.deliver(...range(2, 5).map((version) => event({ id, version }))));
-  await logged('held', 800);
+  await logged('held', 96);
 
   // Six hours pass: each first failure moves that far into the past, and its next try is the last.
   const TableName = dev.tableName('inbox');
@@ -52,18 +53,18 @@ test('six hours of failing handlers over 1,000 events, then one bulk replay', as
       },
     });
   }
-  await alarmed('FailedEvents', 200);
+  await alarmed('FailedEvents', 24);
 
   const failed = await runbook('Failed events', 'events list');
-  expect(failed).toHaveLength(200);
+  expect(failed).toHaveLength(24);
   expect((await runbook('Failed events', 'events show', { EVENT_ID: failed[0].eventId })).reason).toContain(
     'RangeError: no account',
   );
   expect(await runbook('Backlog', 'doctor')).toMatchObject({ code: 1, ready: false });
   dev.misbehave({});
-  expect(await runbook('Failed events', 'events replay')).toMatchObject({ code: 0, count: 200 });
-  await logged('processed', 1000);
-  expect(await inState('processed')).toHaveLength(1000);
+  expect(await runbook('Failed events', 'events replay')).toMatchObject({ code: 0, count: 24 });
+  await logged('processed', 120);
+  expect(await inState('processed')).toHaveLength(120);
   const succeeded = dev.handled().filter(({ trouble }) => !trouble);
   for (const id of ids)
     expect(succeeded.filter((call) => call.id === id).map(({ version }) => version)).toEqual(range(2, 5));
@@ -71,7 +72,7 @@ test('six hours of failing handlers over 1,000 events, then one bulk replay', as
     actedBy: 'arn:aws:iam::000000000000:user/local',
     history: ['received', 'retrying', 'failed', 'replayed', 'processed'].map((what) => ({ what })),
   });
-}, 600_000);
+});
 
 test('a wrong product code, fixed and readmitted', async () => {
   await dev.redeploy({ ...PROPS, productCodes: ['relay-desk'] });
@@ -121,7 +122,7 @@ test('a gap released, and the reaction that it skipped replayed', async () => {
   expect(await dev.json('subscriptions', 'show', id)).toMatchObject({ version: 6, subscription: { status: 'active' } });
 });
 
-test('5,000 subscriptions imported, forward only, and what was held for one of them goes on', async () => {
+test('100 subscriptions imported, forward only, and what was held for one of them goes on', async () => {
   const [ahead, held] = [
     event({ id: 'old_0', version: 20, event_type: event().event_type }),
     event({ id: 'old_1', version: 11 }),
@@ -129,18 +130,20 @@ test('5,000 subscriptions imported, forward only, and what was held for one of t
   await dev.redeploy({ ...PROPS, gapWindow: 300 });
   await dev.deliver(ahead, held);
   await Promise.all([dev.reached('processed', ahead), dev.reached('held', held)]);
-  const lines = range(0, 5000).map((at) => JSON.stringify(event({ id: `old_${at}`, version: 10 }).data));
+  // Together they fill more than one of DynamoDB's pages.
+  const data = { filler: 'x'.repeat(12_000) };
+  const lines = range(0, 100).map((at) => JSON.stringify(event({ id: `old_${at}`, version: 10, data }).data));
   const FILE = saved('existing.jsonl', lines.join('\n'));
 
   expect(await runbook('Import existing subscriptions', 'subscriptions import', { FILE })).toMatchObject({
-    imported: 4999,
+    imported: 99,
     unchanged: 1,
   });
   await dev.reached('processed', held);
   const imported = (await dev.json('subscriptions', 'list')).filter(({ subscriptionId }) =>
     subscriptionId.startsWith('old_'),
   );
-  expect(imported.map(({ version }) => version)).toEqual([20, 11, ...Array(4998).fill(10)]);
+  expect(imported.map(({ version }) => version)).toEqual([20, 11, ...Array(98).fill(10)]);
   expect(dev.handled().filter(({ id }) => id.startsWith('old_'))).toHaveLength(2);
 });
 

@@ -256,6 +256,7 @@ describe('when a store fails', () => {
     expect(await dev.reached('accepted', sample)).toMatchObject({
       ringError: expect.stringContaining('sqs:SendMessage'),
     });
+    await dev.hasten(sample, 10_000);
     await dev.reached('processed', sample);
   });
 

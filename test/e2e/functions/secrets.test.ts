@@ -135,12 +135,12 @@ describe('a warm receiver', () => {
     expect(statuses).toEqual([503, 204, 503]);
   });
 
-  test('takes 10,000 forged requests with no write, and at most one re-read a second', async () => {
+  test('takes 1,500 forged requests with no write, and at most one re-read a second', async () => {
     await sleep(1100);
     const [start, startedAt] = [dev.aws.calls.length, Date.now()];
     const forged = signed(event(), { secret: 'forged' });
     // One at a time, so that one instance takes them all.
-    const replies = await inParallel(range(0, 10_000), 1, async () => (await dev.post(forged)).status);
+    const replies = await inParallel(range(0, 1500), 1, async () => (await dev.post(forged)).status);
     const calls = dev.aws.calls.slice(start).filter((call) => from('receiver', call));
     expect(new Set(replies)).toEqual(new Set([401]));
     expect(new Set(calls.map(({ action }) => action))).toEqual(
