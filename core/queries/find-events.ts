@@ -1,10 +1,12 @@
 // Finds events in the inbox and the quarantine. It first finds their keys, in the index that fits the filter best,
 // and then reads the rows a batch at a time, so its cost follows the answer and not the table.
+import type { DueRow } from '../store/inbox';
 import { FINISHED_STATES, INBOX_STATES } from '../store/inbox-row';
 import { QUARANTINE_STATES, type QuarantineKey } from '../store/quarantine';
 import type { Stores } from '../store/stores';
 import { backfillOf } from '../stream/backfill';
 import type { Clock } from '../stream/clock';
+import { RING_GRACE } from '../stream/transitions';
 import { type EventFilter, type EventRow, isInPeriod, matches, mayMatch } from './event-filter';
 import { inBatches, merged } from './merge';
 
@@ -90,23 +92,25 @@ async function* scanned({ inbox, quarantine }: Reader, filter: EventFilter): Asy
   }
 }
 
-async function* ofCustomer({ entries }: Reader, organizationId: string): AsyncIterable<Key> {
-  const { subscriptionIds, others } = await entries.ofOrganization(organizationId);
+async function* ofCustomer(reader: Reader, organization: string): AsyncIterable<Key> {
+  const { inbox, entries, now } = reader;
+  // A new subscription has no head until the processor has looked at it. Until then its events are due.
+  yield* keysOfDue(reader, inbox.withWorkBy(now() + RING_GRACE), { organization });
+  const { subscriptionIds, others } = await entries.ofOrganization(organization);
   yield* others;
   for (const id of subscriptionIds) yield* entries.ofResource(id);
 }
 
-/** The index of due rows does not say when they arrived, so the rows are read for that. */
-async function* unfinished({ inbox }: Reader, filter: EventFilter): AsyncIterable<Key> {
-  const lists = [
-    ...(mayMatch(filter, ['pending', 'held']) ? [inbox.awaiting('work')] : []),
-    ...(mayMatch(filter, ['failed']) ? [inbox.awaiting('an operator')] : []),
-  ];
-  for (const list of lists) {
-    for await (const batch of inBatches(list, BATCH)) {
-      const rows = await inbox.getMany([...new Set(batch.map(({ eventId }) => eventId))]);
-      yield* rows.filter((row) => matches(filter, row)).map(({ eventId, receivedAt }) => ({ eventId, receivedAt }));
-    }
+async function* unfinished(reader: Reader, filter: EventFilter): AsyncIterable<Key> {
+  if (mayMatch(filter, ['pending', 'held'])) yield* keysOfDue(reader, reader.inbox.withWorkBy(), filter);
+  if (mayMatch(filter, ['failed'])) yield* keysOfDue(reader, reader.inbox.allFailed(), filter);
+}
+
+/** The index of due rows holds too little to filter or sort them, so the rows are read for that. */
+async function* keysOfDue({ inbox }: Reader, due: AsyncIterable<DueRow>, filter: EventFilter): AsyncIterable<Key> {
+  for await (const batch of inBatches(due, BATCH)) {
+    const rows = await inbox.getMany([...new Set(batch.map(({ eventId }) => eventId))]);
+    yield* rows.filter((row) => matches(filter, row)).map(({ eventId, receivedAt }) => ({ eventId, receivedAt }));
   }
 }
 

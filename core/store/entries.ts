@@ -1,6 +1,5 @@
 // An entry says that an event exists. It is written before the event is acknowledged and is never changed, so a
 // consistent read of a stream's entries finds every acknowledged event, and a resource's entries are its timeline.
-import { startsSubscription } from '../stream/version-rules';
 import { type EventFacts, isOfSubscription, positionOf, subscriptionIdOf } from './inbox-row';
 import type { QuarantineRow } from './quarantine';
 import { firstRows, type IndexLayout, queryRows, sortable, startingWith, type Table } from './table';
@@ -44,13 +43,9 @@ export type StreamKey = Pick<EventFacts, 'stream' | 'resourceId'>;
 export class Entries {
   constructor(private readonly table: Table<Entry>) {}
 
-  /**
-   * Naming the organization costs a write to its index. A subscription is found there by its head, so only the event
-   * that starts one, whose head is yet to be written, pays for that.
-   */
+  /** Naming the organization costs a write to its index, so a subscription's events leave that to their head. */
   add(row: EventFacts): Promise<void> {
-    const needsName = !isOfSubscription(row) || startsSubscription(row);
-    return this.put(row, prefixOf(row) + positionOf(row), needsName ? row.organizationId : undefined);
+    return this.put(row, prefixOf(row) + positionOf(row), isOfSubscription(row) ? undefined : row.organizationId);
   }
 
   /** For a row from release 0.1.0, whose stream may have no head. */

@@ -37,6 +37,7 @@ export const TIME_INDEX: IndexLayout = {
 /** One index partition takes 1,000 writes a second. Stored rows name their shard, so this may only grow. */
 const SHARDS = Array.from({ length: 16 }, (_, shard) => shard);
 const FAILED_SHARD = 'failed';
+const FIRST_PAGE = 100;
 
 /** Rows that wait for `retention` have their own partitions, so that they never delay real work. */
 export type Lane = 'work' | 'expiry';
@@ -100,11 +101,20 @@ export class Inbox {
     return this.firstDue(FAILED_SHARD, Number.MAX_SAFE_INTEGER, limit);
   }
 
-  /** The failed rows, or those with work to come: pending, held, or not yet published. In no order. */
-  async *awaiting(what: 'work' | 'an operator'): AsyncIterable<DueRow> {
-    for (const partition of what === 'work' ? SHARDS.map((shard) => `work#${shard}`) : [FAILED_SHARD]) {
-      yield* queryRows(this.table, { partition, index: DUE_INDEX }) as AsyncIterable<DueRow>;
+  /** The rows that are pending, held or not yet published, and are due by `time`. In no order. */
+  async *withWorkBy(time: number = Number.MAX_SAFE_INTEGER): AsyncIterable<DueRow> {
+    const between = [0, time] as const;
+    const queries = SHARDS.map((shard): Query => ({ partition: `work#${shard}`, index: DUE_INDEX, between }));
+    // Most often each shard has one short page, so the first pages are read side by side.
+    const pages = await Promise.all(queries.map((query) => this.table.query(query, FIRST_PAGE)));
+    for (const [at, { rows, next }] of pages.entries()) {
+      yield* rows as DueRow[];
+      if (next) yield* queryRows(this.table, queries[at] as Query, undefined, next) as AsyncIterable<DueRow>;
     }
+  }
+
+  allFailed(): AsyncIterable<DueRow> {
+    return queryRows(this.table, { partition: FAILED_SHARD, index: DUE_INDEX }) as AsyncIterable<DueRow>;
   }
 
   /** One list for each shard, each in order of arrival. */

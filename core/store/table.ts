@@ -83,8 +83,13 @@ export async function firstRows<Row>(table: Table<Row>, query: Query, limit: num
 }
 
 /** A reader that expects to stop early asks for a small `firstPage`. Each further page is twice the size. */
-export function queryRows<Row>(table: Table<Row>, query: Query, firstPage?: number): AsyncIterable<Stored<Row>> {
-  return rowsOf((limit, after) => table.query(query, limit, after), firstPage);
+export function queryRows<Row>(
+  table: Table<Row>,
+  query: Query,
+  firstPage?: number,
+  start?: Cursor,
+): AsyncIterable<Stored<Row>> {
+  return rowsOf((limit, after) => table.query(query, limit, after ?? start), firstPage);
 }
 
 export function scanRows<Row>(table: Table<Row>): AsyncIterable<Stored<Row>> {

@@ -126,7 +126,7 @@ async function walkTheUpgrade() {
     await dev.engine('DynamoDB_20120810.DeleteItem', { TableName: dev.tableName('subscriptions'), Key });
     await as('Reader', ['events', 'list']);
   });
-  await until(async () => (await dev.rows('inbox')).every((each) => each.timeShard));
+  await until(async () => (await dev.rows('subscriptions')).some(({ value }) => value?.M?.stage?.S === 'done'));
 }
 
 async function walkTheCommands() {
