@@ -9,7 +9,10 @@ import { post, signed } from './platform';
 import { gvhook, gvhookIn, ROOT, run, scratch, until } from './processes';
 
 const running = new Set();
-globalThis.afterAll?.(() => Promise.all([...running].map((dev) => dev.close())));
+
+/** Happens at the end of each file. An idle stack still sweeps every second, so a file with several calls it sooner. */
+export const closeAll = () => Promise.all([...running].map((dev) => dev.close()));
+globalThis.afterAll?.(closeAll);
 
 export class Dev {
   url;

@@ -42,9 +42,12 @@ export const gvhook = (args, options) => run(process.execPath, [GVHOOK, ...args]
 
 /** Polls until `probe` gives something truthy. The limit only keeps a broken test from hanging. */
 export async function until(probe, limit = 150_000) {
-  for (const deadline = Date.now() + limit; Date.now() < deadline; await sleep(50)) {
+  for (const deadline = Date.now() + limit; Date.now() < deadline; ) {
+    const startedAt = Date.now();
     const result = await probe();
     if (result) return result;
+    // A probe that runs a command would otherwise take a whole core from what it waits for.
+    await sleep(Math.min(50 + 2 * (Date.now() - startedAt), 1000));
   }
   throw new Error(`Still not true after ${limit} ms: ${probe}`);
 }

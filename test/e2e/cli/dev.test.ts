@@ -2,9 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Dev } from '../../support/dev';
+import { closeAll, Dev } from '../../support/dev';
 import { event, MEMBERSHIP, post, unique } from '../../support/platform';
 import { fixture, GVHOOK, gvhook, ROOT, run, saved, scratch, until } from '../../support/processes';
+
+afterEach(closeAll);
 
 test('npm start delivers the example to itself, shows it processed, and keeps serving; so does a second run', async () => {
   const data = scratch();
@@ -12,6 +14,8 @@ test('npm start delivers the example to itself, shows it processed, and keeps se
   for (const outcome of ['accepted', 'duplicate']) {
     const child = spawn(process.execPath, [GVHOOK, ...start.split(' ').slice(2), '--port', '0', '--data', data], {
       cwd: ROOT,
+      // The second run has the same template.
+      env: { ...process.env, CDK_VALIDATION: String(outcome === 'accepted') },
     });
     let output = '';
     child.stdout.on('data', (chunk) => {

@@ -4,7 +4,7 @@ import { saved } from '../../support/processes';
 
 let dev;
 beforeAll(async () => {
-  dev = await Dev.start();
+  dev = await Dev.start({}, { direct: true });
 });
 
 const summary = (id, data) => event({ id, version: 7, data }).data;

@@ -1,6 +1,6 @@
 import { Dice } from '../../simulation/scheduler';
 import { from } from '../../support/aws-proxy';
-import { Dev } from '../../support/dev';
+import { closeAll, Dev } from '../../support/dev';
 import { CANCELLED, event, unique } from '../../support/platform';
 import { fixture, inParallel, range, until } from '../../support/processes';
 
@@ -8,6 +8,7 @@ const handlers = fixture('handlers.ts');
 
 describe('with a time-out of 1 s and retryFor of 2 s', () => {
   let dev;
+  afterAll(closeAll);
   const [killer, sleeper, thrower] = [event(), event(), event({ data: { plan_code: 'private-plan' } })];
   beforeAll(async () => {
     dev = await Dev.start({ handlers, timeout: 1, retryFor: 2, retention: 2 });
@@ -58,6 +59,7 @@ describe('with a time-out of 1 s and retryFor of 2 s', () => {
 
 describe('under load', () => {
   let dev;
+  afterAll(closeAll);
   beforeAll(async () => {
     dev = await Dev.start({ handlers });
   });

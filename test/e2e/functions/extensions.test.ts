@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { from } from '../../support/aws-proxy';
-import { Dev } from '../../support/dev';
+import { closeAll, Dev } from '../../support/dev';
 import { CALLBACK, challenge, event, GUIDE_BODY, post, signed, unique } from '../../support/platform';
 import { fixture, gvhook, ROOT, run, saved, until } from '../../support/processes';
 
@@ -11,6 +11,7 @@ const invoice = (data) => ({ ...event({ event_type: 'oem.invoice.paid.v2', schem
 
 describe('on an HTTP API', () => {
   let dev;
+  afterAll(closeAll);
   beforeAll(async () => {
     dev = await Dev.start({ ...files, eventBus: true, second: true });
   });
@@ -132,6 +133,7 @@ describe('on an HTTP API', () => {
 
 describe('on a REST API', () => {
   let dev;
+  afterAll(closeAll);
   beforeAll(async () => {
     dev = await Dev.start({ webAcl: 'arn:aws:wafv2:us-east-1:111111111111:regional/webacl/test/1' });
   });

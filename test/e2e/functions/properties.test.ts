@@ -5,7 +5,7 @@ import { until } from '../../support/processes';
 
 let dev;
 beforeAll(async () => {
-  dev = await Dev.start();
+  dev = await Dev.start({}, { direct: true });
 });
 
 const digits = fc.stringMatching(/^[1-9]\d{0,30}$/);

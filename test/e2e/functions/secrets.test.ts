@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { from } from '../../support/aws-proxy';
-import { Dev } from '../../support/dev';
+import { closeAll, Dev } from '../../support/dev';
 import { challenge, DEMO, DEMO_KEY, event, signed, unique } from '../../support/platform';
 import { inParallel, range, until } from '../../support/processes';
 
@@ -42,6 +42,7 @@ describe('no event is lost when the Console switches before the operator stores'
   const current = { ...DEMO, key: DEMO_KEY };
   const production = () => event({ data: { environment: 'production' } });
   let dev;
+  afterAll(closeAll);
   let underTraffic;
   beforeAll(async () => {
     dev = await Dev.start(props);
@@ -105,6 +106,7 @@ describe('no event is lost when the Console switches before the operator stores'
 
 describe('a warm receiver', () => {
   let dev;
+  afterAll(closeAll);
   beforeAll(async () => {
     dev = await Dev.start();
   });
