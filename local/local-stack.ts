@@ -6,6 +6,7 @@ import type { SynthesizedStack } from './assembly/synthesize';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from './assembly/template';
 import { type AwsEndpoint, type Deployed, startAwsEndpoint } from './aws/endpoint';
 import { type Engines, provision } from './aws/provision';
+import { BackfillRecord } from './backfill-record';
 import { type DataFolder, LOCAL_CREDENTIALS, LOCAL_REGION } from './data-folder';
 import { EventSource } from './functions/event-source';
 import { LocalFunction, MAX_INSTANCES } from './functions/local-function';
@@ -34,9 +35,11 @@ interface TriggerProperties {
 export class LocalStack implements Deployed {
   /** By name and by ARN. */
   readonly functions = new Map<string, LocalFunction>();
+  /** Empty until the first deploy has finished, so no command can connect before that. */
   deployments: Deployment[] = [];
   private readonly eventSources = new Map<string, EventSource>();
   private readonly schedules = new Map<string, NodeJS.Timeout>();
+  private readonly backfill: BackfillRecord;
   private aws!: AwsEndpoint;
   private engines!: Engines;
 
@@ -45,7 +48,9 @@ export class LocalStack implements Deployed {
     private readonly gateway: Gateway,
     readonly stackName: string,
     readonly log: Deployed['log'],
-  ) {}
+  ) {
+    this.backfill = new BackfillRecord(folder);
+  }
 
   static async start(
     folder: DataFolder,
@@ -77,6 +82,7 @@ export class LocalStack implements Deployed {
   async deploy(stack: SynthesizedStack, userEnv: object): Promise<Deployment[]> {
     const lookup = localNames(stack, this.aws.url);
     await provision(this.engines, stack.template, lookup);
+    await this.backfill.restartWhereNeeded(this.engines.dynamodb, deploymentsOf(stack.template, lookup));
     this.deployFunctions(stack, lookup, userEnv);
     this.startTriggers(stack.template, lookup);
     this.deployRoutes(stack.template, lookup);
@@ -159,12 +165,18 @@ export class LocalStack implements Deployed {
       routes.set(localPath, { ...route, target: this.functions.get(lookup(functionId)) as LocalFunction });
       urls.set(lookup(functionId, 'Arn'), this.gateway.origin + localPath);
     }
-    this.deployments = Object.values(template.Outputs ?? {})
-      .filter(({ Description }) => Description === MARKER)
-      .map(({ Value }): Deployment => JSON.parse(evaluate(Value, lookup)))
-      .map((deployment) => ({ ...deployment, url: urls.get(deployment.receiverFunction) as string }));
+    this.deployments = deploymentsOf(template, lookup).map((deployment) => ({
+      ...deployment,
+      url: urls.get(deployment.receiverFunction) as string,
+    }));
     this.gateway.routes = routes;
   }
+}
+
+function deploymentsOf(template: Template, lookup: Lookup): Deployment[] {
+  return Object.values(template.Outputs ?? {})
+    .filter(({ Description }) => Description === MARKER)
+    .map(({ Value }) => JSON.parse(evaluate(Value, lookup)));
 }
 
 function schedule(target: LocalFunction): NodeJS.Timeout {

@@ -3,33 +3,19 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT, run, scratch, until } from '../support/processes';
+import { ROOT, scratch, until } from '../support/processes';
+import { env, pack, snippetsOf, succeeds } from './user-shell';
 
 jest.setTimeout(900_000);
 
 const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const TOOLS = ['aws-cdk-lib', 'constructs', 'aws-cdk', 'typescript', 'tsx', '@types/node', 'jest'];
-const SNIPPETS = [...readFileSync(join(ROOT, 'README.md'), 'utf8').matchAll(/```ts\n\/\/ (\S+)\n(.*?)```/gs)];
+const SNIPPETS = snippetsOf(readFileSync(join(ROOT, 'README.md'), 'utf8'));
 const PNPM = ['npx', '--yes', 'pnpm@10'];
-// As in a user's shell, without what `npm run` adds.
-const env = {
-  ...Object.fromEntries(Object.keys(process.env).flatMap((name) => (/^npm_/.test(name) ? [[name, undefined]] : []))),
-  PATH: process.env.PATH.split(':')
-    .filter((folder) => !folder.startsWith(ROOT))
-    .join(':'),
-};
-
-async function succeeds(cwd, command, ...args) {
-  const result = await run(command, args, { cwd, env });
-  if (result.code !== 0) throw new Error(`${command} ${args.join(' ')} failed:\n${result.stdout}${result.stderr}`);
-  return result;
-}
 
 let tarball;
 beforeAll(async () => {
-  const folder = scratch();
-  await succeeds(ROOT, 'npm', 'pack', '--ignore-scripts', '--pack-destination', folder);
-  tarball = join(folder, (await succeeds(folder, 'ls')).stdout.trim());
+  tarball = await pack();
 });
 
 test('publint and are-the-types-wrong are clean', async () => {
@@ -58,12 +44,12 @@ describe.each([
     write('package.json', { private: true, type, dependencies: { ...tools, 'goodvision-webhooks': spec }, pnpm });
     write('cdk.json', { app: 'npx tsx app.ts' });
     write('tsconfig.json', { compilerOptions: { strict: true, noEmit: true, module: 'nodenext', types: ['node'] } });
-    for (const [, name, code] of SNIPPETS) write(name, code);
+    for (const [name, code] of SNIPPETS) write(name, code);
     await succeeds(project, ...(manager === 'npm' ? ['npm'] : PNPM), 'install');
   });
 
   test("the README's snippets compile, and cdk synth passes", async () => {
-    expect(SNIPPETS.map(([, name]) => name)).toEqual(['app.ts', 'handlers.ts']);
+    expect(SNIPPETS.map(([name]) => name)).toEqual(['app.ts', 'handlers.ts']);
     await succeeds(project, 'npx', 'tsc');
     expect((await succeeds(project, 'npx', 'cdk', 'synth', '--no-notices')).stdout).toContain('AWS::Lambda::Function');
   });

@@ -52,6 +52,7 @@ export class Dev {
     {
       args = [],
       app = `node ${join(this.root, 'test/fixtures/app.js')}`,
+      cwd = this.root,
       direct = false,
       validate = false,
       node = process.execPath,
@@ -66,7 +67,7 @@ export class Dev {
     };
     const command = [gvhookIn(this.root), 'dev', '--json', '--port', '0', '--data', this.data, '--app', app, ...args];
     this.url = undefined;
-    this.child = spawn(node, command, { cwd: this.root, env });
+    this.child = spawn(node, command, { cwd, env });
     this.child.stderr.on('data', (chunk) => {
       this.stderr += chunk;
     });
@@ -196,6 +197,12 @@ export class Dev {
       ExpressionAttributeValues: { ':by': { N: String(milliseconds) } },
     });
     if (__type) throw new Error(`${event_id} is not waiting for the sweeper: ${message}`);
+  }
+
+  /** Waits until the sweeper has completed the rows of an earlier release. */
+  backfilled() {
+    const isDone = ({ position, value }) => position.S === 'backfill' && value?.M.stage.S === 'done';
+    return until(async () => (await this.rows('subscriptions')).some(isDone));
   }
 
   async engine(target, input) {

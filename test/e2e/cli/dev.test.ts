@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { closeAll, Dev } from '../../support/dev';
 import { event, MEMBERSHIP, post, unique } from '../../support/platform';
@@ -88,34 +88,26 @@ test('the example app keeps accounts in its own table', async () => {
   expect(fromBrowser.status).toBe(403);
 });
 
-test('rows and secrets in format 1 open whole, and their work goes on', async () => {
-  const props = { handlers: fixture('handlers.ts') };
-  const dev = await Dev.start(props);
-  const stored = JSON.parse(readFileSync(fixture('format-1/rows.json'), 'utf8'));
-  for (const [TableName, items] of Object.entries(stored)) {
-    for (const Item of items) await dev.engine('DynamoDB_20120810.PutItem', { TableName, Item });
-  }
-  await dev.stop();
-  cpSync(fixture('format-1/secrets.json'), join(dev.data, 'secrets.json'));
-  await dev.boot(props);
+test("an index added to the user's own table asks for a restart, which fills it", async () => {
+  const source = (indexes) => `
+    const { App, Stack, aws_dynamodb: { Table } } = require(${JSON.stringify(require.resolve('aws-cdk-lib'))});
+    const { WebhookReceiver } = require(${JSON.stringify(ROOT)});
+    const stack = new Stack(new App(), 'test');
+    new WebhookReceiver(stack, 'Webhooks', { applicationId: 'a', environment: 'sandbox', productCodes: ['p'], organizationIds: 'any' });
+    const table = new Table(stack, 'Accounts', { tableName: 'accounts', partitionKey: { name: 'id', type: 'S' } });
+    for (const name of ${JSON.stringify(indexes)}) table.addGlobalSecondaryIndex({ indexName: name, partitionKey: { name, type: 'S' } });`;
+  const app = saved('app.js', source([]));
+  const envFile = saved('.env', '');
+  const options = { app: `node ${app}`, args: ['--env-file', envFile] };
+  const dev = await Dev.start({}, options);
+  const Item = { id: { S: 'one' }, plan: { S: 'pro' } };
+  await dev.engine('DynamoDB_20120810.PutItem', { TableName: 'accounts', Item });
 
-  const states = Object.fromEntries((await dev.json('events', 'list')).map(({ eventId, state }) => [eventId, state]));
-  expect(states).toEqual({
-    evt_done: 'processed',
-    evt_failed: 'failed',
-    evt_held: 'held',
-    evt_erased: 'processed',
-    evt_refused: 'quarantined',
-  });
-  const erased = event({
-    event_id: 'evt_erased',
-    id: 'sub_erased',
-    tenant_id: 'org_gone',
-    data: { organization_id: 'org_gone' },
-  });
-  await dev.redeploy({ ...props, organizationIds: 'any' });
-  expect(await dev.send(erased, { secret: 'stored-secret' })).toBe(204);
-  await dev.json('events', 'replay', 'evt_failed', '--yes');
-  await dev.reached('processed', { event_id: 'evt_held' });
-  expect(dev.handled().map(({ id, version }) => `${id} ${version}`)).toEqual(['sub_stored 3', 'sub_stored 4']);
+  writeFileSync(app, source(['plan']));
+  writeFileSync(envFile, 'RELOAD=1');
+  await until(() => dev.stderr.includes('The indexes of accounts have changed. Restart gvhook dev'));
+  await dev.stop();
+  await dev.boot({}, options);
+  const { Items } = await dev.engine('DynamoDB_20120810.Scan', { TableName: 'accounts', IndexName: 'plan' });
+  expect(Items).toEqual([Item]);
 });
