@@ -13,6 +13,8 @@ export interface Backfill {
 /** The `retention` that the sweeper last saw, and whether it has reached the events that had finished by then. */
 export interface RetentionChange {
   readonly retention?: number;
+  /** The last one to have been applied before it, which holds for those events meanwhile. */
+  readonly before?: number;
   readonly seenAt: number;
   readonly applied: boolean;
   readonly cursor?: Cursor;

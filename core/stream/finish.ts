@@ -6,6 +6,7 @@ import type { Stored } from '../store/table';
 import { reactsTo } from './handlers';
 import { leaveWaitingList } from './hold';
 import { idsOf, type Processor, type StreamAccess, saveRow } from './processor';
+import { retentionFor } from './retention';
 import { awaitingPublication, finished, underRetention } from './transitions';
 import type { Row } from './view';
 
@@ -54,7 +55,7 @@ async function markCommitted(
 
 /** A finished row comes due to be published again, or to lose its content after `retention`. */
 export async function tendFinished(processor: Processor, row: Stored<FinishedRow>): Promise<void> {
-  const { retention } = processor.settings;
+  const retention = await retentionFor(processor, row);
   const isPublished = !row.unpublished || (await publish(processor, row));
   const now = processor.now();
   const tended = isPublished ? underRetention(row, retention, now) : awaitingPublication(row, now);

@@ -4,6 +4,7 @@ import type { RetentionChange } from '../store/control';
 import { type FinishedRow, type InboxRow, isFinished } from '../store/inbox-row';
 import type { StreamStores } from '../store/stores';
 import { forEachRow, PASS_PAGE } from './pass';
+import type { StreamAccess } from './processor';
 import { underRetention } from './transitions';
 
 /** Time to notice a slip, such as 30 seconds for 30 days, and to deploy again. */
@@ -17,7 +18,22 @@ export function retentionChange(
 ): RetentionChange {
   if (stored && stored.retention === retention) return stored;
   const isLonger = retention === undefined || (Boolean(stored?.applied) && retention > (stored?.retention ?? Infinity));
-  return { retention, seenAt: now, applied: isLonger };
+  return { retention, before: stored?.applied ? stored.retention : stored?.before, seenAt: now, applied: isLonger };
+}
+
+/**
+ * How long a row that has come due keeps its content. If an earlier `retention` made it due, the present one may be
+ * a slip, which must not reach it during RETENTION_GRACE.
+ */
+export async function retentionFor(
+  { control, settings, now }: StreamAccess,
+  { finishedAt, dueAt }: FinishedRow,
+): Promise<number | undefined> {
+  const { retention } = settings;
+  if (retention === undefined || dueAt === finishedAt + retention) return retention;
+  const { applied, before = Infinity, seenAt } = retentionChange((await control.read()).retention, retention, now());
+  if (applied || finishedAt >= seenAt) return retention;
+  return Math.max(retention, Math.min(before, seenAt + RETENTION_GRACE - finishedAt));
 }
 
 /** Whether the row would keep its content for longer than `retention`, if nothing were done. */
