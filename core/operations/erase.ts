@@ -1,5 +1,7 @@
 // Drops the content of one customer's events, summaries and quarantined events. It scans, since it must be complete.
-import { type EmptiedRow, type InboxRow, isUnfinished, RECONCILED } from '../store/inbox-row';
+
+import { isSubscriptionType } from '../protocol/events';
+import { type EmptiedRow, type InboxRow, isUnfinished, RECONCILED, subscriptionStream } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
 import { type Head, isHead } from '../store/subscriptions';
 import { wakeNext } from '../stream/hold';
@@ -115,7 +117,8 @@ async function eraseQuarantined(
     const ids = { eventId, eventType, digest, resourceId, version, organizationId, receivedAt };
     const tombstone: EmptiedRow = {
       ...ids,
-      stream: `erased#${eventId}`,
+      // A subscription's stream must know of it, or would wait for a version that can no longer come.
+      stream: resourceId && isSubscriptionType(eventType) ? subscriptionStream(resourceId) : `erased#${eventId}`,
       state: 'superseded',
       history,
       actedBy: moment.by,

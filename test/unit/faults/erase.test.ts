@@ -1,0 +1,112 @@
+// Erased content never returns, and what was erased leaves no gap.
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { carryOutErase, planErase } from '../../../core/operations/erase';
+import { readmit } from '../../../core/operations/readmit';
+import { gate, MemoryStack, MINUTE, OPERATOR, v } from '../../support/memory-stack';
+
+/** In every summary, and in no id. */
+const CONTENT = v(2).data.payment_reference;
+const readmitAll = readmit(async () => undefined);
+
+function expectNothingLeft(stack) {
+  expect(JSON.stringify(Object.values(stack.tables).map((table) => table.rows()))).not.toContain(CONTENT);
+}
+
+describe('while reconcile is in flight', () => {
+  test.each([3, 4, 9])('its answer at version %i is dropped, and onChange does not get it', async (version) => {
+    const asking = gate();
+    const stack = new MemoryStack({}, { reconcile: () => asking.wait().then(() => v(version).data) });
+    await stack.deliver(v(2), v(4));
+    stack.time += 6 * MINUTE;
+    const running = stack.handle('v4');
+    await asking.reached;
+    const erasing = stack.erase();
+    await nextTurn();
+    asking.open();
+    await Promise.all([running, erasing]);
+    await stack.pass(10 * MINUTE);
+    expectNothingLeft(stack);
+    expect(stack.changed()).toEqual([2]);
+  });
+
+  test('an answer that is just being stored is erased too', async () => {
+    const stack = new MemoryStack({}, { reconcile: () => v(9).data });
+    await stack.deliver(v(2), v(4));
+    stack.time += 6 * MINUTE;
+    const storing = stack.pause(({ method, args }) => method === 'replace' && args[1].version === 9);
+    const running = stack.handle('v4');
+    await storing.reached;
+    const erasing = stack.erase().then(() => stack.calls.length);
+    await nextTurn();
+    storing.open();
+    const [callsWhenErased] = await Promise.all([erasing, running]);
+    await stack.pass(10 * MINUTE);
+    expectNothingLeft(stack);
+    expect(stack.calls).toHaveLength(callsWhenErased);
+  });
+});
+
+test('erase waits for a running handler, and drops the summary that it commits', async () => {
+  const stack = new MemoryStack();
+  const slow = gate();
+  stack.inHandler = slow.wait;
+  const running = stack.deliver(v(2));
+  await slow.reached;
+  const erasing = stack.erase();
+  await nextTurn();
+  slow.open();
+  await Promise.all([running, erasing]);
+  expectNothingLeft(stack);
+});
+
+describe('a readmit', () => {
+  test("that lands between erase's scan and its writes is erased before it runs", async () => {
+    const stack = new MemoryStack();
+    await stack.quarantine(v(2));
+    const plan = await planErase(stack.operator, 'org_customer_demo');
+    const { choices } = await readmitAll.plan(stack.operator, { ids: ['v2'] });
+    await readmitAll.carryOut(stack.operator, choices, OPERATOR);
+    await carryOutErase(stack.operator, plan, OPERATOR);
+    await stack.pass(MINUTE);
+    expectNothingLeft(stack);
+    expect(stack.calls).toEqual([]);
+  });
+
+  test("that lands and runs between erase's scan and its writes leaves no summary", async () => {
+    const stack = new MemoryStack();
+    await stack.quarantine(v(2));
+    const plan = await planErase(stack.operator, 'org_customer_demo');
+    await stack.act(readmitAll, ['v2']);
+    expect(stack.head().summary).toContain(CONTENT);
+    await carryOutErase(stack.operator, plan, OPERATOR);
+    expectNothingLeft(stack);
+  });
+
+  test('that read the event before the erase, and writes after it, is refused', async () => {
+    const stack = new MemoryStack();
+    await stack.quarantine(v(2));
+    const admitting = stack.pause(({ table, method }) => table === 'inbox' && method === 'replace');
+    const readmitting = stack.act(readmitAll, ['v2']);
+    await admitting.reached;
+    await stack.erase();
+    admitting.open();
+    expect((await readmitting).refused).toEqual({ v2: 'its content was erased' });
+    expectNothingLeft(stack);
+    expect(stack.calls).toEqual([]);
+  });
+});
+
+test.each([
+  ['pending', (stack) => stack.store(v(3), { rings: false }), 4],
+  ['failing', (stack) => stack.deliver(v(3)), 4],
+  ['held', (stack) => stack.deliver(v(4)), 5],
+  ['quarantined', (stack) => stack.quarantine(v(3)), 4],
+])('a version that is erased while %s leaves no gap: the next one runs at once', async (_, arrange, next) => {
+  const stack = new MemoryStack();
+  stack.inHandler = ({ version }) => version === 3 && Promise.reject(new Error('no account'));
+  await stack.deliver(v(2));
+  await arrange(stack);
+  await stack.erase();
+  await stack.deliver(v(next));
+  expect(stack.changed()).toEqual([2, next]);
+});
