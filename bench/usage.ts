@@ -1,4 +1,10 @@
 // Counts calls, and DynamoDB's units by AWS's rules for item sizes, from the writes that go through the proxy.
+import { ORGANIZATION_INDEX } from '../core/store/entries';
+import { DUE_INDEX, TIME_INDEX } from '../core/store/inbox';
+import { STATE_INDEX } from '../core/store/quarantine';
+
+const INDEXES = { Inbox: [DUE_INDEX, TIME_INDEX], Subscriptions: [ORGANIZATION_INDEX], Quarantine: [STATE_INDEX] };
+
 const bytes = (text) => Buffer.byteLength(text);
 
 function valueSize(value) {
@@ -10,6 +16,14 @@ function valueSize(value) {
 
 const itemSize = (item) => Object.entries(item).reduce((sum, [name, value]) => sum + bytes(name) + valueSize(value), 0);
 const keyOf = (table, item) => [table, ...['id', 'eventId', 'stream', 'position'].map((name) => item[name]?.S)];
+
+/** One unit to enter an index, one to leave it, and one to change what it holds. No index item here reaches 1 KB. */
+function indexUnits({ partitionKey, sortKey, projected }, before, after) {
+  const [was, is] = [before, after].map((item) => Boolean(item?.[partitionKey] && item[sortKey]));
+  const differ = (names) => names.some((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
+  if (!was || !is || differ([partitionKey, sortKey])) return Number(was) + Number(is);
+  return Number(differ(projected));
+}
 
 export class Usage {
   calls = {};
@@ -29,13 +43,12 @@ export class Usage {
     const { TableName, Item, ExpressionAttributeValues } = input;
     const key = String(TableName.includes('Inbox') ? Item.eventId.S : keyOf(TableName, Item));
     const before = this.items.get(key);
-    const after = { size: itemSize(Item), indexKey: Item.dueShard && Item.dueShard.S + Item.dueAt.N };
     // A failed condition costs the write, and touches no index.
-    this.writeUnits += Math.ceil(Math.max(after.size, before?.size ?? 0) / 1024);
+    this.writeUnits += Math.ceil(Math.max(itemSize(Item), itemSize(before ?? {})) / 1024);
     if (before && !ExpressionAttributeValues[':previous']) return;
-    if (before?.indexKey !== after.indexKey)
-      this.writeUnits += Number(Boolean(before?.indexKey)) + Number(Boolean(after.indexKey));
-    this.items.set(key, after);
+    const [, indexes = []] = Object.entries(INDEXES).find(([table]) => TableName.includes(table)) ?? [];
+    for (const index of indexes) this.writeUnits += indexUnits(index, before, Item);
+    this.items.set(key, Item);
   }
 
   per(events) {
