@@ -1,13 +1,23 @@
 // Drops the content of one customer's events, summaries and quarantined events. It scans, since it must be complete.
 
 import { isSubscriptionType } from '../protocol/events';
-import { type EmptiedRow, type InboxRow, isUnfinished, RECONCILED, subscriptionStream } from '../store/inbox-row';
+import {
+  type EmptiedRow,
+  type InboxRow,
+  isOfSubscription,
+  isUnfinished,
+  RECONCILED,
+  subscriptionStream,
+} from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
 import { type Head, isHead } from '../store/subscriptions';
 import { wakeNext } from '../stream/hold';
 import { saveHead } from '../stream/processor';
 import { emptied, type Moment } from '../stream/transitions';
 import { collect, groupBy, mapWithProgress, type Operator, whenFree } from './operator';
+
+/** Enough to find one that can be made due, without reading a whole backlog for each of its events. */
+const WAITING_TO_READ = 10;
 
 /** A row with content in it, and when that content first reached us. */
 interface Found {
@@ -68,7 +78,11 @@ async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Prom
     eraseQuarantined(operator, row, { at: operator.now(), by }),
   );
   const events = [...plan.events, ...readmitted.flat()];
-  await mapWithProgress(operator, 'Erasing events', events, ({ eventId = '' }) => eraseEvent(operator, eventId, by));
+  const eventsByStream = groupBy(events, ({ stream }) => stream);
+  await mapWithProgress(operator, 'Erasing events', eventsByStream, async (group) => {
+    // One at a time, or the event that is made due could be one that is just being erased.
+    for (const { eventId = '' } of group) await eraseEvent(operator, eventId, by);
+  });
   const streams = groupBy([...events, ...plan.subscriptions], ({ stream }) => stream).map(
     ([found]) => found?.stream ?? '',
   );
@@ -77,7 +91,14 @@ async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Prom
   );
 }
 
-async function eraseEvent({ inbox, subscriptions, now }: Operator, eventId: string, by: string): Promise<void> {
+async function eraseEvent(operator: Operator, eventId: string, by: string): Promise<void> {
+  const { inbox, subscriptions, now } = operator;
+  const unerased = await inbox.get(eventId);
+  if (isUnfinished(unerased)) {
+    await keepFindable(operator, unerased);
+    // It may be in the way. The stream must go on even if we get no further.
+    await wakeNext(operator, await subscriptions.read(unerased.stream, WAITING_TO_READ), unerased);
+  }
   let mayBeWaiting = false;
   const row = await inbox.change(eventId, (found) => {
     mayBeWaiting = isUnfinished(found);
@@ -104,11 +125,8 @@ function eraseSummary(operator: Operator, stream: string, organizationId: string
 }
 
 /** Returns the event's row in the inbox, if a `readmit` has put one there. */
-async function eraseQuarantined(
-  { inbox, entries, quarantine }: Operator,
-  row: QuarantineRow,
-  moment: Moment,
-): Promise<Found[]> {
+async function eraseQuarantined(operator: Operator, row: QuarantineRow, moment: Moment): Promise<Found[]> {
+  const { inbox, quarantine } = operator;
   const history = [...row.history, { ...moment, what: 'erased' }];
   let known: InboxRow | undefined;
   if (row.state === 'quarantined') {
@@ -125,7 +143,7 @@ async function eraseQuarantined(
     };
     const admission = await inbox.admit(tombstone);
     if (admission.outcome !== 'conflict') known = admission.row;
-    if (known) await entries.add(known);
+    if (known) await keepFindable(operator, known);
   }
   await quarantine.change(row, (found) => ({
     ...found,
@@ -135,4 +153,10 @@ async function eraseQuarantined(
     actedBy: moment.by,
   }));
   return known?.event === undefined ? [] : [foundEvent(known)];
+}
+
+/** No processor will see this event, to give it a missing entry or to name its customer on the stream's head. */
+async function keepFindable({ entries }: Operator, row: InboxRow): Promise<void> {
+  await entries.add(row);
+  if (isOfSubscription(row) && row.organizationId) await entries.link(row, row.organizationId);
 }

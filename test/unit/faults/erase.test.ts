@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { carryOutErase, planErase } from '../../../core/operations/erase';
 import { readmit } from '../../../core/operations/readmit';
+import { findEvents } from '../../../core/queries/find-events';
 import { gate, MemoryStack, MINUTE, OPERATOR, v } from '../../support/memory-stack';
 
 /** In every summary, and in no id. */
@@ -109,4 +110,29 @@ test.each([
   await stack.erase();
   await stack.deliver(v(next));
   expect(stack.changed()).toEqual([2, next]);
+});
+
+test.each([
+  ['before the processor has seen it', (stack) => stack.store(v(4), { rings: false })],
+  ['in the quarantine', (stack) => stack.quarantine(v(4))],
+])('an event that is erased %s is still listed under its customer', async (_, arrange) => {
+  const stack = new MemoryStack();
+  await stack.sweep();
+  await arrange(stack);
+  await stack.erase();
+  const found = [];
+  for await (const row of findEvents(stack.operator, { organization: 'org_customer_demo' })) found.push(row);
+  expect(found).toMatchObject([{ eventId: 'v4', state: 'superseded' }]);
+});
+
+test('an erase that is stopped after the event in the way leaves the stream moving', async () => {
+  const stack = new MemoryStack();
+  stack.inHandler = ({ version }) => version === 3 && Promise.reject(new Error('no account'));
+  await stack.deliver(v(2), v(3));
+  const plan = await planErase(stack.operator, 'org_customer_demo');
+  await stack.deliver(v(4));
+  stack.fail(({ actor, method }) => actor === 'operator' && method === 'delete');
+  await expect(carryOutErase(stack.operator, plan, OPERATOR)).rejects.toThrow('the store is down');
+  await stack.pass(MINUTE);
+  expect(stack.changed()).toEqual([2, 4]);
 });
