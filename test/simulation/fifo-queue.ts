@@ -1,25 +1,38 @@
-import type { Actor, Scheduler } from './scheduler';
+import type { Doorbell } from '../../core/store/queue';
+import type { Actor } from './actor';
+import { MINUTE, SECOND } from './scheduler';
+import type { World } from './world';
 
-const VISIBILITY = 180_000;
+const PROCESSOR_TIMEOUT = 30 * SECOND;
+const VISIBILITY = 6 * PROCESSOR_TIMEOUT;
 const MAX_RECEIVES = 5;
+const DEDUPLICATION = 5 * MINUTE;
 
-/** An SQS FIFO queue with its event source mapping, which may be far behind and may deliver twice. */
+/** An SQS FIFO queue with its event source mapping. It may be far behind, lose a message, or deliver one twice. */
 export class FifoQueue {
-  /** Once a ring has been dropped, rings no longer arrive in the order that they were due. */
-  dropped = false;
-  private groups = new Map<string, { messages; busy: boolean }>();
+  private readonly groups = new Map<string, { messages; busy: boolean }>();
+  private readonly sentAt = new Map<string, number>();
+  private readonly backlog: number;
+  private readonly lossRate: number;
+  private readonly doubleRate: number;
 
   constructor(
-    private readonly scheduler: Scheduler,
-    private readonly options: { backlog: number; overlaps: boolean },
-    private readonly consume: (actor: Actor, ring) => Promise<void>,
-  ) {}
+    private readonly world: World,
+    private readonly consume: (actor: Actor, eventId: string) => Promise<void>,
+  ) {
+    this.backlog = world.dice.pick([50, 50, 10 * SECOND, 8 * MINUTE]);
+    this.lossRate = world.dice.pick([0, 0.05, 0.4]);
+    this.doubleRate = world.dice.pick([0, 0.1, 0.5]);
+  }
 
-  send({ eventId, resourceId }) {
-    const group = this.groups.get(resourceId) ?? { messages: [], busy: false };
-    this.groups.set(resourceId, group);
-    group.messages.push({ eventId, sentAt: this.scheduler.now, receives: 0 });
-    this.poll(group);
+  doorbellFor(actor: Actor): Doorbell {
+    return {
+      ring: (row) => actor.call('queue', () => this.send(row)),
+      ringAll: async (rows, occasion) => {
+        for (const row of rows) await actor.call('queue', () => this.send(row, occasion?.(row)));
+      },
+      depth: () => actor.call('queue', () => this.depth()),
+    };
   }
 
   /** What a killed `gvhook dev` does to its queue. */
@@ -31,39 +44,48 @@ export class FifoQueue {
     return [...this.groups.values()].reduce((sum, { messages }) => sum + messages.length, 0);
   }
 
+  private send({ eventId, resourceId }, occasion?: string) {
+    const { scheduler, faults } = this.world;
+    if (occasion) {
+      const id = `${occasion} ${eventId}`;
+      if (scheduler.now < this.sentAt.get(id) + DEDUPLICATION) return;
+      this.sentAt.set(id, scheduler.now);
+    }
+    if (faults.chance(this.lossRate)) return;
+    const group = this.groups.get(resourceId) ?? { messages: [], busy: false };
+    this.groups.set(resourceId, group);
+    group.messages.push({ eventId, receives: 0 });
+    this.poll(group);
+  }
+
   private poll(group) {
-    const { scheduler, options } = this;
+    const { scheduler, faults, dice } = this.world;
     if (group.busy || group.messages.length === 0) return;
     group.busy = true;
-    const behind = scheduler.faultRate > 0 && scheduler.dice.chance(0.4) ? scheduler.dice.below(options.backlog) : 0;
-    scheduler.at(scheduler.now + behind, () => this.deliver(group));
+    scheduler.after(faults.chance(0.3) ? dice.below(this.backlog) : 0, () => this.deliver(group));
   }
 
   private deliver(group) {
-    const { scheduler } = this;
+    const { scheduler, faults, dice } = this.world;
     const [message] = group.messages;
-    const release = (deleted: boolean) => {
+    const settle = (deleted: boolean) => {
       if (deleted && group.messages[0] === message) group.messages.shift();
       group.busy = false;
       this.poll(group);
     };
-    if (!message || ++message.receives > MAX_RECEIVES) {
-      this.dropped ||= Boolean(message);
-      return release(true);
-    }
-    const ring = { eventId: message.eventId, sentAt: message.sentAt, redelivered: message.receives > 1 };
-    const twice = scheduler.faultRate > 0 && scheduler.dice.chance(0.1);
-    const copies = twice && this.options.overlaps ? 2 : 1;
-    const results: boolean[] = [];
-    for (let copy = 0; copy < copies; copy++) {
-      scheduler.spawn(
-        (actor) => this.consume(actor, ring),
-        (ok) => {
-          if (results.push(ok) < copies) return;
-          if (results.includes(true)) release(!twice || copies > 1);
-          else scheduler.at(scheduler.now + VISIBILITY, () => release(false));
-        },
-      );
-    }
+    const isDeadLetter = message && ++message.receives > MAX_RECEIVES;
+    if (isDeadLetter) this.world.count('dead letters');
+    if (!message || isDeadLetter) return settle(true);
+
+    const visibleAt = scheduler.now + VISIBILITY;
+    const onEnd = (ending) => (ending === 'returned' ? settle(true) : scheduler.at(visibleAt, () => settle(false)));
+    if (faults.isDown('processor')) return onEnd('threw');
+    const invoke = (ended?) =>
+      this.world
+        .actor(`processor ${message.eventId}`, PROCESSOR_TIMEOUT)
+        .start((actor) => this.consume(actor, message.eventId), ended);
+    invoke(onEnd);
+    // The copy holds up nothing, so it may also overlap the group's later messages.
+    if (faults.chance(this.doubleRate)) scheduler.after(dice.below(dice.pick([1, 200, 20 * SECOND])), () => invoke());
   }
 }

@@ -1,154 +1,113 @@
-// Watches every write and every handler call, and throws when a promise is broken.
-import { isFinished, RING_GRACE } from '../../core/store/inbox-row';
-
-export const INDEX_LAG = 5000;
+// Watches every write and every handler call, and fails the run when a promise is broken.
+import { isFinished, isOfSubscription, RECONCILED } from '../../core/store/inbox-row';
+import type { Actor } from './actor';
+import type { World } from './world';
 
 export class Ledger {
-  readonly acknowledged = new Set<string>();
   readonly rows = new Map();
   readonly heads = new Map();
-  /** Streams that an operator has moved, where the timing rules do not hold. */
-  readonly operated = new Set<string>();
-  readonly erased = new Map<string, Set<string>>();
-  broken?: string;
-  private readonly commits = new Map<string, number>();
-  private readonly reacted = new Set<string>();
-  private readonly changed = new Set<string>();
-  private readonly tried = new Set<string>();
-  private clock = 0;
+  /** The order of things, by a count that is finer than the clock. */
+  readonly acknowledgedAt = new Map<string, number>();
+  private readonly arrivedAt = new Map<string, number>();
+  private ticks = 0;
+  /** By stream. */
+  private readonly inUserCode = new Map<string, Actor>();
+  private readonly givenToOnChange = new Map<string, number>();
+  private readonly moves = new Map<string, { from: number; to: number; eventId?: string }[]>();
+  /** By event. A replay takes an event out of `committed`. */
+  private readonly committed = new Set<string>();
+  private readonly returned = new Set<string>();
+  private readonly lastTryThrew = new Set<string>();
+  private readonly leaseHolders = new Map<string, Actor[]>();
 
-  constructor(private readonly world) {}
+  constructor(private readonly world: World) {}
 
-  check(holds: unknown, promise: string) {
-    if (!holds) this.broken ??= promise;
+  private check(holds: unknown, promise: string, about: string) {
+    this.world.scheduler.check(holds, promise, about);
   }
 
-  tick() {
-    return ++this.clock;
+  acknowledged(eventId: string) {
+    this.check(this.rows.has(eventId), 'an acknowledged event is not stored', eventId);
+    if (!this.acknowledgedAt.has(eventId)) this.acknowledgedAt.set(eventId, ++this.ticks);
   }
 
-  private run(row) {
-    return `${row.eventId} ${row.replays ?? 0}`;
+  /** Returns what to call on leaving it. */
+  enterUserCode(stream: string, actor: Actor) {
+    const other = this.inUserCode.get(stream);
+    this.check(!other || other.ending, 'handlers overlap', stream);
+    this.inUserCode.set(stream, actor);
+    return () => this.inUserCode.delete(stream);
   }
 
-  /** Two overlapping deliveries may both run a handler. One that starts after the commit may not. */
-  handlerCalled(kind: 'onChange' | 'on', context, invokedAt: number) {
-    const row = this.rows.get(context.eventId);
-    const committedAt = this.commits.get(this.run(row)) ?? Infinity;
-    this.check(committedAt > (this.world.overlaps ? invokedAt : this.tick()), 'a handler ran after its commit');
-    this.tried.add(context.eventId);
-    if (kind === 'on' || this.world.overlaps || this.operated.has(row.stream)) return;
-    this.check(row.version > (this.heads.get(row.stream)?.version ?? -1), 'onChange was given an old version');
-    // Only a failure that was written down can be remembered.
-    const ahead = [...this.rows.values()].find(
-      (other) => other.stream === row.stream && other.version > row.version && other.retry,
-    );
-    this.check(!ahead, 'onChange went back from a version that it had seen');
+  handlerStarted(handler: string, eventId: string, { resource_version: version }, misdeed?: string) {
+    const { stream } = this.rows.get(eventId);
+    this.check(!this.committed.has(eventId), 'a handler started after its commit', eventId);
+    this.lastTryThrew[misdeed === 'throw' ? 'add' : 'delete'](eventId);
+    if (handler !== 'onChange') return;
+    const highest = Math.max(this.givenToOnChange.get(stream) ?? -1, this.heads.get(stream)?.version ?? -1);
+    this.check(version >= highest, 'onChange went back', eventId);
+    this.givenToOnChange.set(stream, version);
   }
 
-  handlerReturned(kind: 'onChange' | 'on', { eventId }) {
-    (kind === 'on' ? this.reacted : this.changed).add(eventId);
+  handlerReturned(handler: string, eventId: string) {
+    this.returned.add(`${handler} ${eventId}`);
   }
 
-  rowWritten(row) {
-    const before = this.rows.get(row.eventId);
-    this.rows.set(row.eventId, row);
-    this.check(isFinished(row) || row.dueAt !== undefined, 'an unfinished row is never due');
-    // A death just after this mark cannot be told from a death in the handler, so it counts as a try.
-    if (row.running === 'handler') this.tried.add(row.eventId);
-    if (row.state === before?.state) return;
-    const byOperator = row.history.at(-1).by !== undefined;
-    if (before && isFinished(before)) this.check(byOperator, 'a finished event came back by itself');
-    if (row.state === 'processed') this.check(this.commits.has(this.run(row)), 'processed without a commit');
-    if (row.state === 'failed') this.check(this.tried.has(row.eventId), 'failed without a try');
-    if (row.state === 'superseded' && !byOperator) {
-      const lead = this.heads.get(row.stream).version - row.version;
-      this.check(lead >= (row.eventType === 'gvhook.reconciled' ? 0 : 1), 'superseded by no later version');
+  rowWritten(row, before) {
+    const { eventId, state } = row;
+    this.rows.set(eventId, row);
+    if (!before) this.arrivedAt.set(eventId, ++this.ticks);
+    const { what, by } = row.history.at(-1);
+    const isReplay = by && what === 'replayed' && row.replays !== before?.replays;
+    if (isReplay) this.committed.delete(eventId);
+    this.check(isFinished(row) || row.dueAt !== undefined, 'an unfinished row is never due', eventId);
+    if (state === before?.state) return;
+
+    this.world.count(state);
+    if (before && isFinished(before) && !isFinished(row)) this.check(isReplay, 'a finished event came back', eventId);
+    if (state === 'processed' || state === 'skipped') {
+      this.check(this.committed.has(eventId), 'finished without a commit', eventId);
     }
-  }
-
-  headWritten(head) {
-    const before = this.heads.get(head.stream);
-    this.heads.set(head.stream, head);
-    this.check((head.version ?? -1) >= (before?.version ?? -1), 'a version went backwards');
-    const marker = head.summary && JSON.parse(head.summary).marker;
-    this.check(!this.erased.get(head.stream)?.has(marker), 'erased content came back');
-    if (!head.lastCommit || head.lastCommit === before?.lastCommit) return;
-
-    const row = this.rows.get(head.lastCommit.eventId);
-    const run = this.run(head.lastCommit);
-    this.check(!this.commits.has(run), 'an event was committed twice');
-    this.commits.set(run, this.tick());
-    this.check(
-      this.reacted.has(row.eventId) || row.eventType === 'gvhook.reconciled',
-      'committed without its reaction',
-    );
-    if (head.summary === before?.summary) return;
-    this.check(this.changed.has(row.eventId) || head.offered > head.version, 'the state moved without onChange');
-    if (before?.version !== undefined && head.version > before.version + 1) this.gapClosed(row, before.version);
-  }
-
-  private gapClosed(row, from: number) {
-    const { settings, reconciles, queue, overlaps, scheduler } = this.world;
-    if (this.operated.has(row.stream) || reconciles || this.heads.get(row.stream).coveredTo !== undefined) return;
-    // A version that started the subscription, and failed, keeps its leave to run.
-    if (row.retry || row.running) return;
-    this.check(settings.onGap === 'apply', 'a gap was passed without leave');
-    this.check(scheduler.now >= row.heldSince + settings.gapWindow, 'a gap was closed before its time');
-    if (queue.dropped || overlaps) return;
-    const inTime = row.heldSince + settings.gapWindow - RING_GRACE - INDEX_LAG;
-    const skipped = [...this.rows.values()].filter(
-      (other) => other.stream === row.stream && other.version > from && other.version < row.version,
-    );
-    this.check(
-      !skipped.some((other) => other.receivedAt < inTime),
-      'a gap was closed over a version that came in time',
-    );
-  }
-
-  private unfinishedByStream() {
-    const streams = new Map();
-    for (const row of this.rows.values()) {
-      if (!isFinished(row)) streams.set(row.stream, [...(streams.get(row.stream) ?? []), row]);
+    if (state === 'failed') {
+      const wasKilled = this.leaseHolders.get(eventId)?.some(({ ending }) => ending === 'killed');
+      this.check(this.lastTryThrew.has(eventId) || wasKilled, 'store errors failed an event', eventId);
     }
-    return [...streams].map(([stream, rows]) => ({
-      stream,
-      rows: rows.sort((a, b) => a.version - b.version || a.receivedAt - b.receivedAt),
-      version: this.heads.get(stream)?.version,
-    }));
+    if (state === 'superseded' && !by && row.eventType !== RECONCILED) this.superseded(row);
   }
 
-  /** Between invocations: were the queue lost now, the sweeper would still move each stream that can move. */
-  checkNothingStalls() {
-    if (this.world.overlaps) return;
-    const soon = this.world.scheduler.now + RING_GRACE;
-    for (const { stream, rows, version } of this.unfinishedByStream()) {
-      if (this.operated.has(stream) || rows.some(({ state }) => state !== 'held') || rows[0].retry) continue;
-      const canMove = version !== undefined && rows[0].version <= version + 1;
-      this.check(!canMove || rows.some(({ dueAt }) => dueAt <= soon), 'a stream that can move is not due');
-    }
+  private superseded({ eventId, stream, version }) {
+    const move = this.moves.get(stream)?.findLast(({ from, to }) => from <= version && version < to);
+    this.check(move, 'superseded by no later version', eventId);
+    const cameLater = this.arrivedAt.get(move?.eventId) > this.acknowledgedAt.get(eventId);
+    this.check(!cameLater, 'superseded by an event that arrived after it was acknowledged', eventId);
   }
 
-  /** Long after the last fault. */
-  checkNothingIsStranded(waiting) {
-    for (const eventId of this.acknowledged) this.check(this.rows.has(eventId), 'an acknowledged event is not stored');
-    const { settings, reconciles, answers } = this.world;
-    const holdsGaps = reconciles ? answers === 'never' : settings.onGap === 'hold';
-    for (const { stream, rows, version } of this.unfinishedByStream()) {
-      const [lowest] = rows;
-      this.check(!rows.some(({ state }) => state === 'pending'), 'an event is still pending');
-      if (stream.startsWith('notice')) {
-        this.check(!rows.some(({ state }) => state === 'held'), 'a notice is held');
-        continue;
-      }
-      const inGap = holdsGaps && (version === undefined ? reconciles : lowest.version > version + 1);
-      const behindFailure = rows.some(({ state, version }) => state === 'failed' && version === lowest.version);
-      this.check(behindFailure || inGap, 'an event is held for no reason');
-      const items = new Set(waiting.map(({ eventId }) => eventId));
-      this.check(
-        rows.every(({ eventId }) => items.has(eventId)),
-        'a waiting event has no place in its stream',
-      );
+  headWritten(head, before, actor: Actor) {
+    const { stream, lease, lastCommit } = head;
+    const [from, to] = [before?.version ?? -1, head.version ?? -1];
+    this.heads.set(stream, head);
+    const running = this.inUserCode.get(stream);
+    this.check(!running || running.ending, 'a head was written while a handler ran', stream);
+    if (lease && lease.owner !== before?.lease?.owner && !lease.reconciling) {
+      this.leaseHolders.set(lease.eventId, [...(this.leaseHolders.get(lease.eventId) ?? []), actor]);
     }
+    if (head.replaced !== before?.replaced) this.givenToOnChange.delete(stream);
+    else this.check(to >= from, 'a version went back', stream);
+
+    const eventId = lastCommit === before?.lastCommit ? undefined : lastCommit.eventId;
+    if (to > from) this.moves.set(stream, [...(this.moves.get(stream) ?? []), { from, to, eventId }]);
+    if (!eventId) return;
+    this.check(!this.committed.has(eventId), 'an event was committed twice', eventId);
+    this.committed.add(eventId);
+    if (!lastCommit.skippedBy) this.checkCommit(this.rows.get(eventId), from, to);
+  }
+
+  private checkCommit(row, from: number, to: number) {
+    const { eventId, stream } = row;
+    const reacted = row.eventType === RECONCILED || this.returned.has(`reaction ${eventId}`);
+    this.check(reacted, 'committed without its reaction', eventId);
+    if (to === from || !isOfSubscription(row)) return;
+    const sawLater = this.givenToOnChange.get(stream) > to || this.heads.get(stream).offered > to;
+    this.check(this.returned.has(`onChange ${eventId}`) || sawLater, 'the state moved without onChange', eventId);
   }
 }

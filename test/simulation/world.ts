@@ -1,265 +1,175 @@
-// The real receiver, processor, sweeper and operator code, on tables and a queue that fail at any call.
-import { eraseEvent, eraseStream } from '../../core/operations/erase';
-import { importSubscription } from '../../core/operations/import';
-import { ROW_ACTIONS } from '../../core/operations/rerun';
-import { credentialKey } from '../../core/protocol/credentials';
-import { ACCESS_CHANGED, ACTIVATED } from '../../core/protocol/events';
-import { DEMO_CREDENTIALS, subscriptionEvent } from '../../core/protocol/example';
-import { sign } from '../../core/protocol/signature';
-import { ChangeWindow } from '../../core/store/change-window';
-import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
-import { subscriptionStream } from '../../core/store/inbox-row';
-import { MemoryTable } from '../../core/store/memory-table';
-import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';
-import { isHead, SUBSCRIPTIONS_LAYOUT, Subscriptions } from '../../core/store/subscriptions';
+// One run: the real receiver, processor, sweeper and operations, on tables and a queue that fail at any call.
+import { INBOX_LAYOUT } from '../../core/store/inbox';
+import { QUARANTINE_LAYOUT } from '../../core/store/quarantine';
+import { openStores } from '../../core/store/stores';
+import { isHead, SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import { drain } from '../../core/stream/drain';
 import { sweep } from '../../core/stream/sweep';
-import { Keyring } from '../../lambda/receiver/keyring';
-import { receive } from '../../lambda/receiver/receive';
+import { Actor } from './actor';
+import { Commands } from './commands';
+import { Dice } from './dice';
+import { Erasure } from './erasure';
+import { Faults } from './faults';
+import { FaultyTable } from './faulty-table';
 import { FifoQueue } from './fifo-queue';
-import { INDEX_LAG, Ledger } from './ledger';
-import { type Actor, Dice, Scheduler } from './scheduler';
+import { Ledger } from './ledger';
+import { checkNothingIsStranded, checkStreamsAreDue } from './progress';
+import { checkReads } from './reads';
+import { HOUR, MINUTE, Scheduler, SECOND, START } from './scheduler';
+import { Sender } from './sender';
+import { UserCode } from './user-code';
 
-const MINUTE = 60_000;
-const CHANGED = 'oem.subscription.changed.v1';
-const SIGNING_KEY = credentialKey('signing-secret', DEMO_CREDENTIALS['signing-secret']);
-const SCOPE = {
-  applicationId: 'app_demo_saas',
-  environment: 'sandbox',
-  productCodes: ['relaydesk'],
-  organizationIds: 'any',
-  encrypted: false,
-  rotationWindow: 60 * MINUTE,
-};
+const SWEEPER_TIMEOUT = 50 * SECOND;
+/** Longer than `gapWindow`, and far shorter than the hourly recheck, which must not be what moves a stream. */
+const SETTLING_TIME = 8 * MINUTE;
 
-class World {
-  readonly dice: Dice;
-  readonly scheduler: Scheduler;
+export class World {
+  readonly scheduler = new Scheduler();
   readonly ledger = new Ledger(this);
+  readonly erasure = new Erasure(this.scheduler, () => Object.values(this.tables).flatMap((table) => table.rows()));
+  readonly sender = new Sender(this);
+  readonly published = new Set<string>();
+  readonly dice: Dice;
+  readonly faults: Faults;
+  readonly userCode: UserCode;
   readonly queue: FifoQueue;
+  readonly commands: Commands;
   readonly settings;
-  readonly reconciles: boolean;
-  readonly answers: 'never' | 'latest' | 'any';
-  readonly overlaps: boolean;
-  private readonly tables = {
-    nonces: new MemoryTable(NONCES_LAYOUT),
-    inbox: new MemoryTable(INBOX_LAYOUT),
-    subscriptions: new MemoryTable(SUBSCRIPTIONS_LAYOUT),
+  readonly tables = {
+    inbox: this.table(INBOX_LAYOUT, (row, before) => {
+      this.ledger.rowWritten(row, before);
+      this.commands.notice(row, before);
+    }),
+    subscriptions: this.table(SUBSCRIPTIONS_LAYOUT, (row, before, actor) => {
+      if (isHead(row)) this.ledger.headWritten(row, before, actor);
+    }),
+    quarantine: this.table(QUARANTINE_LAYOUT, () => {}),
   };
-  /** Each version of each inbox row, with when the index shows it. */
-  private readonly index = new Map();
-  /** How each event's handler misbehaves, and how many more times. */
-  private readonly trouble = new Map();
-  private readonly latest = new Map<string, number>();
-  private readonly now = () => this.scheduler.now;
+  /** Deliveries and commands that are still to come. */
+  private expected = 0;
+  private stopSweeps = () => {};
 
-  constructor(seed: number) {
+  constructor(
+    seed: number,
+    /** Hears what happened, so that a test can tell that the runs were not idle. */
+    readonly count: (what: string) => void,
+    readonly trace?: (actor: Actor, what: string, detail: object) => void,
+  ) {
     const dice = new Dice(seed);
     this.dice = dice;
-    this.scheduler = new Scheduler(dice);
-    this.scheduler.faultRate = dice.pick([0.005, 0.03, 0.1]);
-    this.reconciles = dice.chance(0.4);
-    this.answers = dice.pick(['never', 'latest', 'any']);
-    this.overlaps = dice.chance(0.25);
+    this.faults = new Faults(this.scheduler, dice);
+    this.commands = new Commands(this);
+    this.userCode = new UserCode(this);
+    this.queue = new FifoQueue(this, (actor, eventId) => this.process(actor, eventId));
     this.settings = {
-      gapWindow: 5 * MINUTE,
+      gapWindow: dice.pick([10 * SECOND, 5 * MINUTE, 5 * MINUTE]),
       onGap: dice.pick(['hold', 'apply']),
-      retryFor: dice.pick([3, 12]) * MINUTE,
-      retention: dice.pick([undefined, 4 * MINUTE]),
+      retryFor: dice.pick([10 * SECOND, 3 * MINUTE]),
+      retention: dice.pick([undefined, undefined, 4 * MINUTE]),
     };
-    const options = { backlog: dice.pick([50, 10_000, 12 * MINUTE]), overlaps: this.overlaps };
-    this.queue = new FifoQueue(this.scheduler, options, (actor, ring) => this.process(actor, ring));
   }
 
+  /** Rejects with the first broken promise. */
   async run() {
-    const { scheduler, dice, ledger } = this;
-    const start = scheduler.now;
-    const spread = dice.pick([300, 20_000, 4 * MINUTE, 10 * MINUTE]);
-    const sometime = () => start + dice.below(spread);
-    for (const event of this.plannedEvents()) {
-      const kind = dice.pick(['throw', 'kill']);
-      if (dice.chance(0.12)) this.trouble.set(event.event_id, { kind, left: dice.pick([1, 2, Infinity]) });
-      for (let copies = dice.pick([1, 1, 2]); copies > 0; copies--) scheduler.at(sometime(), () => this.send(event));
-    }
-    for (let acts = dice.pick([0, 0, 2, 4]); acts > 0; acts--) {
-      scheduler.at(sometime() + dice.pick([0, 0, 7 * MINUTE]), () => scheduler.spawn((actor) => this.operate(actor)));
-    }
-    if (dice.chance(0.3)) scheduler.at(sometime(), () => this.queue.purge());
-    this.sweepAt(start + dice.below(MINUTE));
+    const { scheduler, faults } = this;
+    const onQuiet = () => checkStreamsAreDue(this);
+    this.sweepAt(START + this.dice.below(MINUTE));
+    await scheduler.runUntil(this.plan(), onQuiet);
+    faults.end();
+    const giveUpAt = scheduler.now + 8 * HOUR;
+    await scheduler.runUntil(scheduler.now + SETTLING_TIME, onQuiet);
+    while (!this.isAtRest() && scheduler.now < giveUpAt) await scheduler.runUntil(scheduler.now + MINUTE, onQuiet);
+    checkNothingIsStranded(this);
 
-    const onQuiet = () => ledger.checkNothingStalls();
-    await scheduler.runUntil(start + spread + 20 * MINUTE, onQuiet);
-    scheduler.faultRate = 0;
-    // Each event that never succeeds takes its own retryFor to fail, and overlaps rely on the hourly safety net.
-    const unsettled = () =>
-      this.queue.depth() > 0 || [...ledger.rows.values()].some(({ state }) => state === 'pending');
-    let rounds = 0;
-    do await scheduler.runUntil(scheduler.now + (this.overlaps || ledger.operated.size ? 70 : 20) * MINUTE, onQuiet);
-    while ((unsettled() || this.movedLately()) && ++rounds < 30);
-    ledger.checkNothingIsStranded(this.tables.subscriptions.rows().filter((row) => !isHead(row)));
-    return ledger;
+    this.stopSweeps();
+    this.actor('reader').start(async (actor) => {
+      await sweep(this.accessFor(actor));
+      await actor.sleep(MINUTE);
+      await checkReads(this, this.accessFor(actor));
+      this.count('runs');
+    });
+    await scheduler.runUntil(scheduler.now + 2 * MINUTE);
   }
 
-  private movedLately() {
-    return [...this.ledger.rows.values()].some(({ history }) => history.at(-1).at > this.scheduler.now - 10 * MINUTE);
+  actor(name: string, timeout?: number) {
+    return new Actor(this.scheduler, this.faults, name, timeout);
   }
 
-  private plannedEvents() {
-    const { dice } = this;
-    return ['a', 'b'].slice(dice.below(2)).flatMap((id) => {
-      const [first, startType] = dice.pick([
-        [1, CHANGED],
-        [2, ACTIVATED],
-        [4, CHANGED],
-      ]);
-      const versions = Array.from({ length: 2 + dice.below(5) }, (_, at) => first + at);
-      this.latest.set(id, versions.at(-1));
-      const event = (event_id, version, event_type) =>
-        subscriptionEvent({ id, version, event_id, event_type, data: { marker: event_id, subject_id: 'member' } });
-      return versions.flatMap((version) => [
-        ...(dice.chance(0.12) ? [] : [event(`${id}${version}`, version, version === first ? startType : CHANGED)]),
-        ...(dice.chance(0.15) ? [event(`${id}${version}twin`, version, dice.pick([CHANGED, CHANGED, ACTIVATED]))] : []),
-        ...(dice.chance(0.1) ? [event(`${id}${version}member`, version, ACCESS_CHANGED)] : []),
-      ]);
+  /** The run does not end before this has happened. */
+  expect(delay: number, run: () => void) {
+    this.expected++;
+    this.scheduler.after(delay, () => {
+      this.expected--;
+      run();
     });
   }
 
-  private stores(actor: Actor) {
-    const faulty = (table, onWrite = (_) => {}) => ({
-      get: (key) => actor.call(() => table.get(key)),
-      delete: (key) => actor.call(() => table.delete(key)),
-      replace: (previous, row) =>
-        actor.call(async () => {
-          const stored = await table.replace(previous, row);
-          if (stored) onWrite(stored);
-          return stored;
-        }),
-      query: async (partition, options) =>
-        options?.index
-          ? this.readIndex(partition, options.index.upTo)
-          : actor.call(() => table.query(partition, options)),
-    });
-    const rowWritten = (row) => {
-      this.ledger.rowWritten(row);
-      const shownAt = this.now() + this.dice.below(INDEX_LAG);
-      this.index.set(row.eventId, [{ row, shownAt }, ...(this.index.get(row.eventId) ?? [])]);
-    };
-    const ring = (row) => actor.call(() => this.queue.send(row));
+  accessFor(actor: Actor) {
     return {
-      nonces: new Nonces(faulty(this.tables.nonces)),
-      changeWindow: new ChangeWindow(faulty(this.tables.nonces)),
-      inbox: new Inbox(faulty(this.tables.inbox, rowWritten)),
-      subscriptions: new Subscriptions(
-        faulty(this.tables.subscriptions, (row) => isHead(row) && this.ledger.headWritten(row)),
-      ),
-      doorbell: {
-        ring,
-        ringAll: async (rows) => {
-          for (const row of rows) await ring(row);
-        },
-        depth: () => actor.call(() => this.queue.depth()),
-      },
-      now: this.now,
+      ...openStores((name) => this.tables[name].openFor(actor)),
+      doorbell: this.queue.doorbellFor(actor),
+      settings: this.settings,
+      now: () => this.scheduler.now,
+      sleep: (milliseconds) => actor.sleep(milliseconds),
       report: () => {},
     };
   }
 
-  private readIndex(shard: string | undefined, upTo: number) {
-    const rows = [];
-    for (const versions of this.index.values()) {
-      const row = versions.find(({ shownAt }) => shownAt <= this.now())?.row;
-      if (row?.dueAt <= upTo && (shard ? row.dueShard === shard : row.state !== 'failed')) rows.push(row);
-    }
-    return rows;
-  }
-
-  private sweepAt(time: number) {
-    this.scheduler.at(time, () => {
-      this.sweepAt(time + MINUTE);
-      if (this.readIndex(undefined, time).length === 0) return;
-      this.scheduler.spawn((actor) => sweep({ ...this.stores(actor), expires: this.settings.retention !== undefined }));
+  private table(layout, onWrite) {
+    return new FaultyTable(this, layout, (row, before, actor) => {
+      this.erasure.written(row);
+      onWrite(row, before, actor);
     });
   }
 
-  /** Retries as GoodVision does, up to eight attempts. */
-  private send(event, attempt = 1) {
-    const body = Buffer.from(JSON.stringify({ ...event, verification_token: DEMO_CREDENTIALS['verification-token'] }));
-    const signed = { timestamp: String(Math.floor(this.now() / 1000)), nonce: `${this.ledger.tick()}` };
-    const headers = {
-      'x-gv-delivery-id': 'delivery',
-      'x-gv-event-id': event.event_id,
-      'x-gv-event-type': event.event_type,
-      'x-gv-request-timestamp': signed.timestamp,
-      'x-gv-request-nonce': signed.nonce,
-      'x-gv-signature': sign(SIGNING_KEY, signed, body),
-    };
-    this.scheduler.spawn(
-      (actor) => {
-        const stores = this.stores(actor);
-        const readSecret = async (name) => ({ value: DEMO_CREDENTIALS[name], createdAt: 0 });
-        const keyring = new Keyring({ ...stores, settings: SCOPE, readSecret });
-        return receive(
-          { ...stores, settings: SCOPE, schemas: new Map(), keyring },
-          { headers, body, arrivedAt: 0 },
-          {},
-        );
-      },
-      (ok) => {
-        if (ok) this.ledger.acknowledged.add(event.event_id);
-        else if (attempt < 8) this.scheduler.at(this.now() + 1000 * attempt, () => this.send(event, attempt + 1));
-      },
-    );
-  }
-
-  private process(actor: Actor, ring) {
-    const { ledger, dice, scheduler } = this;
-    const invokedAt = ledger.tick();
-    const handler = (kind) => async (_, context) => {
-      ledger.handlerCalled(kind, context, invokedAt);
-      await scheduler.turn();
-      const trouble = kind === 'on' && this.trouble.get(context.eventId);
-      if (trouble && trouble.left-- > 0) {
-        if (trouble.kind === 'kill') await actor.die();
-        throw new Error('the handler failed');
-      }
-      ledger.handlerReturned(kind, context);
-    };
-    const reconcile = async ({ subscriptionId: id }) => {
-      const unreliable = this.answers === 'any' && scheduler.faultRate > 0;
-      if (unreliable && dice.chance(0.2)) await (dice.chance(0.5) ? actor.die() : Promise.reject(new Error('down')));
-      const version = unreliable ? dice.below(12) : this.latest.get(id) + 1;
-      return this.answers === 'never' ? undefined : subscriptionEvent({ id, version }).data;
-    };
-    const on = { [ACTIVATED]: handler('on'), [CHANGED]: handler('on'), [ACCESS_CHANGED]: handler('on') };
-    const handlers = { onChange: handler('onChange'), on, reconcile: this.reconciles ? reconcile : undefined };
-    const hasTime = () => !dice.chance(scheduler.faultRate);
-    return drain({ ...this.stores(actor), settings: this.settings, handlers }, ring, hasTime);
-  }
-
-  private async operate(actor: Actor) {
-    const { dice, ledger } = this;
-    const stores = { ...this.stores(actor), by: 'operator' };
-    const row = dice.pick([...ledger.rows.values()]);
-    if (!row) return;
-    const stream = subscriptionStream(row.resourceId);
-    ledger.operated.add(stream).add(row.stream);
-    const command = dice.pick(['replay', 'release', 'import', 'import', 'erase']);
-    if (command === 'import') {
-      const value = subscriptionEvent({ id: row.resourceId, version: dice.below(12) }).data;
-      await importSubscription(stores, { value, text: JSON.stringify(value) });
-    } else if (command === 'erase') {
-      const eventIds = [...ledger.rows.values()].filter((each) => each.stream === stream).map(({ eventId }) => eventId);
-      for (const eventId of eventIds) await eraseEvent(stores, eventId);
-      await eraseStream(stores, stream);
-      ledger.erased.set(stream, new Set(eventIds));
-    } else {
-      const { objection, apply } = ROW_ACTIONS[command];
-      const edit = (found) => (objection(found) ? undefined : apply(found, 'operator', this.now()));
-      if (await stores.inbox.change(row.eventId, edit)) await stores.doorbell.ring(row);
+  /** Returns when the faults end. */
+  private plan() {
+    const { dice, sender, scheduler } = this;
+    const spread = dice.pick([300, 5 * SECOND, MINUTE, 8 * MINUTE]);
+    const sometime = () => dice.below(spread);
+    for (const event of sender.planEvents()) {
+      for (let copies = dice.pick([1, 1, 1, 2]); copies > 0; copies--)
+        this.expect(sometime(), () => sender.send(event));
+      if (dice.chance(0.05)) this.expect(dice.below(15 * MINUTE), () => sender.send(event));
     }
+    this.commands.plan(spread);
+    if (dice.chance(0.2)) {
+      const fixedAfter = sometime();
+      sender.leaveCustomerOutUntil(START + fixedAfter);
+      this.commands.runAfter(fixedAfter + sometime(), 'readmit');
+      if (dice.chance(0.4)) this.commands.runAfter(fixedAfter + sometime(), 'erase');
+    }
+    if (dice.chance(0.3)) scheduler.after(sometime(), () => this.queue.purge());
+    const outages = Array.from({ length: dice.pick([0, 0, 0, 1, 2]) }, () =>
+      this.faults.planOutage(START + sometime()),
+    );
+    return Math.max(START + spread + 10 * MINUTE, ...outages.map((end) => end + 3 * MINUTE));
   }
-}
 
-export function simulate(seed: number) {
-  return new World(seed).run();
+  private isAtRest() {
+    const { scheduler, ledger, queue } = this;
+    const isBusy = ({ state, unpublished, history }) =>
+      state === 'pending' || unpublished || history.at(-1).at > scheduler.now - SETTLING_TIME;
+    const movedLately = [...ledger.heads.values()].some(({ storedAt }) => storedAt > scheduler.now - SETTLING_TIME);
+    const isIdle = this.expected + scheduler.running + queue.depth() === 0;
+    return isIdle && !movedLately && ![...ledger.rows.values()].some(isBusy);
+  }
+
+  private process(actor: Actor, eventId: string) {
+    const handlers = this.userCode.handlersFor(actor);
+    const publish = (row) => actor.call('bus', () => this.published.add(row.eventId));
+    return drain({ ...this.accessFor(actor), handlers, publish }, eventId, actor.deadline);
+  }
+
+  /** To keep a run cheap, sweeps that would find nothing are left out, and so are most of those during an outage. */
+  private sweepAt(time: number) {
+    const { faults, ledger, queue } = this;
+    this.stopSweeps = this.scheduler.at(time, () => {
+      this.sweepAt(time + MINUTE);
+      const isDue = ({ state, dueAt }) => state !== 'failed' && dueAt <= time;
+      if (faults.isDown('sweeper') || ![...ledger.rows.values()].some(isDue)) return;
+      if ((faults.isAnyDown() || queue.depth() > 0) && faults.chance(0.9)) return;
+      this.actor('sweeper', SWEEPER_TIMEOUT).start((actor) => sweep(this.accessFor(actor)));
+    });
+  }
 }

@@ -1,0 +1,42 @@
+// Follows each piece of content by its marker, which starts with its subscription's id, and checks that what an
+// `erase` has removed never returns.
+import type { Scheduler } from './scheduler';
+
+const markerOf = (row) => /"marker":"(\w+)"/.exec(row.event ?? row.summary ?? '')?.[1];
+
+export class Erasure {
+  private readonly known = new Set<string>();
+  private readonly erased = new Set<string>();
+
+  constructor(
+    private readonly scheduler: Scheduler,
+    private readonly allRows: () => object[],
+  ) {}
+
+  appeared(marker: string) {
+    this.known.add(marker);
+  }
+
+  written(row) {
+    const marker = markerOf(row);
+    if (!marker) return;
+    this.appeared(marker);
+    this.scheduler.check(!this.erased.has(marker), 'erased content came back to a table', marker);
+  }
+
+  handedOver(marker: string) {
+    this.scheduler.check(!this.erased.has(marker), 'erased content reached a handler', marker);
+  }
+
+  /** An erase answers for all that had reached us when it began. Returns what to call when it has finished. */
+  begin(subscriptionId: string) {
+    const markers = [...this.known].filter((marker) => marker.startsWith(subscriptionId));
+    return () => {
+      for (const marker of markers) this.erased.add(marker);
+      const left = this.allRows()
+        .map(markerOf)
+        .find((marker) => this.erased.has(marker));
+      this.scheduler.check(!left, 'erased content is still in a table', left);
+    };
+  }
+}

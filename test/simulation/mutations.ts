@@ -1,0 +1,72 @@
+// Safeguards that the simulation must miss when they are taken out, and the promises that may be the first to break.
+export const MUTATIONS = [
+  {
+    safeguard: 'the lease',
+    file: 'stream/lease.ts',
+    remove: '{ ...fields, lease }',
+    leave: 'fields',
+    broken: /handlers overlap|while a handler ran/,
+  },
+  {
+    safeguard: "the receiver's entry",
+    file: 'receiver/receive.ts',
+    remove: 'entries.add(row).finally(() => ring)',
+    leave: 'ring',
+    broken: /arrived after it was acknowledged/,
+  },
+  {
+    safeguard: "an operator's wait for the lease",
+    file: 'operations/operator.ts',
+    remove: 'isLive(stream.head?.lease, now())',
+    leave: 'false',
+    broken: /while a handler ran/,
+  },
+  {
+    safeguard: "finishing the last commit's row first",
+    file: 'stream/view.ts',
+    remove: 'isUnfinished(last) &&',
+    leave: 'false &&',
+    broken: /after its commit|committed twice/,
+  },
+  {
+    safeguard: "the inbox's put-if-new",
+    file: 'store/inbox.ts',
+    remove: 'this.save(undefined, ',
+    leave: 'this.save(await this.get(row.eventId), ',
+    broken: /came back|after its commit/,
+  },
+  {
+    safeguard: 'remembering what onChange was offered',
+    file: 'stream/version-rules.ts',
+    remove: 'head.offered ?? -1',
+    leave: '-1',
+    broken: /onChange went back/,
+  },
+  {
+    safeguard: "the sweeper's rings",
+    file: 'stream/sweep.ts',
+    remove: 'doorbell.ringAll(rings,',
+    leave: 'doorbell.ringAll([],',
+    broken: /still pending|held for no reason|not published/,
+  },
+  {
+    safeguard: 'waking the next event before finishing this one',
+    file: 'stream/hold.ts',
+    remove: 'await wakeNext(access, stream, row);',
+    broken: /can move is not due/,
+  },
+  {
+    safeguard: "erase's second scan",
+    file: 'operations/erase.ts',
+    remove: 'while (isLeft)',
+    leave: 'while (false)',
+    broken: /erased content/,
+  },
+  {
+    safeguard: 'further tries after an expired lease',
+    file: 'stream/transitions.ts',
+    remove: 'now >= giveUpAt && (!died || deaths >= DEATHS_TO_FAIL)',
+    leave: 'now >= giveUpAt || died',
+    broken: /store errors failed an event/,
+  },
+];

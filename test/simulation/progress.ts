@@ -1,0 +1,55 @@
+// Checks that every stream that can move does.
+import { isFinished, isOfSubscription, positionOf } from '../../core/store/inbox-row';
+import { RING_GRACE } from '../../core/stream/transitions';
+import type { World } from './world';
+
+/** Each stream that has unfinished events, with those events in order. */
+function openStreams({ ledger }: World) {
+  const unfinished = [...ledger.rows.values()].filter((row) => !isFinished(row));
+  return [...new Set(unfinished.map(({ stream }) => stream))].map((stream) => {
+    const rows = unfinished.filter((row) => row.stream === stream);
+    rows.sort((a, b) => (positionOf(a) < positionOf(b) ? -1 : 1));
+    const version = ledger.heads.get(stream)?.version;
+    // The first event that would move the version, which the later ones wait for.
+    const first = rows.find((row) => isOfSubscription(row) && row.version > (version ?? -1));
+    return { stream, rows, version, first };
+  });
+}
+
+/** Between processes: were the queue lost now, the sweeper would still move each stream as soon as it can move. */
+export function checkStreamsAreDue(world: World) {
+  const { scheduler } = world;
+  for (const { stream, rows, version, first } of openStreams(world)) {
+    const earliest = Math.min(...rows.filter(({ state }) => state !== 'failed').map(({ dueAt }) => dueAt));
+    for (const row of rows) {
+      if (row.state === 'failed' || (first && rows.indexOf(row) > rows.indexOf(first))) continue;
+      const isInGap = row === first && row.version !== version + 1;
+      const movesAt = row.retry?.nextAt ?? (isInGap ? row.holdUntil : undefined) ?? 0;
+      const isDue = earliest <= Math.max(movesAt, scheduler.now) + RING_GRACE;
+      scheduler.check(isDue, 'a stream that can move is not due', `${stream} ${row.eventId}`);
+    }
+  }
+}
+
+/** Long after the last fault, an event waits only for an operator. */
+export function checkNothingIsStranded(world: World) {
+  const { scheduler, settings, userCode, ledger, published } = world;
+  const holdsGaps = (version) =>
+    userCode.reconciles === 'absent'
+      ? settings.onGap === 'hold' && version !== undefined
+      : userCode.reconciles === 'never answers';
+  const all = [...ledger.rows.values()];
+  for (const { stream, rows, version, first } of openStreams(world)) {
+    const isErased = (number) => all.some((row) => row.stream === stream && row.version === number && !row.event);
+    const isInGap = first && first.version !== version + 1 && holdsGaps(version) && !isErased(first.version - 1);
+    const waitsWithReason = first?.state === 'failed' || isInGap;
+    for (const row of rows) {
+      const mayBeHeld = waitsWithReason && rows.indexOf(row) >= rows.indexOf(first);
+      scheduler.check(row.state !== 'pending', 'an event is still pending', row.eventId);
+      scheduler.check(row.state !== 'held' || mayBeHeld, 'an event is held for no reason', row.eventId);
+    }
+  }
+  for (const { eventId, state, event } of all) {
+    scheduler.check(state !== 'processed' || !event || published.has(eventId), 'an event was not published', eventId);
+  }
+}

@@ -1,0 +1,117 @@
+// GoodVision's side: the events of one run, and their delivery to the real receiver.
+import { checkEvent } from '../../core/protocol/check-event';
+import { credentialKey } from '../../core/protocol/credentials';
+import { ACCESS_CHANGED, ACTIVATED } from '../../core/protocol/events';
+import { DEMO_CREDENTIALS, subscriptionEvent } from '../../core/protocol/example';
+import { isRefusal, orRefusal } from '../../core/protocol/refusal';
+import { sign } from '../../core/protocol/signature';
+import { MemoryTable } from '../../core/store/memory-table';
+import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';
+import { Keyring } from '../../lambda/receiver/keyring';
+import { receive } from '../../lambda/receiver/receive';
+import { HOUR, MINUTE, SECOND } from './scheduler';
+import type { World } from './world';
+
+export const CHANGED = 'oem.subscription.changed.v1';
+
+const RECEIVER_TIMEOUT = 10 * SECOND;
+const RETRY_AFTER = [SECOND, 5 * SECOND, 30 * SECOND, 2 * MINUTE, 10 * MINUTE, HOUR, 3 * HOUR];
+const SIGNING_KEY = credentialKey('signing-secret', DEMO_CREDENTIALS['signing-secret']);
+const SCOPE = {
+  applicationId: 'app_demo_saas',
+  environment: 'sandbox',
+  productCodes: ['relaydesk'],
+  organizationIds: 'any',
+  encrypted: false,
+  rotationWindow: HOUR,
+};
+/** Credentials play no part here, so every run shares them, on a clock that stands still. */
+const keyring = new Keyring({
+  settings: SCOPE,
+  changeWindow: { read: async () => undefined },
+  readSecret: async (name) => ({ value: DEMO_CREDENTIALS[name], createdAt: 0 }),
+  now: () => 0,
+});
+
+export const customerOf = (subscriptionId: string) => `org_${subscriptionId}`;
+
+/** Its `marker` lets the content be followed wherever it is copied. */
+export function eventOf(id: string, version: number, marker: string, event_type = CHANGED) {
+  const data = { marker, subject_id: 'member' };
+  return subscriptionEvent({ id, version, event_id: marker, event_type, tenant_id: customerOf(id), data });
+}
+
+export class Sender {
+  /** Each subscription's last version. */
+  readonly latest = new Map<string, number>();
+  private settings = SCOPE;
+  private readonly nonces = new Nonces(new MemoryTable(NONCES_LAYOUT));
+  private sent = 0;
+
+  constructor(private readonly world: World) {}
+
+  /** With versions that never come, twins, notices, and other content under a known id. */
+  planEvents() {
+    const { dice } = this.world;
+    return (dice.chance(0.2) ? ['a', 'b'] : ['a']).flatMap((id) => {
+      const [first, startType] = dice.pick([
+        [1, CHANGED],
+        [2, ACTIVATED],
+        [4, CHANGED],
+      ]);
+      const versions = Array.from({ length: 2 + dice.below(dice.chance(0.1) ? 9 : 4) }, (_, at) => first + at);
+      this.latest.set(id, versions.at(-1));
+      return versions.flatMap((version) => {
+        const event = (suffix, type) => eventOf(id, version, `${id}${version}${suffix}`, type);
+        return [
+          dice.chance(0.88) && event('', version === first ? startType : CHANGED),
+          dice.chance(0.15) && event('twin', dice.pick([CHANGED, CHANGED, ACTIVATED])),
+          dice.chance(0.05) && event('triplet', CHANGED),
+          dice.chance(0.12) && event('member', ACCESS_CHANGED),
+          dice.chance(0.03) && { ...event('conflict', CHANGED), event_id: `${id}${version}` },
+        ].filter(Boolean);
+      });
+    });
+  }
+
+  /** Until then, the first customer's events are quarantined. */
+  leaveCustomerOutUntil(time: number) {
+    this.settings = { ...SCOPE, organizationIds: [customerOf('b')] };
+    this.world.scheduler.at(time, () => {
+      this.settings = SCOPE;
+    });
+  }
+
+  readonly recheck = async (event: string) => orRefusal(() => checkEvent(JSON.parse(event), this.settings, new Map()));
+
+  send(event, attempt = 0) {
+    const { world, settings, nonces } = this;
+    const { scheduler, faults, ledger } = world;
+    const body = Buffer.from(JSON.stringify({ ...event, verification_token: DEMO_CREDENTIALS['verification-token'] }));
+    const signed = { timestamp: String(Math.floor(scheduler.now / 1000)), nonce: `${++this.sent}` };
+    const headers = {
+      'x-gv-delivery-id': 'delivery',
+      'x-gv-event-id': event.event_id,
+      'x-gv-event-type': event.event_type,
+      'x-gv-request-timestamp': signed.timestamp,
+      'x-gv-request-nonce': signed.nonce,
+      'x-gv-signature': sign(SIGNING_KEY, signed, body),
+    };
+    world.actor(`receiver ${event.event_id}`, RECEIVER_TIMEOUT).start(
+      async (actor) => {
+        const receiver = { ...world.accessFor(actor), settings, schemas: new Map(), keyring, nonces };
+        try {
+          await receive(receiver, { headers, body, arrivedAt: 0 }, {});
+          ledger.acknowledged(event.event_id);
+        } catch (error) {
+          if (!isRefusal(error) || !['out_of_scope', 'conflicting_event'].includes(error.code)) throw error;
+        }
+      },
+      (ending) => {
+        // Now and then this was the last attempt.
+        if (ending === 'returned' || attempt === RETRY_AFTER.length || faults.chance(0.1)) return;
+        world.expect(RETRY_AFTER[attempt], () => this.send(event, attempt + 1));
+      },
+    );
+  }
+}

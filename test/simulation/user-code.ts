@@ -1,0 +1,74 @@
+// Handlers that are slow, throw, hang or kill the process, and a `reconcile` that answers anything.
+import { ACCESS_CHANGED, ACTIVATED } from '../../core/protocol/events';
+import { subscriptionStream } from '../../core/store/inbox-row';
+import type { Actor } from './actor';
+import { HOUR, SECOND } from './scheduler';
+import { CHANGED, eventOf } from './sender';
+import type { World } from './world';
+
+const MISDEEDS = ['throw', 'throw', 'throw', 'kill', 'hang'];
+
+export class UserCode {
+  readonly reconciles: 'absent' | 'never answers' | 'latest' | 'anything';
+  private readonly troubleRate: number;
+  /** Which of each event's handlers misbehaves, how, and how many more times. */
+  private readonly trouble = new Map();
+  private answers = 0;
+
+  constructor(private readonly world: World) {
+    this.reconciles = world.dice.pick(['absent', 'absent', 'absent', 'never answers', 'latest', 'anything']);
+    this.troubleRate = world.dice.pick([0, 0.12, 0.35]);
+  }
+
+  handlersFor(actor: Actor) {
+    const react = (event, context) => this.handle(actor, 'reaction', event.data, context);
+    return {
+      onChange: (summary, context) => this.handle(actor, 'onChange', summary, context),
+      on: { [ACTIVATED]: react, [CHANGED]: react, [ACCESS_CHANGED]: react },
+      reconcile: this.reconciles === 'absent' ? undefined : (gap) => this.reconcile(actor, gap),
+    };
+  }
+
+  private async handle(actor: Actor, handler: string, data, { eventId }) {
+    const { ledger, erasure } = this.world;
+    this.world.trace?.(actor, handler, { eventId, version: data.resource_version });
+    erasure.handedOver(data.marker);
+    const trouble = this.troubleOf(eventId);
+    const misdeed = trouble?.handler === handler && trouble.left-- > 0 ? trouble.misdeed : undefined;
+    ledger.handlerStarted(handler, eventId, data, misdeed);
+    await this.work(actor, ledger.rows.get(eventId).stream, misdeed);
+    ledger.handlerReturned(handler, eventId);
+  }
+
+  private troubleOf(eventId: string) {
+    const { dice, faults } = this.world;
+    if (!this.trouble.has(eventId)) {
+      const handler = dice.pick(['onChange', 'reaction']);
+      const trouble = { handler, misdeed: dice.pick(MISDEEDS), left: dice.pick([1, 2, 6, Infinity]) };
+      this.trouble.set(eventId, faults.chance(this.troubleRate) ? trouble : undefined);
+    }
+    return this.trouble.get(eventId);
+  }
+
+  private async reconcile(actor: Actor, { subscriptionId: id, heldVersion }) {
+    const { dice, faults, sender, erasure } = this.world;
+    const marker = `${id}answer${++this.answers}`;
+    this.world.trace?.(actor, 'reconcile', { marker });
+    erasure.appeared(marker);
+    const isWild = this.reconciles === 'anything' && faults.areOn;
+    await this.work(actor, subscriptionStream(id), isWild && dice.chance(0.2) ? dice.pick(MISDEEDS) : undefined);
+    if (this.reconciles === 'never answers') return undefined;
+    if (isWild && dice.chance(0.2)) return dice.pick([undefined, null, 7, {}, eventOf('other', 9, marker).data]);
+    const version = isWild ? dice.below(14) : Math.max(sender.latest.get(id) + 1, heldVersion);
+    return eventOf(id, version, marker).data;
+  }
+
+  private async work(actor: Actor, stream: string, misdeed?: string) {
+    const { dice, faults, ledger } = this.world;
+    const leave = ledger.enterUserCode(stream, actor);
+    await actor.sleep(misdeed === 'hang' ? HOUR : dice.below(faults.chance(0.1) ? 20 * SECOND : 100));
+    if (misdeed === 'kill') await actor.die();
+    leave();
+    if (misdeed) throw new Error('the handler failed');
+  }
+}
