@@ -1,6 +1,7 @@
 // What is stored runs in order, one handler at a time, whatever becomes of the rings.
 import { release } from '../../../core/operations/release';
 import { replay } from '../../../core/operations/replay';
+import { received } from '../../../core/stream/transitions';
 import { gate, HOUR, MemoryStack, MINUTE, v } from '../../support/memory-stack';
 import { CANCELLED } from '../../support/platform';
 
@@ -102,6 +103,19 @@ describe('a replay of an old event whose reaction throws', () => {
     expect((await stack.act(release, ['v5'])).refused).toEqual({});
     expect(stack.changed()).toEqual([2, 3, 5]);
   });
+});
+
+test('a .v2 event that release 0.1.0 processed as a notice moves the state when it is replayed', async () => {
+  const stack = new MemoryStack();
+  const type = 'oem.subscription.changed.v2';
+  await stack.deliver(v(2), v(5));
+  for (const value of [v(3, { event_type: type }), v(4, { event_type: type })]) {
+    const row = received({ value, text: JSON.stringify(value) }, 'delivery', stack.time++);
+    await stack.tables.inbox.replace(undefined, { ...row, stream: 'notice#n', state: 'processed', dueAt: undefined });
+  }
+  await stack.pass(MINUTE);
+  await stack.act(replay, { type });
+  expect(stack.changed()).toEqual([2, 3, 4, 5]);
 });
 
 test('every version of a subscription type moves the state, and waits its turn', async () => {

@@ -1,0 +1,23 @@
+// Runs the commands of docs/operating.md, taken from the page itself.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT } from './processes';
+
+const RUNBOOK = readFileSync(join(ROOT, 'docs/operating.md'), 'utf8');
+
+/**
+ * Runs the section's command that starts with `start`, with its capitalized words filled in from `values`. It gives
+ * the JSON result, with the exit `code`, and the `plan` that was shown.
+ */
+export async function fromRunbook(dev, section, start, values = {}) {
+  const text = RUNBOOK.split(/^#+ /m).find((part) => part.startsWith(`${section}\n`));
+  const line = text.split('\n').find((each) => each.startsWith(`gvhook ${start}`));
+  const words = line.replace(/ +#.*/, '').replace(' --stack STACK', '').split(' ').slice(1);
+  const asks = /replay|release|skip|readmit|import|erase/.test(start);
+  const { code, stdout, stderr } = await dev.cliAs('Operator', [
+    ...words.map((word) => values[word] ?? word),
+    '--json',
+    ...(asks ? ['--yes'] : []),
+  ]);
+  return Object.assign(JSON.parse(stdout), { code, plan: stderr });
+}
