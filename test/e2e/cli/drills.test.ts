@@ -1,11 +1,9 @@
 // Each drill puts a stack right with the commands that the runbook gives, taken from the page itself.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Dev } from '../../support/dev';
 import { CANCELLED, event, unique } from '../../support/platform';
-import { fixture, inParallel, ROOT, range, saved, until } from '../../support/processes';
+import { fixture, inParallel, range, saved, until } from '../../support/processes';
+import { fromRunbook } from '../../support/runbook';
 
-const RUNBOOK = readFileSync(join(ROOT, 'docs/operating.md'), 'utf8');
 const PROPS = { handlers: fixture('handlers.ts'), organizationIds: 'any', gapWindow: 2, retryFor: 1 };
 
 let dev;
@@ -14,20 +12,7 @@ beforeAll(async () => {
 });
 afterEach(() => dev.misbehave({}));
 
-/** Runs the section's command that starts with `start`, with its capitalized words filled in from `values`. */
-async function runbook(section, start, values = {}) {
-  const text = RUNBOOK.split(/^#+ /m).find((part) => part.startsWith(`${section}\n`));
-  const line = text.split('\n').find((each) => each.startsWith(`gvhook ${start}`));
-  const words = line.replace(/ +#.*/, '').replace(' --stack STACK', '').split(' ').slice(1);
-  const asks = /replay|release|readmit|import|erase/.test(start);
-  const { code, stdout } = await dev.cliAs('Operator', [
-    ...words.map((word) => values[word] ?? word),
-    '--json',
-    ...(asks ? ['--yes'] : []),
-  ]);
-  return Object.assign(JSON.parse(stdout), { code });
-}
-
+const runbook = (...args) => fromRunbook(dev, ...args);
 const inState = (state) => dev.json('events', 'list', '--state', state);
 const logged = (outcome, count) => until(() => dev.logs.filter((line) => line.outcome === outcome).length >= count);
 const alarmed = (metric, value = 1) => until(() => dev.logs.some((line) => line[metric] >= value));

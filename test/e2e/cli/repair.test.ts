@@ -47,7 +47,8 @@ test("an in-order event of the example's size costs at most 12 write units, with
     for (const call of dev.aws.calls) usage.count(call);
     costs.push(usage.writeUnits);
   }
-  expect(costs).toEqual([12, 12, 12, 12]);
+  // The first also puts its subscription in the index by organization.
+  expect(costs).toEqual([12, 11, 11, 11]);
 });
 
 test('release names the failing event that is in the way, and skipping that one lets the next run', async () => {
