@@ -16,19 +16,26 @@ export interface StateSources extends StreamStores {
 }
 
 export async function checkStates(stores: StateSources, now: number): Promise<Check[]> {
-  const [unseen, contradictions] = await Promise.all([
+  const [misfiled, unseen, contradictions] = await Promise.all([
+    standing(stores, 'misfiled', 0, (flag, head) => flag.version > (head.version ?? -1)),
     standing(stores, 'unseen', 0, (flag, head) => head.unseen === flag.eventId),
     standing(stores, 'contradiction', now - CONTRADICTIONS_FOR, (flag, head) => flag.at > (head.replaced?.at ?? 0)),
   ]);
+  const replay = (flags: readonly Flag[]): string =>
+    ['gvhook events replay', ...flags.slice(0, MAX_NAMED).map(({ eventId }) => eventId), stores.target].join(' ');
+  const leftByUpgrade: Check = {
+    name: 'misfiled',
+    level: 'warn',
+    detail: `Release 0.1.0 did not move the state for ${named(misfiled, 'event', (flag) => `${flag.eventId} of ${flag.resourceId}`)}.`,
+    fix: replay(misfiled),
+  };
   return [
+    ...(misfiled.length > 0 ? [leftByUpgrade] : []),
     check({
       name: 'unseen',
       warnIf: unseen.length > 0,
       problem: `onChange may not have seen the state of ${named(unseen, 'subscription', (flag) => `${flag.resourceId} (${flag.eventId} was skipped)`)}.`,
-      fix: `once the handler works, gvhook events replay ${unseen
-        .map(({ eventId }) => eventId)
-        .slice(0, MAX_NAMED)
-        .join(' ')} ${stores.target}`,
+      fix: `once the handler works, ${replay(unseen)}`,
       ok: 'No skip has left a state that onChange has not seen.',
     }),
     check({

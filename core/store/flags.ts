@@ -3,7 +3,7 @@
 import type { EventFacts } from './inbox-row';
 import { queryRows, sortable, type Table } from './table';
 
-export type FlagKind = 'unseen' | 'contradiction';
+export type FlagKind = 'unseen' | 'contradiction' | 'misfiled';
 
 export interface Flag {
   readonly stream: string;
@@ -11,6 +11,7 @@ export interface Flag {
   readonly at: number;
   readonly eventId: string;
   readonly resourceId: string;
+  readonly version: number;
   /** In our own words, with nothing from the event. */
   readonly detail?: string;
 }
@@ -18,9 +19,14 @@ export interface Flag {
 export class Flags {
   constructor(private readonly table: Table<Flag>) {}
 
-  async raise(kind: FlagKind, { eventId, resourceId }: EventFacts, at: number, detail?: string): Promise<void> {
+  async raise(
+    kind: FlagKind,
+    { eventId, resourceId, version }: EventFacts,
+    at: number,
+    detail?: string,
+  ): Promise<void> {
     const key = { stream: `flags#${kind}`, position: `${sortable(at)}#${eventId}` };
-    await this.table.replace(undefined, { ...key, at, eventId, resourceId, detail });
+    await this.table.replace(undefined, { ...key, at, eventId, resourceId, version, detail });
   }
 
   /** Oldest first. */

@@ -1,11 +1,8 @@
 // Moves a stream forward, one look and one step at a time. A crash at any point leaves a row due for the sweeper to
 // ring, and a step that someone else overtakes is decided again from a new look.
-import { checkSubscription } from '../protocol/built-in-schema';
-import { isSubscriptionType } from '../protocol/events';
-import { isRefusal, orRefusal } from '../protocol/refusal';
-import { isFinished, isOfSubscription, subscriptionStream } from '../store/inbox-row';
+import { isFinished, subscriptionStream } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
-import { enlist } from './enlist';
+import { enlist, isMisfiledAsNotice } from './enlist';
 import { awaitRetry, recordDeath } from './failure';
 import { finishProcessed, finishSkipped, supersede, tendFinished } from './finish';
 import { announceWait, hold, raiseGapAlarm, wakeNext } from './hold';
@@ -91,11 +88,6 @@ async function completeRows(runner: Runner, view: View, next: Row): Promise<bool
     if (!view.entries.some(({ eventId }) => eventId === row.eventId)) await runner.entries.add(row);
   }
   return false;
-}
-
-function isMisfiledAsNotice(row: Row): boolean {
-  if (isOfSubscription(row) || !isSubscriptionType(row.eventType)) return false;
-  return !isRefusal(orRefusal(() => checkSubscription(JSON.parse(row.event).data)));
 }
 
 /** `waits` if nothing was written to the head, and the event stays in the way. */

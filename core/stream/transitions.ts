@@ -201,7 +201,7 @@ export function withdrawn(row: InboxRow, settings: ProcessorSettings, moment: Mo
   return withHistory<InboxRow>({ ...done, withdrawn: true }, 'withdrawn', moment);
 }
 
-/** Release 0.1.0 took a subscription event for a notice unless its type ended in `.v1`. */
+/** What it was allowed in the stream that it leaves does not hold in the other. */
 export function movedToStream(row: UnfinishedRow, stream: string): UnfinishedRow {
   return { ...row, stream, pastGap: undefined, failsAlone: undefined };
 }
