@@ -5,7 +5,7 @@ import type { Subscription } from '../../../core/protocol/events';
 import { contentDigest, isObject } from '../../../core/protocol/exact-json';
 import { Refusal } from '../../../core/protocol/refusal';
 import { checkDataScope, type Scope } from '../../../core/protocol/scope';
-import { connect, operatorName, type TargetOptions } from '../../connection/connect';
+import { connect, operatorName, requireThisRelease, type TargetOptions } from '../../connection/connect';
 import { type FileRecord, readRecords } from '../../records';
 import { agree, type ConfirmOptions, count, firstFew, output } from '../../terminal/terminal';
 
@@ -17,6 +17,7 @@ interface ImportOptions extends TargetOptions, ConfirmOptions {
 
 export async function importFile(path: string, options: ImportOptions): Promise<void> {
   const connection = await connect(options);
+  if (options.replace) requireThisRelease(connection);
   const request = { summaries: readSummaries(path, connection.deployment.settings), replace: options.replace };
   const total = request.summaries.length;
   const changes = await planImport(connection, request);
@@ -50,7 +51,7 @@ function describe(change: ImportChange, target: string): string[] {
     passesOver.length > 0 &&
       `It passes over ${count(passesOver.length, 'waiting event')}, which will be superseded: ${some(passesOver)}.`,
     toReplay.length > 0 &&
-      `${count(toReplay.length, 'superseded event')} above it will run in full if replayed: gvhook events replay --state superseded --subscription ${subscriptionId} ${target}`,
+      `${count(toReplay.length, 'superseded event')} above it will run in full if replayed: gvhook events replay --state superseded --subscription ${subscriptionId} ${target} (which also runs the reactions of any below it)`,
     seenByOnChange !== undefined &&
       `onChange has seen version ${seenByOnChange}, so your own version guard will refuse lower ones until you lower the version in your database too.`,
   ];
