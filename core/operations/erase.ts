@@ -10,7 +10,7 @@ import {
   subscriptionStream,
 } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
-import { type Head, isHead } from '../store/subscriptions';
+import { type Head, type HeadFields, isHead } from '../store/subscriptions';
 import { wakeNext } from '../stream/hold';
 import { saveHead } from '../stream/processor';
 import { emptied, type Moment } from '../stream/transitions';
@@ -31,6 +31,8 @@ export interface ErasePlan {
   readonly events: readonly Found[];
   readonly subscriptions: readonly Found[];
   readonly quarantined: readonly QuarantineRow[];
+  /** Streams with events that have no content. If an erase was stopped, a processor may still hold one in memory. */
+  readonly emptiedStreams: readonly string[];
 }
 
 function foundEvent({ stream, eventId, eventType, history }: InboxRow): Found {
@@ -38,9 +40,24 @@ function foundEvent({ stream, eventId, eventType, history }: InboxRow): Found {
   return { stream, eventId, since: eventType === RECONCILED ? 0 : (history[0]?.at ?? 0) };
 }
 
+export function isEmpty({ events, subscriptions, quarantined }: ErasePlan): boolean {
+  return events.length + subscriptions.length + quarantined.length === 0;
+}
+
+/** An empty plan need not be carried out. So, unless it is a dry run, this first sees that no processor has content. */
+export async function planErase(operator: Operator, organizationId: string, dryRun = false): Promise<ErasePlan> {
+  const plan = await findContent(operator, organizationId);
+  if (dryRun || !isEmpty(plan) || plan.emptiedStreams.length === 0) return plan;
+  await mapWithProgress(operator, 'Waiting for handlers', plan.emptiedStreams, (stream) =>
+    rewriteHead(operator, stream, () => ({})),
+  );
+  return findContent(operator, organizationId);
+}
+
 /** The order follows the content's own way: from the quarantine to the inbox, and from there to a summary. */
-export async function planErase(operator: Operator, organizationId: string): Promise<ErasePlan> {
+async function findContent(operator: Operator, organizationId: string): Promise<ErasePlan> {
   const { quarantine, inbox, subscriptions } = operator;
+  const emptiedStreams = new Set<string>();
   const isTheirs = (row: Pick<Head, 'organizationId'>, content: string | undefined): boolean =>
     row.organizationId === organizationId && content !== undefined;
   return {
@@ -48,12 +65,11 @@ export async function planErase(operator: Operator, organizationId: string): Pro
     quarantined: await collect(operator, 'Reading the quarantine', quarantine.scan(), (row) => {
       return isTheirs(row, row.event) && { ...row, event: undefined };
     }),
-    events: await collect(
-      operator,
-      'Reading the inbox',
-      inbox.scan(),
-      (row) => isTheirs(row, row.event) && foundEvent(row),
-    ),
+    events: await collect(operator, 'Reading the inbox', inbox.scan(), (row) => {
+      if (row.organizationId === organizationId && row.event === undefined) emptiedStreams.add(row.stream);
+      return isTheirs(row, row.event) && foundEvent(row);
+    }),
+    emptiedStreams: [...emptiedStreams],
     subscriptions: await collect(operator, 'Reading the subscriptions', subscriptions.scan(), (row) => {
       return isHead(row) && isTheirs(row, row.summary) && { stream: row.stream, since: row.storedAt ?? 0 };
     }),
@@ -66,14 +82,17 @@ export async function carryOutErase(operator: Operator, first: ErasePlan, by: st
   let plan = first;
   let isLeft: boolean;
   do {
-    await eraseFound(operator, plan, by);
-    plan = await planErase(operator, first.organizationId);
+    const visited = await eraseFound(operator, plan, by);
+    plan = await findContent(operator, first.organizationId);
     const times = [...plan.events, ...plan.subscriptions].map(({ since }) => since);
     isLeft = [...times, ...plan.quarantined.map(({ receivedAt }) => receivedAt)].some((time) => time <= startedAt);
+    // Another erase, stopped halfway, has emptied an event that this one never saw.
+    isLeft ||= plan.emptiedStreams.some((stream) => !visited.has(stream));
   } while (isLeft);
 }
 
-async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Promise<void> {
+/** Returns the streams whose heads it has written. */
+async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Promise<Set<string>> {
   const readmitted = await mapWithProgress(operator, 'Erasing the quarantine', plan.quarantined, (row) =>
     eraseQuarantined(operator, row, { at: operator.now(), by }),
   );
@@ -83,12 +102,14 @@ async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Prom
     // One at a time, or the event that is made due could be one that is just being erased.
     for (const { eventId = '' } of group) await eraseEvent(operator, eventId, by);
   });
-  const streams = groupBy([...events, ...plan.subscriptions], ({ stream }) => stream).map(
-    ([found]) => found?.stream ?? '',
+  const streams = new Set([...[...events, ...plan.subscriptions].map(({ stream }) => stream), ...plan.emptiedStreams]);
+  // An event of this customer's may lie in the stream of another's subscription, whose summary stays.
+  const withoutSummary = (head?: Head): HeadFields =>
+    head?.organizationId === plan.organizationId ? { summary: undefined, unseen: undefined } : {};
+  await mapWithProgress(operator, 'Erasing subscriptions', [...streams], (stream) =>
+    rewriteHead(operator, stream, withoutSummary),
   );
-  await mapWithProgress(operator, 'Erasing subscriptions', streams, (stream) =>
-    eraseSummary(operator, stream, plan.organizationId),
-  );
+  return streams;
 }
 
 async function eraseEvent(operator: Operator, eventId: string, by: string): Promise<void> {
@@ -108,18 +129,16 @@ async function eraseEvent(operator: Operator, eventId: string, by: string): Prom
 }
 
 /**
- * After the stream's events, and after any handler that is running. It writes the head even where there is no summary:
+ * After the stream's events, and after any handler that is running. It writes the head even if nothing changes:
  * a processor that has read an event already then fails to take its lease.
  */
-function eraseSummary(operator: Operator, stream: string, organizationId: string): Promise<void> {
+function rewriteHead(operator: Operator, stream: string, change: (head?: Head) => HeadFields): Promise<void> {
   return whenFree(
     operator,
     () => operator.subscriptions.read(stream),
     async (stored) => {
-      // An event of this customer's may lie in the stream of another's subscription, whose summary stays.
-      const fields = stored.head?.organizationId === organizationId ? { summary: undefined, unseen: undefined } : {};
       await wakeNext(operator, stored);
-      await saveHead(operator, { stream, head: stored.head }, fields);
+      await saveHead(operator, { stream, head: stored.head }, change(stored.head));
     },
   );
 }

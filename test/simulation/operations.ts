@@ -1,5 +1,5 @@
 // What an operator does. To add an operation, add a line to OPERATIONS.
-import { carryOutErase, planErase } from '../../core/operations/erase';
+import { carryOutErase, isEmpty, planErase } from '../../core/operations/erase';
 import { type EventAction, withoutObjection } from '../../core/operations/event-action';
 import { carryOutImport, planImport } from '../../core/operations/import';
 import type { Operator } from '../../core/operations/operator';
@@ -38,7 +38,9 @@ export const OPERATIONS: Record<string, Operation> = {
     };
   },
   erase: (world, id) => async (operator) => {
+    const finishedAtOnce = world.erasure.begin(id);
     const plan = await planErase(operator, customerOf(id));
+    if (isEmpty(plan)) return finishedAtOnce();
     await readPlan(world, operator);
     const finished = world.erasure.begin(id);
     await carryOutErase(operator, plan, BY);

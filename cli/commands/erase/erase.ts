@@ -1,5 +1,5 @@
 import { count } from '../../../core/count';
-import { carryOutErase, planErase } from '../../../core/operations/erase';
+import { carryOutErase, isEmpty, planErase } from '../../../core/operations/erase';
 import { connect, operatorName, type TargetOptions } from '../../connection/connect';
 import { agree, type ConfirmOptions, output } from '../../terminal/terminal';
 
@@ -8,14 +8,14 @@ export async function erase(
 ): Promise<void> {
   const connection = await connect(options);
   const { organization } = options;
-  const found = await planErase(connection, organization);
+  const found = await planErase(connection, organization, options.dryRun);
   const counts = {
     events: found.events.length,
     subscriptions: found.subscriptions.length,
     quarantined: found.quarantined.length,
   };
   const result = { organization, dryRun: Boolean(options.dryRun), ...counts };
-  if (Object.values(counts).every((number) => number === 0)) {
+  if (isEmpty(found)) {
     return output(options, result, () => [`Nothing is stored for ${organization}.`]);
   }
   const what = `${count(counts.events, 'event')}, ${count(counts.subscriptions, 'subscription')} and ${count(counts.quarantined, 'quarantined event')}`;

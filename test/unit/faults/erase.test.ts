@@ -136,3 +136,21 @@ test('an erase that is stopped after the event in the way leaves the stream movi
   await stack.pass(MINUTE);
   expect(stack.changed()).toEqual([2, 4]);
 });
+
+test('an erase that is run again waits for a handler whose event the first one erased', async () => {
+  const stack = new MemoryStack();
+  const handling = gate();
+  stack.inHandler = () => handling.wait();
+  await stack.store(v(2), { rings: false });
+  const running = stack.handle('v2');
+  await handling.reached;
+  stack.fail(({ actor, method }) => actor === 'operator' && method === 'delete');
+  await expect(stack.erase()).rejects.toThrow('the store is down');
+  const planning = planErase(stack.operator, 'org_customer_demo');
+  await nextTurn();
+  handling.open();
+  const [plan] = await Promise.all([planning, running]);
+  expect(plan.subscriptions).toHaveLength(1);
+  await carryOutErase(stack.operator, plan, OPERATOR);
+  expectNothingLeft(stack);
+});
