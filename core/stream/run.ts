@@ -1,4 +1,5 @@
 import { ACCESS_CHANGED, type WebhookEvent } from '../protocol/events';
+import { isOfSubscription } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { describeError, recordFailure } from './failure';
 import { finishProcessed } from './finish';
@@ -13,7 +14,9 @@ import type { Row, View } from './view';
 export async function run(runner: Runner, view: View, row: Row, decision: Run): Promise<void> {
   const head: HeadFields = view.head ?? {};
   const offered = decision.advances && decision.callsOnChange ? row.version : head.offered;
-  const leased = await takeLease(runner, view, { eventId: row.eventId }, { offered });
+  // A customer's events are found by this, also if the first of them never commits.
+  const organizationId = head.organizationId ?? (isOfSubscription(row) ? row.organizationId : undefined);
+  const leased = await takeLease(runner, view, { eventId: row.eventId }, { offered, organizationId });
 
   // Each handler gets arguments of its own, so that what one does to them is not seen by the next.
   const parse = (): WebhookEvent => JSON.parse(row.event);

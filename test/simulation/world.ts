@@ -77,6 +77,7 @@ export class World {
     await scheduler.runUntil(this.plan(), onQuiet);
     faults.end();
     const giveUpAt = scheduler.now + 8 * HOUR;
+    while (!this.isIdle() && scheduler.now < giveUpAt) await scheduler.runUntil(scheduler.now + MINUTE, onQuiet);
     await scheduler.runUntil(scheduler.now + SETTLING_TIME, onQuiet);
     while (!this.isAtRest() && scheduler.now < giveUpAt) await scheduler.runUntil(scheduler.now + MINUTE, onQuiet);
     checkNothingIsStranded(this);
@@ -146,13 +147,16 @@ export class World {
     return Math.max(START + spread + 10 * MINUTE, ...outages.map((end) => end + 3 * MINUTE));
   }
 
+  private isIdle() {
+    return this.expected + this.scheduler.running + this.queue.depth() === 0;
+  }
+
   private isAtRest() {
-    const { scheduler, ledger, queue } = this;
+    const { scheduler, ledger } = this;
     const isBusy = ({ state, unpublished, history }) =>
       state === 'pending' || unpublished || history.at(-1).at > scheduler.now - SETTLING_TIME;
     const movedLately = [...ledger.heads.values()].some(({ storedAt }) => storedAt > scheduler.now - SETTLING_TIME);
-    const isIdle = this.expected + scheduler.running + queue.depth() === 0;
-    return isIdle && !movedLately && ![...ledger.rows.values()].some(isBusy);
+    return this.isIdle() && !movedLately && ![...ledger.rows.values()].some(isBusy);
   }
 
   private process(actor: Actor, eventId: string) {

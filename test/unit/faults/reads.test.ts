@@ -104,3 +104,12 @@ describe('among 2,000 events, a question reads rows in proportion to its answer'
     expect(stack.rowsRead).toBeLessThanOrEqual(20 * 5);
   });
 });
+
+test('a subscription whose first event has failed is listed under its customer', async () => {
+  const stack = new MemoryStack({ retryFor: 1000 });
+  stack.inHandler = () => Promise.reject(new Error('no account'));
+  await stack.deliver(v(2));
+  await stack.pass(2 * MINUTE);
+  expect(stack.states()).toEqual({ v2: 'failed' });
+  expect(await found(stack, { organization: 'org_customer_demo' })).toEqual(['v2']);
+});
