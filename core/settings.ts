@@ -29,6 +29,7 @@ export interface ProcessorSettings {
   readonly onGap: 'hold' | 'apply';
   readonly retryFor: number;
   readonly retention?: number;
+  readonly quietFor?: number;
   /** The products that an answer from `reconcile` may name. Without them, only the held event's own. */
   readonly productCodes?: readonly string[];
 }

@@ -23,6 +23,8 @@ const METRIC_UNIT = {
   Sweeps: 'Count',
   FailedEvents: 'Count',
   OldestDueAge: 'Seconds',
+  FailingFor: 'Seconds',
+  QuietFor: 'Seconds',
 } as const;
 
 export type MetricName = keyof typeof METRIC_UNIT;

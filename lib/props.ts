@@ -102,6 +102,12 @@ export interface WebhookReceiverProps {
   readonly alarmTopic?: ITopic;
 
   /**
+   * Alarms after this long without a new event, as when the Console has paused deliveries. At least 5 minutes.
+   * @default - no such alarm
+   */
+  readonly quietFor?: Duration;
+
+  /**
    * Your own key for the tables, queues, secrets and logs.
    * @default - keys that AWS manages
    */

@@ -14,6 +14,7 @@ import { DEFAULT_PATH, processorSettings, receiverSettings } from './config/sett
 import { propMistakes } from './config/validate-props';
 import { createBundles } from './functions/bundles';
 import { createFunctions, DEFAULT_PROCESSOR_TIMEOUT } from './functions/functions';
+import { topicMistakes } from './monitoring/alarm-topic';
 import { createAlarms } from './monitoring/alarms';
 import { createDashboard } from './monitoring/dashboard';
 import { letLogsUse } from './monitoring/logs';
@@ -40,7 +41,7 @@ export class WebhookReceiver extends Construct {
 
   constructor(scope: Construct, id: string, props: WebhookReceiverProps) {
     super(scope, id);
-    const mistakes = propMistakes(props ?? {});
+    const mistakes = [...propMistakes(props ?? {}), ...topicMistakes(this, props?.alarmTopic)];
     const bundles = createBundles(this, props ?? {}, mistakes);
     if (mistakes.length > 0) {
       throw new Error(`The props of WebhookReceiver ${this.node.path} need fixing:\n- ${mistakes.join('\n- ')}`);
@@ -68,7 +69,7 @@ export class WebhookReceiver extends Construct {
     this.processor = functions.processor;
     this.callbacks = functions.callbacks;
     this.api = endpoint.httpApi;
-    this.alarms = createAlarms(this, props, { endpoint, receiver, deadLetters: resources.deadLetters });
+    this.alarms = createAlarms(this, props, { ...functions, ...resources, endpoint });
     this.dashboard = createDashboard(this, this.alarms, { ...functions, ...resources, ...endpoint });
     this.addOutputs(props, resources, receiver);
   }

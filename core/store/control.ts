@@ -22,6 +22,8 @@ export interface RetentionChange {
 
 export interface ControlState {
   readonly lastSweepAt?: number;
+  /** The first sweep under `quietFor`. Silence before it does not count. */
+  readonly quietWatchSince?: number;
   readonly backfill?: Backfill;
   readonly retention?: RetentionChange;
 }

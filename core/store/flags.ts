@@ -1,9 +1,9 @@
 // Short lists of events that want an operator's attention, so that `doctor` finds them without reading every stream.
-// A flag is written before what it announces and may outlive it, so a reader checks it against the stream.
+// A flag is written before what it announces and may outlive it, so a reader checks it against the stream or the row.
 import type { EventFacts } from './inbox-row';
 import { queryRows, sortable, type Table } from './table';
 
-export type FlagKind = 'unseen' | 'contradiction' | 'misfiled';
+export type FlagKind = 'unseen' | 'contradiction' | 'failing' | 'misfiled';
 
 export interface Flag {
   readonly stream: string;

@@ -1,5 +1,6 @@
-// Gives the rows of release 0.1.0 their entries and their place in the index by time. `cdk deploy` is the whole upgrade.
+// Gives the rows of release 0.1.0 their entries, flags and place in the index by time. `cdk deploy` is the whole upgrade.
 import { undefinedOn } from '../errors';
+import { isFailing } from '../queries/failing-events';
 import type { Backfill, ControlState } from '../store/control';
 import type { Stores } from '../store/stores';
 import { enlist } from './enlist';
@@ -20,7 +21,10 @@ export function backfillOf({ backfill, lastSweepAt = -Infinity }: ControlState, 
 export async function backfillStep(stores: Stores, { stage, cursor, rowsRead }: Backfill): Promise<Backfill> {
   if (stage === 'inbox') {
     const { rows, next } = await stores.inbox.scanPage(PASS_PAGE, cursor);
-    await forEachRow(rows, (row) => enlist(stores, row));
+    await forEachRow(rows, async (row) => {
+      if (isFailing(row)) await stores.flags.raise('failing', row, row.retry.since);
+      await enlist(stores, row);
+    });
     return { stage: next ? stage : 'quarantine', cursor: next, rowsRead: rowsRead + rows.length };
   }
   if (stage === 'quarantine') {

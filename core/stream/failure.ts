@@ -39,6 +39,8 @@ export async function recordFailure(
   if (inTheWay) await processor.subscriptions.startWaiting(row);
   else await leaveWaitingList(processor, view, row);
   const policy = { retryFor: processor.settings.retryFor, inTheWay, now: processor.now() };
+  // At every failure, so that a flag that was lost or removed too early comes back.
+  await processor.flags.raise('failing', row, row.retry?.since ?? policy.now);
   const saved = await processor.inbox.change(row.eventId, (found) =>
     isUnfinished(found) && found.retry?.lease !== failure.lease ? afterFailure(found, failure, policy) : undefined,
   );
@@ -48,7 +50,8 @@ export async function recordFailure(
     ...idsOf(row),
     tries: saved.retry?.tries,
   };
-  processor.report('event', { ...fields, ...failure.logged }, { HandlerErrors: 1 });
+  const FailingFor = Math.max(policy.now - (saved.retry?.since ?? policy.now), 0) / 1000;
+  processor.report('event', { ...fields, ...failure.logged }, { HandlerErrors: 1, FailingFor });
 }
 
 /** Counts an expired lease against the event that it names, and clears it. */

@@ -1,7 +1,8 @@
 import type { ProcessorSettings } from '../settings';
 import type { Doorbell } from '../store/queue';
 import type { Stores } from '../store/stores';
-import type { Report } from '../telemetry';
+import type { Metrics, Report } from '../telemetry';
+import { gauges } from './gauges';
 import { RING_GRACE } from './transitions';
 import { upkeep } from './upkeep';
 
@@ -33,12 +34,14 @@ export async function sweep(sweeper: Sweeper): Promise<void> {
   await doorbell.ringAll(rings, ({ dueAt }) => `${dueAt} ${Math.floor((startedAt - dueAt) / RING_GRACE)}`);
 
   const backlog = { FailedEvents: failed.length, OldestDueAge: (startedAt - (due[0]?.dueAt ?? startedAt)) / 1000 };
+  let measured: Metrics = {};
   let completed = 0;
   try {
+    measured = await gauges(sweeper, startedAt);
     await upkeep(sweeper, startedAt);
     completed = 1;
   } finally {
     // Upkeep that keeps failing sets off the sweeper's own alarm, and blinds no other.
-    report('sweep', { rung: rings.length, depth }, { Sweeps: completed, ...backlog });
+    report('sweep', { rung: rings.length, depth }, { Sweeps: completed, ...backlog, ...measured });
   }
 }

@@ -39,12 +39,12 @@ const PROCESSOR: Permissions = {
   inbox: ['dynamodb:GetItem', 'dynamodb:PutItem'],
   subscriptions: ['dynamodb:Query', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   queue: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'],
-  eventBus: ['events:PutEvents'],
+  eventBus: ['events:PutEvents', 'events:DescribeEventBus'],
 };
 
 const SWEEPER: Permissions = {
   inbox: ['dynamodb:Scan', 'dynamodb:GetItem', 'dynamodb:PutItem'],
-  subscriptions: ['dynamodb:Query', 'dynamodb:GetItem', 'dynamodb:PutItem'],
+  subscriptions: ['dynamodb:Query', 'dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   quarantine: ['dynamodb:Scan'],
   listIndexes: ['dynamodb:Query'],
   dueIndex: ['dynamodb:Query'],

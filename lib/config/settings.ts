@@ -17,6 +17,7 @@ export function processorSettings(props: WebhookReceiverProps): ProcessorSetting
     onGap: props.onGap ?? PROCESSOR_DEFAULTS.onGap,
     retryFor: props.retryFor?.toMilliseconds() ?? PROCESSOR_DEFAULTS.retryFor,
     retention: props.retention?.toMilliseconds(),
+    quietFor: props.quietFor?.toMilliseconds(),
     productCodes: props.productCodes,
   };
 }

@@ -101,6 +101,8 @@ const RULES: Rules<WebhookReceiverProps> = {
   rotationWindow: duration(),
   maxConcurrency: wholeNumber(2, 1000),
   alarmTopic: having('topicArn', 'an sns.ITopic'),
+  quietFor: (value, props) =>
+    duration()(value, props) || (value.toMilliseconds() < 300_000 && 'must be 5 minutes or more: a number is seconds'),
   encryptionKey: (key, props) =>
     having('keyArn', 'a kms.IKey')(key, props) || ('aliasName' in key && 'must be a key: IAM cannot grant by alias'),
   logRetention: (value) => {

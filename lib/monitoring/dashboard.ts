@@ -31,7 +31,11 @@ export function createDashboard(
       ),
     ],
     [
-      graph('Processing', [...sums('Processed', 'HandlerErrors'), processor.metricErrors()]),
+      graph(
+        'Processing',
+        [...sums('Processed', 'HandlerErrors'), processor.metricErrors()],
+        [ownMetric(scope, 'FailingFor', peak)],
+      ),
       graph('Waiting for an operator', [
         ownMetric(scope, 'FailedEvents', peak),
         ...sums('OverdueGaps', 'SkippedReactions', 'Contradictions'),

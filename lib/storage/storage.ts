@@ -12,6 +12,9 @@ import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import type { IndexLayout, Layout } from '../../core/store/table';
 import { explainToNag, marked } from '../template/parts';
 
+/** AWS's advice. It also means that a processor is dead long before its message comes back. */
+export const TIMEOUTS_UNTIL_REDELIVERY = 6;
+
 export type Tables = Readonly<Record<TableName, Table>>;
 
 export interface Queues {
@@ -77,8 +80,7 @@ export function createQueues(scope: Construct, encryptionKey: IKey | undefined, 
     ...common,
     fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
     deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
-    // AWS's advice. It also means that a processor is dead long before its message comes back.
-    visibilityTimeout: Duration.seconds(6 * processorTimeout.toSeconds()),
+    visibilityTimeout: Duration.seconds(TIMEOUTS_UNTIL_REDELIVERY * processorTimeout.toSeconds()),
     deadLetterQueue: { queue: deadLetters, maxReceiveCount: 5 },
   });
   return { queue: marked(scope, 'queue', queue), deadLetters: marked(scope, 'deadLetters', deadLetters) };

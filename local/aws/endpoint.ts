@@ -49,6 +49,8 @@ export async function startAwsEndpoint(folder: DataFolder, stack: Deployed): Pro
         ? sendJson(response, 200, reply)
         : fail(response, 400, 'ResourceNotFoundException', 'No such secret or version.');
     }
+    // The stand-in is whichever bus the stack names: an imported one cannot be looked up from here.
+    if (action === 'DescribeEventBus') return sendJson(response, 200, await json(request));
     if (action === 'PutEvents') return putEvents(stack, request, response);
     if (invoked) return invoke(stack.functions.get(decodeURIComponent(invoked)), request, response);
     return answerQuery(stack, new URLSearchParams(await text(request)), response);

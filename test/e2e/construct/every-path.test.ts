@@ -196,7 +196,11 @@ describe('least privilege', () => {
       const TableName = input.TableName ?? Object.keys(input.RequestItems ?? {})[0];
       const { QueueUrl, SecretId, FunctionName, StackName, IndexName, Entries } = input;
       const name =
-        TableName ?? QueueUrl ?? SecretId ?? FunctionName ?? (StackName ? 'AWS::StackId' : Entries[0].EventBusName);
+        TableName ??
+        QueueUrl ??
+        SecretId ??
+        FunctionName ??
+        (StackName ? 'AWS::StackId' : (input.Name ?? Entries[0].EventBusName));
       const resource = StackName ? name : spell({ Ref: /(\w+)(\.fifo)?$/.exec(name)[1] });
       return `${action.replace('SendMessageBatch', 'SendMessage')} on ${resource}${IndexName ? `/index/${IndexName}` : ''}`;
     });
