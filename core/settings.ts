@@ -40,7 +40,7 @@ export type FunctionName = 'receiver' | 'processor' | 'sweeper' | 'callbacks';
 
 export type TableName = 'nonces' | 'inbox' | 'subscriptions' | 'quarantine';
 
-/** The key of our metadata in a template, and the description of the output that holds a `Deployment`. */
+/** The key of our metadata in a template, and the description of the output in which 0.1.0 has a `Deployment`. */
 export const MARKER = 'goodvision-webhooks';
 
 export type Part = TableName | CredentialName | FunctionName | 'queue' | 'deadLetters';

@@ -1,10 +1,11 @@
-import { CfnOutput, Stack } from 'aws-cdk-lib';
+import { CfnOutput, type CfnResource, Stack } from 'aws-cdk-lib';
 import type { IHttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import type { Alarm, Dashboard } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Grant, IGrantable, IRole } from 'aws-cdk-lib/aws-iam';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
-import { type Deployment, MARKER } from '../core/settings';
+import { DEPLOYMENT_KEY, describeUrlOutput } from '../core/deployment-pointer';
+import type { Deployment } from '../core/settings';
 import { Access } from './access/permissions';
 import { createDomain } from './api/domain';
 import { gatewayOrigin, letRouteInvoke } from './api/endpoint';
@@ -97,7 +98,9 @@ export class WebhookReceiver extends Construct {
       deadLetterQueueUrl: resources.deadLetters.queueUrl,
       receiverFunction: receiver.functionArn,
     };
-    new CfnOutput(this, 'Url', { value: this.url, description: 'The callback URL for the GoodVision Console' });
-    new CfnOutput(this, 'Gvhook', { value: Stack.of(this).toJsonString(deployment), description: MARKER });
+    // Nothing depends on the schedule, so it can refer to all the rest without a cycle.
+    const holder = this.node.findChild('Schedule') as CfnResource;
+    holder.addMetadata(DEPLOYMENT_KEY, Stack.of(this).toJsonString(deployment));
+    new CfnOutput(this, 'Url', { value: this.url, description: describeUrlOutput(holder.logicalId) });
   }
 }

@@ -1,7 +1,8 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { httpHandler } from '../core/aws/http-handler';
-import { type Deployment, MARKER } from '../core/settings';
+import { DEPLOYMENT_KEY } from '../core/deployment-pointer';
+import type { Deployment } from '../core/settings';
 import type { SynthesizedStack } from './assembly/synthesize';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from './assembly/template';
 import { type AwsEndpoint, type Deployed, startAwsEndpoint } from './aws/endpoint';
@@ -174,9 +175,9 @@ export class LocalStack implements Deployed {
 }
 
 function deploymentsOf(template: Template, lookup: Lookup): Deployment[] {
-  return Object.values(template.Outputs ?? {})
-    .filter(({ Description }) => Description === MARKER)
-    .map(({ Value }) => JSON.parse(evaluate(Value, lookup)));
+  return resourcesOf(template)
+    .flatMap(([, { Metadata }]) => Metadata?.[DEPLOYMENT_KEY] ?? [])
+    .map((text) => JSON.parse(evaluate(text, lookup)));
 }
 
 function schedule(target: LocalFunction): NodeJS.Timeout {

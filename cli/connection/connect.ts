@@ -1,11 +1,10 @@
 import { statSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { awsCall, isAwsCallError, UserError, undefinedOn } from '../../core/errors';
 import type { Operator } from '../../core/operations/operator';
-import { type Deployment, MARKER, PROCESSOR_DEFAULTS } from '../../core/settings';
+import { type Deployment, PROCESSOR_DEFAULTS } from '../../core/settings';
 import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { NONCES_LAYOUT } from '../../core/store/nonces';
@@ -15,6 +14,7 @@ import { SYSTEM_CLOCK } from '../../core/stream/clock';
 import { DataFolder, DEFAULT_DATA_FOLDER, LOCAL_CREDENTIALS, LOCAL_REGION } from '../../local/data-folder';
 import { withProgress } from '../terminal/progress';
 import type { OutputOptions } from '../terminal/terminal';
+import { describeStack } from './describe-stack';
 
 export interface TargetOptions extends OutputOptions {
   readonly stack?: string;
@@ -123,14 +123,6 @@ function isAlive(pid: number): boolean {
   } catch {
     return false;
   }
-}
-
-async function describeStack(name: string, config: ClientConfig): Promise<Deployment[]> {
-  const reply = new CloudFormationClient(config).send(new DescribeStacksCommand({ StackName: name }));
-  const outputs = (await awsCall('cloudformation:DescribeStacks', reply)).Stacks?.[0]?.Outputs ?? [];
-  return outputs
-    .filter(({ Description }) => Description === MARKER)
-    .map(({ OutputValue = '' }) => JSON.parse(OutputValue));
 }
 
 function pickReceiver(deployments: readonly Deployment[], id: string | undefined): Deployment {

@@ -52,7 +52,7 @@ const SWEEPER: Permissions = {
 };
 
 const READ_EVENTS: Permissions = {
-  stack: ['cloudformation:DescribeStacks'],
+  stack: ['cloudformation:DescribeStacks', 'cloudformation:DescribeStackResource'],
   inbox: ['dynamodb:GetItem', 'dynamodb:BatchGetItem', 'dynamodb:Scan'],
   dueIndex: ['dynamodb:Query'],
   listIndexes: ['dynamodb:Query'],

@@ -10,7 +10,6 @@ export interface Resource<Properties = JsonObject> {
 export interface Template {
   readonly Resources?: Record<string, Resource>;
   readonly Parameters?: Record<string, { readonly Default?: unknown }>;
-  readonly Outputs?: Record<string, { readonly Value: unknown; readonly Description?: string }>;
 }
 
 /** The value of a `Ref`, or with `attribute`, of a `Fn::GetAtt`. */

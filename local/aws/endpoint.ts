@@ -2,7 +2,8 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { json, text } from 'node:stream/consumers';
 import dynalite from 'dynalite';
 import { buildApp } from 'fauxqs';
-import { type Deployment, MARKER } from '../../core/settings';
+import { DEPLOYMENT_KEY, describeUrlOutput } from '../../core/deployment-pointer';
+import type { Deployment } from '../../core/settings';
 import { type DataFolder, LOCAL_ACCOUNT, LOCAL_REGION } from '../data-folder';
 import type { LocalFunction } from '../functions/local-function';
 import { listenOnLoopback, sendJson } from '../listen';
@@ -104,18 +105,23 @@ function answerQuery({ stackName, deployments }: Deployed, query: URLSearchParam
 
   if (action === 'GetCallerIdentity') {
     answer(tag('Arn', `arn:aws:iam::${LOCAL_ACCOUNT}:user/local`));
-  } else if (action !== 'DescribeStacks') {
+  } else if (action !== 'DescribeStacks' && action !== 'DescribeStackResource') {
     refuse(
       'NotImplemented',
       'gvhook dev does not run this service. Point its AWS_ENDPOINT_URL_ variable elsewhere with --env-file.',
     );
   } else if (query.get('StackName') !== stackName) {
     refuse('ValidationError', 'The stack does not exist');
-  } else {
-    const values = deployments.map((deployment) =>
-      JSON.stringify(deployment).replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`),
+  } else if (action === 'DescribeStacks') {
+    // A receiver's place in the list stands in for its resource's logical id.
+    const outputs = deployments.map(({ url }, place) =>
+      tag('member', tag('Description', describeUrlOutput(String(place))), tag('OutputValue', url)),
     );
-    const outputs = values.map((value) => tag('member', tag('Description', MARKER), tag('OutputValue', value)));
     answer(tag('Stacks', tag('member', tag('Outputs', ...outputs))));
+  } else {
+    const deployment = deployments[Number(query.get('LogicalResourceId'))];
+    const metadata = JSON.stringify({ [DEPLOYMENT_KEY]: JSON.stringify(deployment) });
+    const escaped = metadata.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+    answer(tag('StackResourceDetail', tag('Metadata', escaped)));
   }
 }
