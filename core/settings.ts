@@ -55,6 +55,9 @@ export interface PartMetadata {
 /** Starts the Sid of each statement that `grantReadEvents` or `grantOperate` adds, so that `audit` expects it. */
 export const GRANT_SID = 'Gvhook';
 
+/** Starts the Sid of each statement that only `grantOperate` adds. */
+export const OPERATE_SID = `${GRANT_SID}Operate`;
+
 /** What a function in a VPC needs. AWS allows these only on `*`, so `audit` expects that. */
 export const NETWORK_ACTIONS = [
   'ec2:CreateNetworkInterface',

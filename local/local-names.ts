@@ -1,4 +1,4 @@
-import type { SynthesizedStack } from './assembly/synthesize';
+import type { SynthesizedStack } from './assembly/read-assembly';
 import { evaluate, type Lookup, type Resource } from './assembly/template';
 import { LOCAL_ACCOUNT, LOCAL_REGION } from './data-folder';
 

@@ -3,7 +3,7 @@ import { SQSClient } from '@aws-sdk/client-sqs';
 import { httpHandler } from '../core/aws/http-handler';
 import { DEPLOYMENT_KEY } from '../core/deployment-pointer';
 import type { Deployment } from '../core/settings';
-import type { SynthesizedStack } from './assembly/synthesize';
+import type { SynthesizedStack } from './assembly/read-assembly';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from './assembly/template';
 import { type AwsEndpoint, type Deployed, startAwsEndpoint } from './aws/endpoint';
 import { type Engines, provision } from './aws/provision';

@@ -1,37 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { UserError } from '../../core/errors';
 import { readJson } from '../../core/files';
 import { SOURCES_FILE } from '../../core/settings';
 import { LOCAL_ACCOUNT, LOCAL_REGION } from '../data-folder';
-import { partOf, resourcesOf, type Template } from './template';
-
-export interface SynthesizedStack {
-  readonly name: string;
-  readonly template: Template;
-  /** The folder of each asset, by its key in the assets bucket. */
-  readonly assets: ReadonlyMap<string, string>;
-}
-
-export interface Assembly {
-  /** Those with a WebhookReceiver. */
-  readonly stacks: readonly SynthesizedStack[];
-  /** The user's handlers and schemas. */
-  readonly sources: readonly string[];
-}
-
-interface Artifact {
-  readonly type: string;
-  readonly dependencies?: string[];
-  readonly properties: Record<'templateFile' | 'directoryName' | 'file', string> & { readonly stackName?: string };
-}
-
-interface AssetManifest {
-  readonly files?: Record<string, { source: { path: string }; destinations: Record<string, { objectKey: string }> }>;
-}
+import { type Assembly, readAssembly, type SynthesizedStack, withParents } from './read-assembly';
 
 /**
  * Runs the CDK app as `cdk synth` would, without any call to AWS. `app` may also be an assembly's folder. If the app
@@ -86,42 +62,13 @@ function withoutStackTrace(errors: string): string[] {
   return lines.slice(start).filter((line) => line.trim() && !/^(\s+at |Node\.js v)/.test(line));
 }
 
-function readAssembly(folder: string): Assembly {
-  const { artifacts = {} } = readJson<{ artifacts?: Record<string, Artifact> }>(join(folder, 'manifest.json'));
-  const all = Object.entries(artifacts);
-  const nested = all
-    .filter(([, { type }]) => type === 'cdk:cloud-assembly')
-    .map(([, { properties }]) => readAssembly(join(folder, properties.directoryName)));
-  const stacks = all
-    .filter(([, { type }]) => type === 'aws:cloudformation:stack')
-    .map(([id, { properties, dependencies = [] }]) => ({
-      name: properties.stackName ?? id,
-      template: readJson<Template>(join(folder, properties.templateFile)),
-      assets: new Map(dependencies.flatMap((dependency) => assetsOf(folder, artifacts[dependency]))),
-    }))
-    .filter(({ template }) => resourcesOf(template).some(([, resource]) => partOf(resource)));
-  const listing = join(folder, SOURCES_FILE);
-  const sources = existsSync(listing) ? readFileSync(listing, 'utf8').split('\n').filter(Boolean) : [];
-  return {
-    stacks: [...stacks, ...nested.flatMap((each) => each.stacks)],
-    sources: [...sources, ...nested.flatMap((each) => each.sources)],
-  };
-}
-
-function assetsOf(folder: string, artifact: Artifact | undefined): [string, string][] {
-  if (artifact?.type !== 'cdk:asset-manifest') return [];
-  const { files = {} } = readJson<AssetManifest>(join(folder, artifact.properties.file));
-  return Object.values(files).flatMap(({ source, destinations }) =>
-    Object.values(destinations).map(({ objectKey }): [string, string] => [objectKey, resolve(folder, source.path)]),
-  );
-}
-
-/** The stack of that name, or all of them. */
+/** Those of `stacks` with that name or path, or nested in a stack that has it. Without a name, all of them. */
 export function selectStacks(
-  { stacks }: Assembly,
+  { stacks }: Pick<Assembly, 'stacks'>,
   name: string | undefined,
 ): [SynthesizedStack, ...SynthesizedStack[]] {
-  const [first, ...rest] = stacks.filter((stack) => name === undefined || stack.name === name);
+  const isNamed = (stack: SynthesizedStack): boolean => stack.name === name || stack.path === name;
+  const [first, ...rest] = stacks.filter((stack) => name === undefined || withParents(stack).some(isNamed));
   if (first) return [first, ...rest];
   if (stacks.length === 0)
     throw new UserError('The CDK app has no stack with a WebhookReceiver. Add one, or pass another --app.');

@@ -7,13 +7,25 @@ export interface Resource<Properties = JsonObject> {
   readonly Metadata?: JsonObject;
 }
 
+interface Output {
+  readonly Value: unknown;
+  readonly Export?: { readonly Name: unknown };
+}
+
 export interface Template {
   readonly Resources?: Record<string, Resource>;
-  readonly Parameters?: Record<string, { readonly Default?: unknown }>;
+  readonly Parameters?: Record<string, { readonly Type?: string; readonly Default?: unknown }>;
+  readonly Outputs?: Record<string, Output>;
 }
 
 /** The value of a `Ref`, or with `attribute`, of a `Fn::GetAtt`. */
 export type Lookup = (name: string, attribute?: string) => string;
+
+/** More intrinsic functions, by name, and what to make of the dynamic references in a text. */
+export interface Extensions {
+  readonly [name: `Fn::${string}`]: (parameters: unknown[]) => unknown;
+  readonly text?: (text: string) => string;
+}
 
 export function partOf(resource: Resource | undefined): PartMetadata | undefined {
   return resource?.Metadata?.[MARKER] as PartMetadata | undefined;
@@ -32,13 +44,16 @@ export function symbolic({ Resources = {} }: Template): Lookup {
 }
 
 /** Works out the intrinsic functions that CDK emits. Any other becomes whatever `lookup` makes of its name. */
-export function evaluate<T = JsonObject>(value: unknown, lookup: Lookup): T {
-  if (Array.isArray(value)) return value.map((item) => evaluate(item, lookup)) as T;
+export function evaluate<T = JsonObject>(value: unknown, lookup: Lookup, more: Extensions = {}): T {
+  if (typeof value === 'string' && more.text) return more.text(value) as T;
+  if (Array.isArray(value)) return value.map((item) => evaluate(item, lookup, more)) as T;
   if (!isObject(value)) return value as T;
-  const entries = Object.entries(value).map(([key, member]) => [key, evaluate<unknown>(member, lookup)] as const);
+  const entries = Object.entries(value).map(([key, member]) => [key, evaluate<unknown>(member, lookup, more)] as const);
   const [[name = '', argument] = []] = entries;
   const isCall = entries.length === 1 && /^(Ref$|Fn::)/.test(name);
-  return (isCall ? call(name, [argument].flat(), lookup) : Object.fromEntries(entries)) as T;
+  if (!isCall) return Object.fromEntries(entries) as T;
+  const parameters = [argument].flat();
+  return (more[name as `Fn::${string}`]?.(parameters) ?? call(name, parameters, lookup)) as T;
 }
 
 function call(name: string, [first, second]: unknown[], lookup: Lookup): unknown {

@@ -1,8 +1,9 @@
-import { GRANT_SID, NETWORK_ACTIONS } from '../../../core/settings';
-import type { SynthesizedStack } from '../../../local/assembly/synthesize';
-import { evaluate, partOf, resourcesOf, symbolic, type Template } from '../../../local/assembly/template';
-import { type Identity, identitiesOf, type Statement } from './policies';
-import { findReaders, type Readers } from './readers';
+import { NETWORK_ACTIONS } from '../../../core/settings';
+import type { SynthesizedStack } from '../../../local/assembly/read-assembly';
+import { AppView } from './app-view';
+import { type Holder, Holders } from './holders';
+import { type Identity, identitiesOf, isAwsManaged, objects, type Statement } from './policies';
+import { CHANGE_DEPLOYMENT, CHANGE_EVENTS, CHANGE_SECRETS, type Power, READ_EVENTS, READ_SECRETS } from './powers';
 
 export interface AuditedRole extends Identity {
   /** What runs under it, for the construct's own roles. */
@@ -11,48 +12,73 @@ export interface AuditedRole extends Identity {
 
 export interface StackAudit {
   readonly stack: string;
+  /** The stack's own, and those from elsewhere that reach its receivers. */
   readonly roles: readonly AuditedRole[];
-  readonly readers: Readers;
+  readonly readers: Record<'secrets' | 'events', readonly Holder[]>;
+  readonly writers: Record<'secrets' | 'events' | 'deployment', readonly Holder[]>;
+  /** What the app uses but does not define, so that the audit cannot judge it. */
+  readonly unseen: readonly string[];
   readonly findings: readonly string[];
 }
 
-export function auditStack({ name, template }: SynthesizedStack): StackAudit {
-  const identities = identitiesOf(template);
-  const users = roleUsers(template);
-  const roles = [...identities.values()].map((identity) => ({ ...identity, usedBy: users.get(identity.name) }));
-  const readers = findReaders(template, identities);
-  const isOperator = ({ statements }: Identity): boolean => statements.some(({ sid }) => sid?.startsWith(GRANT_SID));
+export function auditStack(home: SynthesizedStack, allStacks: readonly SynthesizedStack[]): StackAudit {
+  const app = new AppView(home, allStacks);
+  const identities = identitiesOf(app);
+  const holders = new Holders(app, identities);
+  const held: (Holder & { readonly power: Power })[] = [];
+  const holdersOf = (power: Power): Holder[] => {
+    const found = holders.of(power);
+    held.push(...found.map((holder) => ({ ...holder, power })));
+    return found;
+  };
+  const readers = { secrets: holdersOf(READ_SECRETS), events: holdersOf(READ_EVENTS) };
+  const writers = {
+    secrets: holdersOf(CHANGE_SECRETS),
+    events: holdersOf(CHANGE_EVENTS),
+    deployment: holdersOf(CHANGE_DEPLOYMENT),
+  };
 
+  const users = roleUsers(app);
+  const roles = identities
+    .filter(({ name }) => app.named(name)?.stack === home || held.some((holder) => holder.name === name))
+    .map((identity) => ({ ...identity, usedBy: users.get(identity.name) }));
+  const isGrantee = ({ name }: Identity): boolean =>
+    held.some((holder) => holder.name === name && holder.expectedAs?.startsWith('grant'));
   const findings = [
-    // Another role of the stack is the user's own business, unless it can read what the receiver guards.
-    ...roles.filter((role) => role.usedBy || isOperator(role)).flatMap((role) => looseGrants(role, template)),
-    ...Object.entries(readers).flatMap(([what, list]: [string, Readers['events']]) =>
-      list
-        .filter(({ expectedAs }) => !expectedAs)
-        .map((reader) => `${reader.name} can read the ${what}: ${reader.of.join(', ')}.`),
-    ),
+    // Any other role is the user's own business, unless it reaches the receiver.
+    ...roles.filter((role) => role.usedBy || isGrantee(role)).flatMap((role) => looseGrants(role, app)),
+    ...held
+      .filter(({ expectedAs }) => !expectedAs)
+      .map(({ name, power, of }) => `${name} can ${power.does}: ${of.join(', ')}.`),
   ];
-  return { stack: name, roles, readers, findings };
+  return { stack: home.name, roles, readers, writers, unseen: unseenBy(app, identities), findings };
 }
 
-function roleUsers(template: Template): Map<string, string> {
+function unseenBy(app: AppView, identities: readonly Identity[]): string[] {
+  return [
+    ...app.unseenStacks.map((name) => `The template of the nested stack ${name}.`),
+    ...identities.flatMap(({ name, managedPolicies }) =>
+      managedPolicies.filter((arn) => !isAwsManaged(arn)).map((arn) => `The policy ${arn} of ${name}.`),
+    ),
+  ];
+}
+
+function roleUsers(app: AppView): Map<string, string> {
   const users = new Map<string, string>();
-  for (const [, resource] of resourcesOf(template, 'AWS::Lambda::Function', 'AWS::Scheduler::Schedule')) {
-    const { Role, Target } = evaluate<{ Role?: string; Target?: { Arn: string; RoleArn: string } }>(
-      resource.Properties,
-      symbolic(template),
-    );
-    const metadata = partOf(Target ? template.Resources?.[Target.Arn] : resource);
-    if (metadata)
-      users.set(Target?.RoleArn ?? String(Role), `${metadata.receiver} ${Target ? 'schedule' : metadata.part}`);
+  for (const { mark, properties } of app.ofType('AWS::Lambda::Function')) {
+    if (mark) users.set(String(properties.Role), `${mark.receiver} ${mark.part}`);
+  }
+  for (const { Arn, RoleArn } of app
+    .ofType('AWS::Scheduler::Schedule')
+    .flatMap(({ properties }) => objects(properties.Target))) {
+    const mark = app.named(Arn)?.mark;
+    if (mark?.part === 'sweeper') users.set(String(RoleArn), `${mark.receiver} schedule`);
   }
   return users;
 }
 
-function looseGrants({ name, statements, managedPolicies, usedBy }: AuditedRole, template: Template): string[] {
-  const loose = statements.filter(
-    (statement) => statement.effect === 'Allow' && hasAvoidableWildcard(statement, template),
-  );
+function looseGrants({ name, statements, managedPolicies, usedBy }: AuditedRole, app: AppView): string[] {
+  const loose = statements.filter((statement) => statement.effect === 'Allow' && hasAvoidableWildcard(statement, app));
   return [
     ...loose.map(
       ({ actions, resources }) => `${name} has a wildcard: ${actions.join(', ')} on ${resources.join(', ')}.`,
@@ -64,11 +90,11 @@ function looseGrants({ name, statements, managedPolicies, usedBy }: AuditedRole,
 }
 
 /** AWS leaves no choice for a log group's streams, or for a function's network interfaces. */
-function hasAvoidableWildcard({ actions, resources }: Statement, template: Template): boolean {
+function hasAvoidableWildcard({ actions, resources }: Statement, app: AppView): boolean {
   const isWild = (text: string): boolean => /[*?]/.test(text);
   if (actions.some(isWild)) return true;
   if (actions.every((action) => NETWORK_ACTIONS.includes(action))) return false;
   const isLogStreams = (resource: string): boolean =>
-    template.Resources?.[resource.replace(/:\*$/, '')]?.Type === 'AWS::Logs::LogGroup';
+    app.named(resource.replace(/:\*$/, ''))?.type === 'AWS::Logs::LogGroup';
   return resources.some((resource) => isWild(resource) && !isLogStreams(resource));
 }

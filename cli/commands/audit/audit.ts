@@ -2,10 +2,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../../../core/errors';
+import { hasReceiver } from '../../../local/assembly/read-assembly';
 import { selectStacks, synthesize } from '../../../local/assembly/synthesize';
 import { columns, count, type OutputOptions, output, warn } from '../../terminal/terminal';
 import { auditStack, type StackAudit } from './audit-stack';
-import type { Reader } from './readers';
+import type { Holder } from './holders';
 
 interface AuditOptions extends OutputOptions {
   readonly app?: string;
@@ -15,7 +16,7 @@ interface AuditOptions extends OutputOptions {
 }
 
 const LIMIT =
-  'This audit sees only the template. Administrators, roles in other stacks and policies added by hand may have more access.';
+  'This audit sees only the templates of this app. Administrators, other apps and policies added by hand may have more access.';
 
 interface Style {
   heading(level: number, text: string): string[];
@@ -38,8 +39,10 @@ const STYLES: Record<'table' | 'markdown', Style> = {
 
 export async function audit(stack: string | undefined, options: AuditOptions): Promise<void> {
   const outdir = mkdtempSync(join(tmpdir(), 'gvhook-'));
-  const assembly = await synthesize(options.app, outdir, warn).finally(() => rmSync(outdir, { recursive: true }));
-  const stacks = selectStacks(assembly, stack ?? options.stack).map(auditStack);
+  const { allStacks } = await synthesize(options.app, outdir, warn).finally(() => rmSync(outdir, { recursive: true }));
+  const stacks = selectStacks({ stacks: allStacks.filter(hasReceiver) }, stack ?? options.stack).map((each) =>
+    auditStack(each, allStacks),
+  );
   const style = STYLES[options.format === 'markdown' ? 'markdown' : 'table'];
   const json = options.json || options.format === 'json';
   output({ json }, { limit: LIMIT, stacks }, () => [LIMIT, ...stacks.flatMap((each) => describe(each, style))]);
@@ -47,17 +50,22 @@ export async function audit(stack: string | undefined, options: AuditOptions): P
   const findings = stacks.flatMap((each) => each.findings);
   if (options.check && findings.length > 0) {
     throw new UserError(
-      `The audit has ${count(findings.length, 'finding')}. Narrow each grant, or make it with grantReadEvents or secretReaders.`,
+      `The audit has ${count(findings.length, 'finding')}. Narrow each grant, or make it with grantReadEvents, grantOperate or secretReaders.`,
     );
   }
 }
 
-function describe({ stack, roles, readers, findings }: StackAudit, { heading, table }: Style): string[] {
-  const readerRows = (list: readonly Reader[]): string[] =>
-    table([
-      ['Who', 'Why', 'What'],
-      ...list.map(({ name, expectedAs = 'UNEXPECTED', of }) => [name, expectedAs, of.join(', ')]),
-    ]);
+function describe(
+  { stack, roles, readers, writers, unseen, findings }: StackAudit,
+  { heading, table }: Style,
+): string[] {
+  const holderRows = (list: readonly Holder[]): string[] =>
+    list.length === 0
+      ? ['Nobody in this app.']
+      : table([
+          ['Who', 'Why', 'What'],
+          ...list.map(({ name, expectedAs = 'UNEXPECTED', of }) => [name, expectedAs, of.join(', ')]),
+        ]);
   return [
     ...heading(1, `Stack ${stack}`),
     ...roles.flatMap(({ name, usedBy, statements, managedPolicies }) => [
@@ -73,9 +81,16 @@ function describe({ stack, roles, readers, findings }: StackAudit, { heading, ta
       ]),
     ]),
     ...heading(2, 'Who can read the secrets'),
-    ...readerRows(readers.secrets),
+    ...holderRows(readers.secrets),
     ...heading(2, 'Who can read the events'),
-    ...readerRows(readers.events),
+    ...holderRows(readers.events),
+    ...heading(2, 'Who can change the secrets'),
+    ...holderRows(writers.secrets),
+    ...heading(2, 'Who can change the events'),
+    ...holderRows(writers.events),
+    ...heading(2, 'Who can change the code, roles or policies'),
+    ...holderRows(writers.deployment),
+    ...(unseen.length > 0 ? [...heading(2, 'Not in the templates'), ...unseen.map((each) => `- ${each}`)] : []),
     ...heading(2, 'Findings'),
     ...(findings.length > 0 ? findings.map((finding) => `- ${finding}`) : ['None.']),
   ];

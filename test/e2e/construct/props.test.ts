@@ -199,9 +199,7 @@ test('a user gets grantOperate as a managed policy, since it is more than IAM al
   const template = validated(made);
   expect(ofType(template, 'IAM::ManagedPolicy').map(({ Users }) => Users.map(spell))).toEqual([['Person']]);
   expect(ofType(template, 'IAM::Policy').filter(({ Users }) => Users)).toEqual([]);
-  expect((await gvhook(['audit', '--check', '--app', made.app.outdir])).stdout).toMatch(
-    /Person\w+ +grantReadEvents or/,
-  );
+  expect((await gvhook(['audit', '--check', '--app', made.app.outdir])).stdout).toMatch(/Person\w+ +grantOperate/);
 });
 
 test('a production stack does not warn once an alarm has an action', () => {
