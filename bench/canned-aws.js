@@ -11,7 +11,7 @@ const SECRETS = {
 };
 const row = process.argv[2] && JSON.parse(process.argv[2]);
 const REPLIES = {
-  GetSecretValue: ({ SecretId }) => ({ SecretString: SECRETS[SecretId], CreatedDate: 1 }),
+  GetSecretValue: ({ SecretId }) => ({ VersionId: 'v1', SecretString: SECRETS[SecretId], CreatedDate: 1 }),
   SendMessage: ({ MessageBody }) => ({
     MessageId: '1',
     MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex'),

@@ -12,6 +12,7 @@ const METRIC_UNIT = {
   ServerErrors: 'Count',
   Quarantined: 'Count',
   Dropped: 'Count',
+  SecretMismatches: 'Count',
   PreviousSecretUsed: 'Count',
   Processed: 'Count',
   ProcessingDelay: 'Milliseconds',

@@ -9,6 +9,7 @@ import { type AwsEndpoint, type Deployed, startAwsEndpoint } from './aws/endpoin
 import { type Engines, provision } from './aws/provision';
 import { BackfillRecord } from './backfill-record';
 import { type DataFolder, LOCAL_CREDENTIALS, LOCAL_REGION } from './data-folder';
+import { proveDemoValues } from './demo-proofs';
 import { EventSource } from './functions/event-source';
 import { LocalFunction, MAX_INSTANCES } from './functions/local-function';
 import type { Gateway, Route } from './gateway';
@@ -84,6 +85,7 @@ export class LocalStack implements Deployed {
     const lookup = localNames(stack, this.aws.url);
     await provision(this.engines, stack.template, lookup);
     await this.backfill.restartWhereNeeded(this.engines.dynamodb, deploymentsOf(stack.template, lookup));
+    for (const deployment of deploymentsOf(stack.template, lookup)) await proveDemoValues(this.engines, deployment);
     this.deployFunctions(stack, lookup, userEnv);
     this.startTriggers(stack.template, lookup);
     this.deployRoutes(stack.template, lookup);

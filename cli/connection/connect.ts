@@ -8,6 +8,7 @@ import { type Deployment, PROCESSOR_DEFAULTS } from '../../core/settings';
 import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { NONCES_LAYOUT } from '../../core/store/nonces';
+import { Proofs } from '../../core/store/proofs';
 import { type Doorbell, Queue } from '../../core/store/queue';
 import { openStores } from '../../core/store/stores';
 import { SYSTEM_CLOCK } from '../../core/stream/clock';
@@ -39,6 +40,7 @@ export interface Connection extends Operator {
   readonly target: string;
   readonly config: ClientConfig;
   readonly changeWindow: ChangeWindow;
+  readonly proofs: Proofs;
   readonly deadLetters: Pick<Doorbell, 'depth'>;
 }
 
@@ -63,6 +65,7 @@ export async function connect(options: TargetOptions): Promise<Connection> {
     settings: deployment.processing ?? PROCESSOR_DEFAULTS,
     progress: withProgress,
     changeWindow: new ChangeWindow(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),
+    proofs: new Proofs(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),
     doorbell: new Queue(sqs, deployment.queueUrl),
     deadLetters: new Queue(sqs, deployment.deadLetterQueueUrl),
   };

@@ -22,13 +22,12 @@ export async function senderCredentials(
   demo: boolean,
   connection?: Connection,
 ): Promise<PerCredential<string>> {
-  const store = connection?.isLocal
-    ? new (await import('../connection/secret-store')).SecretStore(connection)
-    : undefined;
+  const stored = async (name: CredentialName): Promise<string | undefined> =>
+    connection?.isLocal ? (await import('../connection/secret-store')).localValue(connection, name) : undefined;
   const credentials: PerCredential<string> = {};
   for (const name of credentialsFor(encrypted)) {
     const variable = credentialVariable(name);
-    const known = process.env[variable] || (await store?.localValue(name)) || (demo && DEMO_CREDENTIALS[name]);
+    const known = process.env[variable] || (await stored(name)) || (demo && DEMO_CREDENTIALS[name]);
     if (!known && !isInteractive())
       throw new UserError(`Set ${variable} to the ${CONSOLE_NAME[name]}, or run this at a terminal.`);
     credentials[name] = known || (await askHidden(CONSOLE_NAME[name]));

@@ -10,12 +10,14 @@ import { encrypt } from '../../core/protocol/encryption';
 import { isTestEventId } from '../../core/protocol/events';
 import type { JsonObject } from '../../core/protocol/exact-json';
 import { uniqueId } from '../../core/protocol/example';
-import { HEADER } from '../../core/protocol/headers';
+import { HEADER, OWN_NONCE_PREFIX } from '../../core/protocol/headers';
 import { sign } from '../../core/protocol/signature';
 import { jsonLines, safe } from '../terminal/terminal';
 
 export const MAX_ATTEMPTS = 8;
 const TIMEOUT = 20_000;
+/** AWS WAF's common rule set blocks a request without a User-Agent. */
+const COMMON_HEADERS = { 'Content-Type': 'application/json', 'User-Agent': 'gvhook' };
 
 export interface Outgoing {
   readonly headers: Record<string, string>;
@@ -41,9 +43,9 @@ export function signedRequest(event: JsonObject, credentials: PerCredential<stri
     ? Buffer.from(JSON.stringify({ encrypt: encrypt(credentialKey('encrypt-key', value('encrypt-key')), plaintext) }))
     : plaintext;
   const eventId = String(event.event_id);
-  const attempt = { timestamp: String(Math.floor(Date.now() / 1000)), nonce: uniqueId('nonce_') };
+  const attempt = { timestamp: String(Math.floor(Date.now() / 1000)), nonce: uniqueId(OWN_NONCE_PREFIX) };
   const headers = {
-    'Content-Type': 'application/json',
+    ...COMMON_HEADERS,
     [HEADER.deliveryId]: `delivery_${sha256(eventId).toString('hex', 0, 12)}`,
     [HEADER.eventId]: eventId,
     [HEADER.eventType]: String(event.event_type),
@@ -57,7 +59,7 @@ export function signedRequest(event: JsonObject, credentials: PerCredential<stri
 
 export function challengeRequest(challenge: string): Outgoing {
   return {
-    headers: { 'Content-Type': 'application/json', [CHALLENGE_HEADER]: CHALLENGE_TYPE },
+    headers: { ...COMMON_HEADERS, [CHALLENGE_HEADER]: CHALLENGE_TYPE },
     body: Buffer.from(JSON.stringify({ type: CHALLENGE_TYPE, challenge, token: uniqueId('token_') })),
   };
 }

@@ -12,15 +12,18 @@ export interface Keys {
   /** Calls `attempt` with each usable version of a credential, and returns its first truthy result. */
   tryVersions<T>(name: CredentialName, attempt: (key: KeyObject) => T | undefined | false): Promise<T | undefined>;
   /**
-   * What to answer when a request does not match our credentials or encryption mode: `refusal`, or a 503, which
-   * GoodVision retries, if ours may be out of date.
+   * What to answer when a request does not match that credential: `refusal`, or a 503, which GoodVision retries, if ours
+   * may be out of date or mistyped.
    */
-  refusalForMismatch(refusal: Refusal): Promise<Refusal>;
+  refusalForMismatch(name: CredentialName, refusal: Refusal): Promise<Refusal>;
 }
 
 export async function verifySignature(keys: Keys, headers: DeliveryHeaders, body: Buffer): Promise<void> {
   if (await keys.tryVersions('signing-secret', (key) => signatureMatches(key, headers, body))) return;
-  throw await keys.refusalForMismatch(new Refusal('invalid_signature', HEADER.signature, 'does not match the body'));
+  throw await keys.refusalForMismatch(
+    'signing-secret',
+    new Refusal('invalid_signature', HEADER.signature, 'does not match the body'),
+  );
 }
 
 export async function openBody(keys: Keys, bytes: Buffer, encrypted: boolean): Promise<Json> {
@@ -28,12 +31,17 @@ export async function openBody(keys: Keys, bytes: Buffer, encrypted: boolean): P
   const ciphertext = ciphertextOf(body);
   if (encrypted !== (ciphertext !== undefined)) {
     const problem = encrypted ? 'must hold encrypt and nothing else' : 'is encrypted, but this receiver is not';
-    throw await keys.refusalForMismatch(new Refusal('wrong_encryption_mode', 'body', problem));
+    // The mode is in doubt until a body has been opened in it, which proves the credential that comes next.
+    const next = encrypted ? 'encrypt-key' : 'verification-token';
+    throw await keys.refusalForMismatch(next, new Refusal('wrong_encryption_mode', 'body', problem));
   }
   if (ciphertext === undefined) return body;
   const decrypted = await keys.tryVersions('encrypt-key', (key) => decryptBody(key, ciphertext));
   if (decrypted) return decrypted;
-  throw await keys.refusalForMismatch(new Refusal('decryption_failed', 'encrypt', 'does not decrypt to a JSON object'));
+  throw await keys.refusalForMismatch(
+    'encrypt-key',
+    new Refusal('decryption_failed', 'encrypt', 'does not decrypt to a JSON object'),
+  );
 }
 
 /** Returns the event without its token. */
@@ -41,5 +49,8 @@ export async function verifyToken(keys: Keys, body: Json): Promise<Json> {
   const token = body.value.verification_token;
   if (await keys.tryVersions('verification-token', (key) => tokenMatches(key, token))) return withoutToken(body);
   const problem = token === undefined ? 'is missing' : 'does not match';
-  throw await keys.refusalForMismatch(new Refusal('invalid_token', 'verification_token', problem));
+  throw await keys.refusalForMismatch(
+    'verification-token',
+    new Refusal('invalid_token', 'verification_token', problem),
+  );
 }

@@ -12,6 +12,12 @@ export const HEADER = {
 
 export type DeliveryHeaders = Readonly<Record<keyof typeof HEADER, string>>;
 
+/**
+ * Starts the nonce of every request that `gvhook` signs. Such a request proves no stored credential, since it may hold the
+ * same typo. The nonce is signed, so the mark can be neither removed from a captured request nor added to one.
+ */
+export const OWN_NONCE_PREFIX = 'gvhook_';
+
 const TIMESTAMP_WINDOW_SECONDS = 300;
 
 /** Printable ASCII without a comma. API Gateway joins a repeated header with commas, so this refuses repeats. */

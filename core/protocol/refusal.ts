@@ -21,6 +21,7 @@ export const REFUSAL_STATUS = {
   out_of_scope: 422,
   conflicting_event: 422,
   secret_unavailable: 503,
+  secret_unproved: 503,
   change_window: 503,
   store_unavailable: 503,
   callback_failed: 502,

@@ -6,6 +6,11 @@ export function sign(key: KeyObject, attempt: Pick<DeliveryHeaders, 'timestamp' 
   return `sha256=${hmac.digest('hex')}`;
 }
 
+/** Whether it has the form of GoodVision's signatures, whatever key made it. */
+export function isWellFormedSignature(signature: string): boolean {
+  return /^sha256=[0-9a-f]{64}$/i.test(signature);
+}
+
 export function signatureMatches(key: KeyObject, headers: DeliveryHeaders, body: Buffer): boolean {
   const expected = Buffer.from(sign(key, headers, body));
   const received = Buffer.from(headers.signature.toLowerCase());

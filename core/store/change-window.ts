@@ -23,19 +23,27 @@ export interface ChangeWindowRow {
 export class ChangeWindow {
   constructor(private readonly table: Table<ChangeWindowRow>) {}
 
-  /** The row's revision changes with every `open` and `close`, which tells a receiver to read the secrets again. */
+  /** The row's revision changes with every write, which tells a receiver to read the secrets again. */
   read(): Promise<Stored<ChangeWindowRow> | undefined> {
     return this.table.get({ id: ID });
   }
 
   async open(openUntil: number, now: number): Promise<void> {
-    const expiresAt = Math.ceil(Math.max(openUntil, now) / 1000) + KEEP_AFTER_CLOSING_SECONDS;
-    await change(this.table, { id: ID }, () => ({ id: ID, openUntil, expiresAt }));
+    await change(this.table, { id: ID }, () => windowRow(openUntil, now));
+  }
+
+  /** Rewrites the row, and leaves the window open or closed as it is. */
+  async touch(now: number): Promise<void> {
+    await change(this.table, { id: ID }, (row) => windowRow(row?.openUntil ?? 0, now));
   }
 
   close(now: number): Promise<void> {
     return this.open(0, now);
   }
+}
+
+function windowRow(openUntil: number, now: number): ChangeWindowRow {
+  return { id: ID, openUntil, expiresAt: Math.ceil(Math.max(openUntil, now) / 1000) + KEEP_AFTER_CLOSING_SECONDS };
 }
 
 export function isOpen(window: ChangeWindowRow | undefined, now: number): boolean {

@@ -4,6 +4,7 @@ import { awsCall, undefinedOn } from '../errors';
 export type Stage = 'AWSCURRENT' | 'AWSPREVIOUS';
 
 export interface SecretVersion {
+  readonly id: string;
   readonly value: string;
   readonly createdAt: number;
 }
@@ -18,5 +19,5 @@ export async function readSecret(
   const version = await undefinedOn('ResourceNotFoundException', awsCall('secretsmanager:GetSecretValue', reply));
   // A value pasted into AWS's console often brings a space or a line end along.
   const value = version?.SecretString?.trim();
-  return value ? { value, createdAt: version?.CreatedDate?.getTime() ?? 0 } : undefined;
+  return value ? { id: version?.VersionId ?? '', value, createdAt: version?.CreatedDate?.getTime() ?? 0 } : undefined;
 }

@@ -12,6 +12,7 @@ import { DynamoTable } from '../../core/store/dynamo-table';
 import { Entries } from '../../core/store/entries';
 import { INBOX_LAYOUT, Inbox } from '../../core/store/inbox';
 import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';
+import { Proofs } from '../../core/store/proofs';
 import { QUARANTINE_LAYOUT, Quarantine } from '../../core/store/quarantine';
 import { Queue } from '../../core/store/queue';
 import { readSecret } from '../../core/store/secrets';
@@ -33,6 +34,7 @@ const receiver: Receiver = {
   keyring: new Keyring({
     settings,
     changeWindow: new ChangeWindow(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT)),
+    proofs: new Proofs(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT)),
     readSecret: (name, stage) => readSecret(secrets, env(name), stage),
     now: Date.now,
   }),

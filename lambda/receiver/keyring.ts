@@ -1,159 +1,112 @@
-import type { KeyObject } from 'node:crypto';
-import { loggable } from '../../core/errors';
 import type { Keys } from '../../core/protocol/authenticate';
-import { type CredentialName, credentialsFor } from '../../core/protocol/credential-names';
-import { credentialKey } from '../../core/protocol/credentials';
+import { type CredentialName, credentialsFor, type PerCredential } from '../../core/protocol/credential-names';
 import { Refusal } from '../../core/protocol/refusal';
 import type { ReceiverSettings } from '../../core/settings';
 import { type ChangeWindow, type ChangeWindowRow, isOpen, REREAD_INTERVAL } from '../../core/store/change-window';
-import type { SecretVersion, Stage } from '../../core/store/secrets';
+import { isProved, newlyProved, type Proofs, type ProvedVersions } from '../../core/store/proofs';
 import type { Stored } from '../../core/store/table';
+import { CachedCredential, type CredentialSources } from './cached-credential';
+import { Reading } from './reading';
 
-/** How old the cached credentials may be before a request reads them again. */
-const REFRESH_AFTER = 60_000;
-/** How long they stay in use while Secrets Manager cannot be read. */
-const KEEP_THROUGH_OUTAGE = 15 * 60_000;
+/** How long a delivery's answer may wait for its proof to be recorded. */
+const RECORD_WITHIN = 1000;
 
-export interface KeyringSources {
+export interface KeyringSources extends CredentialSources {
   readonly settings: Pick<ReceiverSettings, 'encrypted' | 'rotationWindow'>;
   readonly changeWindow: Pick<ChangeWindow, 'read'>;
-  readSecret(name: CredentialName, stage: Stage): Promise<SecretVersion | undefined>;
-  now(): number;
+  readonly proofs: Pick<Proofs, 'read' | 'record'>;
 }
 
-interface Versions {
-  readonly current: KeyObject;
-  readonly previous?: KeyObject;
-  readonly previousUntil: number;
+export interface RequestKeys extends Keys {
+  /** The ids of the current versions that this request has matched so far. */
+  readonly matched: PerCredential<string>;
 }
 
 /**
- * Caches the credentials, and decides when to read them again. It needs no locking, because a function instance serves
- * one request at a time.
+ * Caches the credentials, and decides what a mismatch means. It needs no locking, because a function instance serves one
+ * request at a time.
  */
 export class Keyring {
-  private cached = new Map<CredentialName, Versions | undefined>();
-  private window?: Stored<ChangeWindowRow>;
-  /** When the secrets were last read successfully. */
-  private readAt = -Infinity;
-  // When each kind of read was last tried, to limit it to one in each REREAD_INTERVAL.
-  private refreshTriedAt = -Infinity;
-  private rereadAt = -Infinity;
-  private windowReadAt = -Infinity;
-  /** Why the last re-read failed, if it did. */
-  private rereadError?: string;
+  private readonly credentials: Map<CredentialName, CachedCredential>;
+  private readonly window: Reading<Stored<ChangeWindowRow> | undefined>;
+  private readonly proofs: Reading<ProvedVersions>;
+  /** The versions whose proof this instance has recorded, or found recorded when it came to. */
+  private readonly recorded: ProvedVersions = {};
+  private firstUsedAt?: number;
 
-  constructor(private readonly sources: KeyringSources) {}
+  constructor(private readonly sources: KeyringSources) {
+    const names = credentialsFor(sources.settings.encrypted);
+    this.credentials = new Map(names.map((name) => [name, new CachedCredential(name, sources)]));
+    this.window = new Reading(() => sources.changeWindow.read(), sources.now);
+    this.proofs = new Reading(() => sources.proofs.read(), sources.now);
+  }
 
   /**
    * The keys for one request. `onPrevious` is called whenever a credential's previous version is the one that matches.
    */
-  keys(onPrevious: (name: CredentialName) => void): Keys {
+  keys(onPrevious: (name: CredentialName) => void): RequestKeys {
+    this.firstUsedAt ??= this.sources.now();
+    const matched: PerCredential<string> = {};
     return {
-      tryVersions: async <T>(name: CredentialName, attempt: (key: KeyObject) => T | undefined | false) => {
-        await this.refreshIfOld();
-        const current = this.versions(name)?.current;
-        const result = current && attempt(current);
-        if (result) return result;
-
-        // The credential may have been rotated since it was cached.
-        await this.reread();
-        const versions = this.versions(name);
-        if (!versions) throw new Refusal('secret_unavailable', name, this.rereadError ?? 'is not set');
-        const withNewCurrent = !current?.equals(versions.current) && attempt(versions.current);
-        if (withNewCurrent) return withNewCurrent;
-        const { previous, previousUntil } = versions;
-        const withPrevious = previous && this.sources.now() < previousUntil && attempt(previous);
-        if (withPrevious) onPrevious(name);
-        return withPrevious || undefined;
+      matched,
+      tryVersions: async (name, attempt) => {
+        const match = await this.credentials.get(name)?.match(attempt);
+        if (match?.stage === 'AWSCURRENT') matched[name] = match.versionId;
+        else if (match) onPrevious(name);
+        return match?.result;
       },
-      refusalForMismatch: async (refusal) => {
-        // After any other mismatch, `tryVersions` has just re-read. A second re-read could bring a newer key, and the
-        // request would then be refused for good although that key was never tried.
-        if (refusal.code === 'wrong_encryption_mode') await this.reread();
-        const { field, problem } = refusal;
-        if (this.rereadError) return new Refusal('secret_unavailable', field, `${problem}; ${this.rereadError}`);
-        return isOpen(this.window, this.sources.now()) ? new Refusal('change_window', field, problem) : refusal;
-      },
+      refusalForMismatch: (name, refusal) => this.refusalForMismatch(name, refusal),
     };
   }
 
   /**
-   * A retired secret keeps matching while it is cached, so no mismatch would ever prompt a re-read. This looks, at most
-   * once a second, at the change window's row, which `gvhook secrets retire` writes, and reads the secrets again if the
-   * row has changed. True if it had.
+   * For a request whose signature has matched. It reads the other credentials if they are old, which a forgery therefore
+   * never does. It also looks at the change window's row, which `gvhook secrets retire` writes: a retired value keeps
+   * matching while it is cached, so no mismatch would prompt a re-read. True if the row has changed. Never rejects.
    */
-  async rereadIfWindowChanged(): Promise<boolean> {
-    const now = this.sources.now();
-    if (now - Math.max(this.readAt, this.windowReadAt) < REREAD_INTERVAL) return false;
-    this.windowReadAt = now;
-    const window = await this.sources.changeWindow.read().catch(() => this.window);
-    if (window?.revision === this.window?.revision) return false;
-    await this.reread();
+  async catchUp(): Promise<boolean> {
+    const isJustStarted = this.sources.now() - (this.firstUsedAt ?? 0) < REREAD_INTERVAL;
+    const refreshes = [...this.credentials.values()].map((credential) => credential.refreshIfOld());
+    const [changed] = await Promise.all([!isJustStarted && this.refreshWindow(), ...refreshes]);
+    return changed;
+  }
+
+  /** Records that a delivery matched these versions. Never rejects: after a failure, the next delivery tries again. */
+  async prove(matched: PerCredential<string>): Promise<void> {
+    const unrecorded = newlyProved(this.recorded, matched);
+    if (unrecorded.length === 0) return;
+    const recording = this.sources.proofs.record(matched).then(
+      () => {
+        for (const [name, id] of unrecorded) this.recorded[name] = [id];
+      },
+      () => undefined,
+    );
+    // Lambda may freeze a write that is left running. That does no harm, since it is conditional and can be repeated.
+    await new Promise<void>((resolve) => {
+      const timer = setTimeout(resolve, RECORD_WITHIN);
+      void recording.then(() => clearTimeout(timer)).then(resolve);
+    });
+  }
+
+  private async refusalForMismatch(name: CredentialName, refusal: Refusal): Promise<Refusal> {
+    const { field, problem } = refusal;
+    const credential = this.credentials.get(name);
+    const proved = (): boolean =>
+      [this.recorded, this.proofs.value].some((known) => isProved(known, name, credential?.versionId));
+    await Promise.all([this.refreshWindow(), !proved() && this.proofs.refresh()]);
+
+    const error = credential?.error ?? this.window.error ?? (proved() ? undefined : this.proofs.error);
+    if (error) return new Refusal('secret_unavailable', field, `${problem}; ${error}`);
+    if (!proved()) return new Refusal('secret_unproved', field, `${problem}, and ${name} has matched no delivery yet`);
+    return isOpen(this.window.value, this.sources.now()) ? new Refusal('change_window', field, problem) : refusal;
+  }
+
+  /** True if an operator has written the row since the last look. Every credential is then read again when it is used. */
+  private async refreshWindow(): Promise<boolean> {
+    const before = this.window.value?.revision;
+    await this.window.refresh();
+    if (this.window.value?.revision === before) return false;
+    for (const credential of this.credentials.values()) credential.markOutdated();
     return true;
-  }
-
-  private versions(name: CredentialName): Versions | undefined {
-    return this.sources.now() - this.readAt < KEEP_THROUGH_OUTAGE ? this.cached.get(name) : undefined;
-  }
-
-  /** Reads the current versions if the cached ones are old. If that fails, the cached ones stay in use. */
-  private async refreshIfOld(): Promise<void> {
-    const now = this.sources.now();
-    const fresh = now - this.readAt < Math.min(REFRESH_AFTER, this.sources.settings.rotationWindow);
-    if (fresh || now - this.refreshTriedAt < REREAD_INTERVAL) return;
-    try {
-      this.cached = await this.read(['AWSCURRENT']);
-      this.readAt = now;
-      // The cache now lacks the previous versions, so the next mismatch must re-read, however recent the last one was.
-      this.rereadAt = -Infinity;
-    } catch (error) {
-      this.recordFailedRead(error);
-    }
-    this.refreshTriedAt = this.sources.now();
-  }
-
-  /** Reads the current versions, the previous ones and the change window, at most once a second. */
-  private async reread(): Promise<void> {
-    const now = this.sources.now();
-    if (now - this.rereadAt < REREAD_INTERVAL) return;
-    this.rereadAt = now;
-    try {
-      const versionsByName = this.read(['AWSCURRENT', 'AWSPREVIOUS']);
-      const window = this.sources.changeWindow.read();
-      await Promise.allSettled([versionsByName, window]);
-      this.cached = await versionsByName;
-      this.readAt = now;
-      this.window = await window;
-      this.rereadError = undefined;
-    } catch (error) {
-      this.recordFailedRead(error);
-    }
-  }
-
-  private recordFailedRead(error: unknown): void {
-    this.rereadAt = this.sources.now();
-    this.rereadError = `could not be read again (${loggable(error).error})`;
-  }
-
-  private async read(stages: readonly Stage[]): Promise<Keyring['cached']> {
-    const { settings, readSecret } = this.sources;
-    const reads = credentialsFor(settings.encrypted).map((name) => ({
-      name,
-      replies: stages.map((stage) => readSecret(name, stage)),
-    }));
-    // Wait for all, even if one fails: Lambda would freeze a call that is still running when the handler returns.
-    await Promise.allSettled(reads.flatMap(({ replies }) => replies));
-    const versionsByName: Keyring['cached'] = new Map();
-    for (const { name, replies } of reads) {
-      const [current, previous] = await Promise.all(replies);
-      if (!current) continue;
-      versionsByName.set(name, {
-        current: credentialKey(name, current.value),
-        previous: previous && credentialKey(name, previous.value),
-        previousUntil: current.createdAt + settings.rotationWindow,
-      });
-    }
-    return versionsByName;
   }
 }

@@ -11,6 +11,8 @@ export interface Trace {
   deliveryId?: string;
   eventId?: string;
   correlationId?: string;
+  /** The signature did not match, but it has the form of GoodVision's and its timestamp is fresh. */
+  plausibleSignature?: boolean;
   /** The signature matched and the nonce was new, so the request came from GoodVision. */
   signed?: boolean;
   /** The credential that matched only in its previous version. */

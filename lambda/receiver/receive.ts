@@ -1,12 +1,19 @@
 import { loggable } from '../../core/errors';
-import { openBody, verifySignature, verifyToken } from '../../core/protocol/authenticate';
+import { type Keys, openBody, verifySignature, verifyToken } from '../../core/protocol/authenticate';
 import type { Json } from '../../core/protocol/body';
 import { isId } from '../../core/protocol/built-in-schema';
 import { checkEvent } from '../../core/protocol/check-event';
 import { AGENT_ACTION, isTestEventId, type WebhookEvent } from '../../core/protocol/events';
-import { checkTimestamp, type DeliveryHeaders, HEADER, readHeaders } from '../../core/protocol/headers';
+import {
+  checkTimestamp,
+  type DeliveryHeaders,
+  HEADER,
+  OWN_NONCE_PREFIX,
+  readHeaders,
+} from '../../core/protocol/headers';
 import type { IssuedSchemas } from '../../core/protocol/issued-schema';
 import { isRefusal, Refusal } from '../../core/protocol/refusal';
+import { isWellFormedSignature } from '../../core/protocol/signature';
 import type { ReceiverSettings } from '../../core/settings';
 import type { Entries } from '../../core/store/entries';
 import type { Inbox } from '../../core/store/inbox';
@@ -37,7 +44,7 @@ export interface Receiver {
  * answered any challenge, since a challenge must not wait for the SDK to load.
  */
 export async function receive(receiver: Receiver, delivery: Delivery, trace: Trace): Promise<Success> {
-  const { settings, schemas, keyring, nonces, quarantine, entries, now } = receiver;
+  const { settings, keyring, nonces, now } = receiver;
   const keys = keyring.keys((name) => {
     trace.previousSecret = name;
   });
@@ -48,17 +55,49 @@ export async function receive(receiver: Receiver, delivery: Delivery, trace: Tra
   checkTimestamp(headers.timestamp, now());
 
   // The signature comes before any write, so that a stranger can neither fill the table nor use up a nonce.
-  await verifySignature(keys, headers, delivery.body);
+  await checkSignature(keys, headers, delivery, trace);
 
   // While the nonce is written, look whether an operator has changed the credentials. If so, the key that matched above
   // may be retired, so the signature is checked again.
-  const keysReread = keyring.rereadIfWindowChanged();
-  const reserved = await nonces.reserve(headers.nonce, now()).finally(() => keysReread);
+  const keysChanged = keyring.catchUp();
+  const reserved = await nonces.reserve(headers.nonce, now()).finally(() => keysChanged);
   if (!reserved) throw new Refusal('replayed_nonce', HEADER.nonce, 'was used before');
-  if (await keysReread) await verifySignature(keys, headers, delivery.body);
+  if (await keysChanged) await checkSignature(keys, headers, delivery, trace);
   trace.signed = true;
 
-  const event = await verifyToken(keys, await openBody(keys, delivery.body, settings.encrypted));
+  // What has matched is proved even if a later check fails. It is recorded while the event is stored.
+  const prove = async (): Promise<void> => {
+    if (!headers.nonce.startsWith(OWN_NONCE_PREFIX)) await keyring.prove(keys.matched);
+  };
+  let event: Json;
+  try {
+    event = await verifyToken(keys, await openBody(keys, delivery.body, settings.encrypted));
+  } catch (error) {
+    await prove();
+    throw error;
+  }
+  const proving = prove();
+  return accept(receiver, event, headers, delivery, trace).finally(() => proving);
+}
+
+async function checkSignature(keys: Keys, headers: DeliveryHeaders, { body }: Delivery, trace: Trace): Promise<void> {
+  try {
+    await verifySignature(keys, headers, body);
+  } catch (error) {
+    trace.plausibleSignature = isWellFormedSignature(headers.signature);
+    throw error;
+  }
+}
+
+/** Answers, stores or quarantines an event that is known to be GoodVision's. */
+async function accept(
+  receiver: Receiver,
+  event: Json,
+  headers: DeliveryHeaders,
+  delivery: Delivery,
+  trace: Trace,
+): Promise<Success> {
+  const { settings, schemas, quarantine, entries, now } = receiver;
   trace.correlationId = [event.value.correlation_id].find(isId);
   if (headers.eventType === AGENT_ACTION) return answerCallback(receiver, event, headers, delivery.arrivedAt);
 

@@ -21,7 +21,8 @@ export function refuse(error: unknown, trace: Trace): GatewayResult {
   const Refused = status < 500;
   // GoodVision sent it and will not send it again, and we have no copy.
   const Dropped = Refused && trace.signed && !trace.quarantined;
-  const counts = { Refused, Dropped, Unauthorized: status === 401, ServerErrors: !Refused };
+  const SecretMismatches = code === 'secret_unproved' || (code === 'invalid_signature' && trace.plausibleSignature);
+  const counts = { Refused, Dropped, SecretMismatches, Unauthorized: status === 401, ServerErrors: !Refused };
   const details = { ...trace, code, ...cause };
   log(status, 'refused', details, counts);
   return toResult(status, JSON.stringify({ error: code }));

@@ -40,6 +40,10 @@ export class LocalSecrets {
     this.call('PutSecretValue', { SecretId: arn, SecretString: firstValue });
   }
 
+  current(arn: string): Version | undefined {
+    return this.file.secrets[arn]?.AWSCURRENT;
+  }
+
   /** Undefined stands for ResourceNotFoundException. */
   call(action: string, input: SecretsInput): object | undefined {
     const { SecretId = '', VersionStage = 'AWSCURRENT', SecretString = '', ClientRequestToken = randomUUID() } = input;

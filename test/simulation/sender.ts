@@ -29,7 +29,8 @@ const SCOPE = {
 const keyring = new Keyring({
   settings: SCOPE,
   changeWindow: { read: async () => undefined },
-  readSecret: async (name) => ({ value: DEMO_CREDENTIALS[name], createdAt: 0 }),
+  proofs: { read: async () => ({}), record: async () => {} },
+  readSecret: async (name) => ({ id: name, value: DEMO_CREDENTIALS[name], createdAt: 0 }),
   now: () => 0,
 });
 

@@ -37,5 +37,7 @@ export function defineSecrets(program: Command): void {
     })
     .action(lazily(load, 'set'));
   operation(secrets, 'retire', 'Drop the previous values and close the change window').action(lazily(load, 'retire'));
-  operation(secrets, 'status', 'Say which secrets are set, without reading them').action(lazily(load, 'status'));
+  operation(secrets, 'status', 'Say which secrets are set and proved, without reading them').action(
+    lazily(load, 'status'),
+  );
 }

@@ -1,11 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../../core/errors';
 import { readText } from '../../../core/files';
-import type { SecretsStatus } from '../../../core/health/secrets';
+import {
+  describeUnproved,
+  HOW_TO_PROVE,
+  readSecretsStatus,
+  type SecretsStatus,
+  unprovedNames,
+} from '../../../core/health/secrets';
 import { CONSOLE_NAME, type CredentialName } from '../../../core/protocol/credential-names';
-import { isOpen, REREAD_INTERVAL } from '../../../core/store/change-window';
+import { REREAD_INTERVAL } from '../../../core/store/change-window';
 import { type Connection, connect, type TargetOptions } from '../../connection/connect';
-import { SecretStore } from '../../connection/secret-store';
+import { openSecretStore } from '../../connection/secret-store';
 import { askHidden, columns, isInteractive, isoTime, output, warn } from '../../terminal/terminal';
 
 interface WindowOptions extends TargetOptions {
@@ -33,7 +39,7 @@ export async function begin(options: WindowOptions): Promise<void> {
 
 export async function set(name: CredentialName, options: WindowOptions): Promise<void> {
   const connection = await connect(options);
-  const store = new SecretStore(connection);
+  const store = openSecretStore(connection);
   if (!store.names.includes(name))
     throw new UserError(`This receiver has no ${name}. Deploy it with encrypted: true first.`);
   const value = (isInteractive() ? await askForValue(connection, name, options.for) : readPiped()).trim();
@@ -42,9 +48,11 @@ export async function set(name: CredentialName, options: WindowOptions): Promise
   if (/\p{Cc}/u.test(value))
     throw new UserError('Nothing was stored: the value has several lines or a control character. Give it alone.');
   await store.set(name, value);
+  // A value that is stored again causes no mismatch, so a warm receiver would go on proving its older version.
+  await connection.changeWindow.touch(Date.now());
   await untilReceiversSee();
   output(options, { name, stored: true }, () => [
-    `Stored ${name}. Once a delivery has succeeded, finish with: gvhook secrets retire ${connection.target}`,
+    `Stored ${name}. Once a delivery from GoodVision has proved it, finish with: gvhook secrets retire ${connection.target}`,
   ]);
 }
 
@@ -67,38 +75,35 @@ async function askForValue(connection: Connection, name: CredentialName, window:
 
 export async function retire(options: TargetOptions): Promise<void> {
   const connection = await connect(options);
-  const store = new SecretStore(connection);
+  const store = openSecretStore(connection);
   const leftOver = (await store.states()).filter(({ previousId }) => previousId);
   for (const state of leftOver) await store.dropPrevious(state);
   // Last, because this write is what makes a warm receiver read the secrets again.
   await connection.changeWindow.close(Date.now());
   await untilReceiversSee();
-  output(options, { retired: leftOver.map(({ name }) => name) }, ({ retired }) => [
+  const unproved = unprovedNames(await readStatus(connection));
+  output(options, { retired: leftOver.map(({ name }) => name), unproved }, ({ retired }) => [
     retired.length > 0 ? `Retired the previous ${retired.join(' and ')}.` : 'There was no previous version.',
     'The change window is closed.',
+    ...(unproved.length > 0 ? [describeUnproved(unproved), `To rule out a typo, ${HOW_TO_PROVE}.`] : []),
   ]);
 }
 
-export async function readStatus(connection: Connection): Promise<SecretsStatus> {
-  const [states, window] = await Promise.all([new SecretStore(connection).states(), connection.changeWindow.read()]);
+export function readStatus(connection: Connection): Promise<SecretsStatus> {
   const { rotationWindow } = connection.deployment.settings;
-  return {
-    changeWindowOpenUntil: (isOpen(window, Date.now()) && isoTime(window?.openUntil)) || null,
-    secrets: states.map(({ name, setAt, previousId }) => ({
-      name,
-      set: setAt !== undefined,
-      setAt: isoTime(setAt),
-      previous: previousId !== undefined,
-      previousWorksUntil: previousId && isoTime((setAt ?? 0) + rotationWindow),
-    })),
-  };
+  return readSecretsStatus({ ...connection, store: openSecretStore(connection), rotationWindow });
 }
 
 export async function status(options: TargetOptions): Promise<void> {
   output(options, await readStatus(await connect(options)), ({ secrets, changeWindowOpenUntil }) => [
     ...columns([
-      ['SECRET', 'SET AT', 'PREVIOUS WORKS UNTIL'],
-      ...secrets.map(({ name, setAt, previousWorksUntil }) => [name, setAt ?? 'not set', previousWorksUntil]),
+      ['SECRET', 'SET AT', 'PROVED', 'PREVIOUS WORKS UNTIL'],
+      ...secrets.map(({ name, setAt, proved, previousWorksUntil }) => [
+        name,
+        setAt ?? 'not set',
+        proved ? 'yes' : 'no',
+        previousWorksUntil,
+      ]),
     ]),
     changeWindowOpenUntil
       ? `The change window is open until ${changeWindowOpenUntil}.`

@@ -61,7 +61,7 @@ export async function diagnose(evidence: Evidence): Promise<StepResult[]> {
   const keys: Keys = {
     // Trimmed, as the receiver reads them.
     tryVersions: async (name, attempt) => attempt(credentialKey(name, credentials[name]?.trim() ?? '')) || undefined,
-    refusalForMismatch: async (refusal) => refusal,
+    refusalForMismatch: async (_name, refusal) => refusal,
   };
 
   if (!(await step(0, 'size', () => checkBodySize(request.body)))) return results;

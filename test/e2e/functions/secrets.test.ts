@@ -3,6 +3,7 @@ import { from } from '../../support/aws-proxy';
 import { closeAll, Dev } from '../../support/dev';
 import { challenge, DEMO, DEMO_KEY, event, signed, unique } from '../../support/platform';
 import { inParallel, range, until } from '../../support/processes';
+import { fromRunbook } from '../../support/runbook';
 
 const NAME = { secret: 'signing-secret', token: 'verification-token', key: 'encrypt-key' };
 const isSecretRead = (call) => from('receiver', call) && call.action === 'secretsmanager:GetSecretValue';
@@ -104,6 +105,57 @@ describe('no event is lost when the Console switches before the operator stores'
   );
 });
 
+describe('a typo', () => {
+  let dev;
+  afterAll(closeAll);
+  beforeAll(async () => {
+    dev = await Dev.start();
+  });
+  const proved = async () => (await dev.json('secrets', 'status')).secrets.map((secret) => secret.proved);
+  /** The receiver's log line for one attempt. */
+  const logged = async (options, sample = event()) => {
+    await dev.send(sample, options);
+    return until(() => dev.logs.find(({ eventId, status }) => status && eventId === sample.event_id));
+  };
+
+  test("the demo values start proved, and only a wrong signature that looks like GoodVision's is counted", async () => {
+    expect(await proved()).toEqual([true, true]);
+    expect(await logged({ secret: 'other' })).toMatchObject({ status: 401, SecretMismatches: 1 });
+    for (const options of [{ headers: { 'X-GV-Signature': 'sha256=ab' } }, { secret: 'other', timestamp: 1 }])
+      expect(await logged(options)).not.toHaveProperty('SecretMismatches');
+  });
+
+  test('is 503 after retire and after send, is named by the commands, and the runbook puts it right', async () => {
+    const [real, sample] = [{ secret: 'rotated' }, event()];
+    await operate(dev, ['set', NAME.secret], 'rotatde');
+    expect((await dev.cli(['secrets', 'retire'])).stdout).toMatch(/No delivery has matched the stored signing-secret/);
+    expect((await dev.cli(['send'])).code).toBe(0);
+    expect(await logged(real, sample)).toMatchObject({ status: 503, code: 'secret_unproved', SecretMismatches: 1 });
+    expect((await dev.cli(['secrets', 'status'])).stdout).toMatch(/signing-secret +\S+ +no\b.*\n.*token +\S+ +yes/);
+    const { checks } = await dev.json('doctor');
+    expect(checks.find(({ name }) => name === 'proved')).toMatchObject({ level: 'warn' });
+
+    expect((await fromRunbook(dev, 'Secret mismatch', 'secrets status')).secrets[0].proved).toBe(false);
+    await operate(dev, ['set', NAME.secret], real.secret);
+    expect(await dev.send(sample, real)).toBe(204);
+    expect(await fromRunbook(dev, 'Secret mismatch', 'secrets retire')).toMatchObject({ unproved: [] });
+    expect(await logged(real)).not.toHaveProperty('SecretMismatches');
+  });
+
+  test('a value that is stored again is proved by the next delivery', async () => {
+    await operate(dev, ['set', NAME.secret], 'rotated');
+    expect(await proved()).toEqual([false, true]);
+    expect(await dev.send(event(), { secret: 'rotated' })).toBe(204);
+    expect(await proved()).toEqual([true, true]);
+  });
+
+  test('a deploy keeps a proof, and makes none for a value that was typed', async () => {
+    await operate(dev, ['set', NAME.token], 'typed');
+    await dev.redeploy({});
+    expect(await proved()).toEqual([true, false]);
+  });
+});
+
 describe('a warm receiver', () => {
   let dev;
   afterAll(closeAll);
@@ -137,7 +189,7 @@ describe('a warm receiver', () => {
     expect(statuses).toEqual([503, 204, 503]);
   });
 
-  test('takes 1,500 forged requests with no write, and at most one re-read a second', async () => {
+  test('takes 1,500 forged requests with no write, and at most one Secrets Manager call a second', async () => {
     await sleep(1100);
     const [start, startedAt] = [dev.aws.calls.length, Date.now()];
     const forged = signed(event(), { secret: 'forged' });
@@ -148,16 +200,19 @@ describe('a warm receiver', () => {
     expect(new Set(calls.map(({ action }) => action))).toEqual(
       new Set(['secretsmanager:GetSecretValue', 'dynamodb:GetItem']),
     );
-    const rereads = calls.filter(({ action }) => action === 'dynamodb:GetItem').length;
-    expect(rereads).toBeLessThanOrEqual(Math.ceil((Date.now() - startedAt) / 1000));
-    expect(calls.filter(isSecretRead).length).toBeLessThanOrEqual(4 * rereads + 2);
+    // The first mismatch also reads the previous version, once.
+    const [previous, current] = ['AWSPREVIOUS', 'AWSCURRENT'].map(
+      (stage) => calls.filter((call) => isSecretRead(call) && call.input.VersionStage === stage).length,
+    );
+    expect(previous).toBeLessThanOrEqual(1);
+    expect(current).toBeLessThanOrEqual(Math.ceil((Date.now() - startedAt) / 1000));
   });
 
   test('stops taking a retired value, even if it has seen nothing but that value', async () => {
     await warmUp();
     await operate(dev, ['set', NAME.secret], 'second');
     await operate(dev, ['retire']);
-    expect(new Set(await warmUp())).toEqual(new Set([401]));
+    expect(new Set(await warmUp())).toEqual(new Set([503]));
   });
 
   test("takes a new value at once, pasted with white space at our prompt or in AWS's console", async () => {
@@ -182,6 +237,7 @@ describe('a warm receiver', () => {
     await warmUp({ secret: 'fourth' });
     await operate(dev, ['set', NAME.secret], 'fifth');
     expect(await dev.send(event(), { secret: 'fourth' })).toBe(204);
+    expect(await dev.send(event(), { secret: 'fifth' })).toBe(204);
     await sleep(5000);
     expect(new Set(await warmUp({ secret: 'fourth' }))).toEqual(new Set([401]));
   });
