@@ -106,6 +106,12 @@ export function alarmSpecs(scope: Construct, props: WebhookReceiverProps, watche
       meaning: 'A request that GoodVision signed was refused and not kept, and will not be sent again.',
       metric: ownMetric(scope, 'Dropped'),
     },
+    SecretMismatch: {
+      kind: 'one-off',
+      runbook: 'Secret mismatch',
+      meaning: "A request that looks like GoodVision's did not match a stored secret, which may be wrong.",
+      metric: ownMetric(scope, 'SecretMismatches'),
+    },
     Unauthorized: {
       kind: 'one-off',
       runbook: 'Sustained 401s',

@@ -21,7 +21,7 @@ export function createDashboard(
     [
       graph('Deliveries', sums('Accepted', 'Duplicates', 'PreviousSecretUsed')),
       graph('Refusals', [
-        ...sums('Refused', 'Unauthorized', 'Quarantined', 'Dropped', 'ServerErrors'),
+        ...sums('Refused', 'Unauthorized', 'SecretMismatches', 'Quarantined', 'Dropped', 'ServerErrors'),
         ...(throttled ? [throttled] : []),
       ]),
       graph(

@@ -72,8 +72,9 @@ describe('no event is lost when the Console switches before the operator stores'
     const old = { ...current };
     await underTraffic(async () => {
       await operate(dev, ['begin']);
+      const seen = dev.logs.length;
       current[which] = unique('rotated');
-      await sleep(500);
+      await until(() => dev.logs.slice(seen).some(({ code }) => code === 'change_window'));
       await operate(dev, ['set', NAME[which]], current[which]);
     });
     const late = production();
