@@ -5,6 +5,8 @@ import type { Scope } from './protocol/scope';
 export const ENV = {
   name: 'GVHOOK_NAME',
   settings: 'GVHOOK_SETTINGS',
+  /** The receiver has this in place of `settings` when its lists are in `LISTS_FILE`. */
+  partialSettings: 'GVHOOK_PARTIAL_SETTINGS',
   nonces: 'GVHOOK_NONCES_TABLE',
   inbox: 'GVHOOK_INBOX_TABLE',
   subscriptions: 'GVHOOK_SUBSCRIPTIONS_TABLE',
@@ -16,6 +18,9 @@ export const ENV = {
   'verification-token': 'GVHOOK_VERIFICATION_TOKEN_ARN',
   'encrypt-key': 'GVHOOK_ENCRYPT_KEY_ARN',
 } as const satisfies Record<CredentialName | string, string>;
+
+/** A file in a function's bundle, with the lists that its settings leave out to save room in the environment. */
+export const LISTS_FILE = 'goodvision-lists.json';
 
 export type EnvName = keyof typeof ENV;
 

@@ -90,8 +90,9 @@ export interface WebhookReceiverProps {
   readonly rotationWindow?: Duration;
 
   /**
-   * How many subscriptions are processed at once, from 2 to 1,000.
-   * @default 10
+   * How many subscriptions are processed at once, from 2 to 1,000. The default leaves the receiver room in a new
+   * account, which may run only 10 Lambda instances in all.
+   * @default 4
    */
   readonly maxConcurrency?: number;
 
@@ -177,7 +178,7 @@ export interface UserFunctionProps
 export interface ThrottleProps {
   /** Requests a second. */
   readonly rateLimit: number;
-  /** @default - twice `rateLimit` */
+  /** @default - twice `rateLimit`, up to 1,250 */
   readonly burstLimit?: number;
 }
 

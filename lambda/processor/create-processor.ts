@@ -10,6 +10,7 @@ import type { Processor } from '../../core/stream/processor';
 import { report } from '../../core/telemetry';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { type Handler, loggedHandler } from '../logged-handler';
+import { readProcessorSettings } from '../read-settings';
 
 /** The part of an SQS event that we use. */
 export interface QueueEvent {
@@ -36,7 +37,7 @@ export function createProcessor<Events = BuiltInEvents>(definition: Handlers<NoI
 function connect(handlers: AnyHandlers): Processor {
   const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
   return {
-    settings: JSON.parse(env('settings')),
+    settings: readProcessorSettings(),
     handlers,
     ...openStreamStores((name, layout) => new DynamoTable(dynamodb, env(name), layout)),
     publish: process.env[ENV.eventBus] ? async (row) => (await import('./event-bus')).publish(row) : undefined,

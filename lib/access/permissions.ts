@@ -10,6 +10,7 @@ import { DUE_INDEX, TIME_INDEX } from '../../core/store/inbox';
 import { STATE_INDEX } from '../../core/store/quarantine';
 import type { Functions } from '../functions/functions';
 import type { Resources } from '../storage/resources';
+import { keyRights, letRoleUseKey } from './key-rights';
 
 type Target =
   | TableName
@@ -76,16 +77,6 @@ const OPERATE: Permissions = {
   receiver: ['lambda:InvokeFunction'],
 };
 
-/** What an action needs from a customer's key, which is used only through the action's own service. */
-const KEY_ACTIONS: Record<string, readonly string[]> = {
-  'dynamodb:GetItem': ['kms:Decrypt'],
-  'dynamodb:Query': ['kms:Decrypt'],
-  'sqs:ReceiveMessage': ['kms:Decrypt'],
-  'sqs:SendMessage': ['kms:Decrypt', 'kms:GenerateDataKey'],
-  'secretsmanager:GetSecretValue': ['kms:Decrypt'],
-  'secretsmanager:PutSecretValue': ['kms:Decrypt', 'kms:GenerateDataKey'],
-};
-
 export class Access {
   private readonly arns: Record<Target, readonly (string | undefined)[]>;
 
@@ -115,9 +106,14 @@ export class Access {
       eventBus: [eventBus?.eventBusArn],
       stack: [Stack.of(scope).stackId],
     };
-    this.grant(functions.receiver, RECEIVER);
-    this.grant(functions.processor, PROCESSOR);
-    this.grant(functions.sweeper, SWEEPER);
+    const needs = { receiver: RECEIVER, processor: PROCESSOR, sweeper: SWEEPER, callbacks: {} };
+    for (const [name, permissions] of Object.entries<Permissions>(needs)) {
+      const role = functions[name as keyof Functions]?.role;
+      if (!role) continue;
+      this.grantResources(role, permissions);
+      if (resources.encryptionKey)
+        letRoleUseKey(scope, role, resources.encryptionKey, Object.values(permissions).flat());
+    }
   }
 
   grantReadEvents(grantee: IGrantable): Grant {
@@ -141,8 +137,16 @@ export class Access {
     );
   }
 
-  private grant(grantee: IGrantable, permissions: Permissions, label?: string): Grant {
-    const grants = Object.entries(permissions).flatMap(([target, actions]) => {
+  private grant(grantee: IGrantable, permissions: Permissions, label: string): Grant {
+    const grants = [
+      ...this.grantResources(grantee, permissions, label),
+      ...this.grantKey(grantee, Object.values(permissions).flat()),
+    ];
+    return grants.reduce((all, grant) => all.combine(grant));
+  }
+
+  private grantResources(grantee: IGrantable, permissions: Permissions, label?: string): Grant[] {
+    return Object.entries(permissions).flatMap(([target, actions]) => {
       const resourceArns = this.arns[target as Target].filter((arn) => arn !== undefined);
       if (resourceArns.length === 0) return [];
       const grant = Grant.addToPrincipal({ grantee, actions: [...actions], resourceArns });
@@ -151,22 +155,13 @@ export class Access {
       }
       return grant;
     });
-    const keyGrants = this.grantKey(grantee, Object.values(permissions).flat());
-    return [...grants, ...keyGrants].reduce((all, grant) => all.combine(grant));
   }
 
   private grantKey(grantee: IGrantable, granted: readonly string[]): Grant[] {
     const key = this.resources.encryptionKey;
     if (!key) return [];
-    const { region } = Stack.of(this.scope);
-    return ['dynamodb', 'sqs', 'secretsmanager'].flatMap((service) => {
-      const actions = granted
-        .filter((action) => action.startsWith(service))
-        .flatMap((action) => KEY_ACTIONS[action] ?? []);
-      const conditions = { StringEquals: { 'kms:ViaService': `${service}.${region}.amazonaws.com` } };
-      return actions.length > 0
-        ? Grant.addToPrincipal({ grantee, actions, resourceArns: [key.keyArn], conditions })
-        : [];
-    });
+    return keyRights(this.scope, granted).map((right) =>
+      Grant.addToPrincipal({ ...right, grantee, resourceArns: [key.keyArn] }),
+    );
   }
 }

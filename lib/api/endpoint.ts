@@ -24,8 +24,8 @@ export function throttleLimits({ rateLimit, burstLimit }: ThrottleProps = { rate
   throttlingRateLimit: number;
   throttlingBurstLimit: number;
 } {
-  // 5,000 is an account's whole burst quota, and a stage may not ask for more.
-  return { throttlingRateLimit: rateLimit, throttlingBurstLimit: burstLimit ?? Math.min(2 * rateLimit, 5000) };
+  // 1,250 is an account's whole burst quota in the smaller regions, and a stage may not ask for more.
+  return { throttlingRateLimit: rateLimit, throttlingBurstLimit: burstLimit ?? Math.min(2 * rateLimit, 1250) };
 }
 
 export function gatewayOrigin(scope: Construct, { apiId, stageName, httpApi }: Endpoint): string {

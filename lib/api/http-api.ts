@@ -1,7 +1,8 @@
 import { CfnIntegration, CfnRoute, type CfnStage, HttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
-import { FilterPattern } from 'aws-cdk-lib/aws-logs';
+import { FilterPattern, type LogGroup, type MetricFilter } from 'aws-cdk-lib/aws-logs';
 import type { Construct } from 'constructs';
+import { MARKER } from '../../core/settings';
 import { METRIC_NAMESPACE } from '../../core/telemetry';
 import { receiverName } from '../functions/functions';
 import { createLogGroup } from '../monitoring/logs';
@@ -55,18 +56,16 @@ function routeClashes(route: CfnRoute): string[] {
 
 function createApi(scope: Construct, props: WebhookReceiverProps): Endpoint {
   const httpApi = new HttpApi(scope, 'Api', { apiName: receiverName(scope) });
-  const accessLogs = createLogGroup(scope, 'AccessLogs', props);
+  // Outside /aws/vendedlogs/, each group takes room in a policy that the account shares, and the stage fails once that is
+  // full. The API's id keeps the name apart from that of a group which an earlier stack has left.
+  const accessLogs = createLogGroup(scope, 'ApiLogs', props, `/aws/vendedlogs/${MARKER}/${httpApi.apiId}`);
   const stage = httpApi.defaultStage?.node.defaultChild as CfnStage;
   stage.defaultRouteSettings = throttleLimits(props.throttle);
   stage.accessLogSettings = { destinationArn: accessLogs.logGroupArn, format: ACCESS_LOG_FORMAT };
 
-  // An HTTP API has no metric for 429s, so they are counted in the access log. A log filter's metric cannot have a
-  // fixed dimension, so the metric's name says which receiver it is for.
-  const throttled = accessLogs.addMetricFilter('Throttled', {
-    filterPattern: FilterPattern.stringValue('$.status', '=', '429'),
-    metricNamespace: METRIC_NAMESPACE,
-    metricName: `Throttled/${receiverName(scope)}`,
-  });
+  const throttled = countThrottled(scope, accessLogs);
+  // Release 0.1.0 logged here. A group cannot be renamed, so this one stays in the stack with the lines that it has.
+  countThrottled(scope, createLogGroup(scope, 'AccessLogs', props));
   return {
     apiId: httpApi.apiId,
     stageName: STAGE,
@@ -75,4 +74,16 @@ function createApi(scope: Construct, props: WebhookReceiverProps): Endpoint {
     serverErrors: httpApi.metricServerError(),
     throttled: throttled.metric({ statistic: 'Sum' }),
   };
+}
+
+/**
+ * An HTTP API has no metric for 429s, so they are counted in the access log. A log filter's metric cannot have a fixed
+ * dimension, so the metric's name says which receiver it is for.
+ */
+function countThrottled(scope: Construct, accessLogs: LogGroup): MetricFilter {
+  return accessLogs.addMetricFilter('Throttled', {
+    filterPattern: FilterPattern.stringValue('$.status', '=', '429'),
+    metricNamespace: METRIC_NAMESPACE,
+    metricName: `Throttled/${receiverName(scope)}`,
+  });
 }

@@ -13,6 +13,8 @@ import { type Endpoint, NO_AUTHORIZER, throttleLimits } from './endpoint';
 const STAGE = 'live';
 const SIZE_RULE = 'SizeRestrictions_BODY';
 const SIZE_RULE_FIX = `AWSManagedRulesCommonRuleSet blocks every event over 8 KB. Override ${SIZE_RULE} to count.`;
+const AGENT_RULE = 'NoUserAgent_HEADER';
+const AGENT_RULE_FIX = `It blocks a request without a User-Agent, and GoodVision promises none. Override ${AGENT_RULE} to count.`;
 
 /** Used in place of an HTTP API when `webAcl` is set, because WAF cannot be attached to an HTTP API. */
 export function createRestEndpoint(
@@ -44,10 +46,10 @@ export function createRestEndpoint(
   if (typeof webAcl === 'string') {
     Annotations.of(scope).addInfoV2(
       'goodvision-webhooks:webAcl',
-      `An ARN does not show the ACL's rules. ${SIZE_RULE_FIX}`,
+      `An ARN does not show the ACL's rules. ${SIZE_RULE_FIX} ${AGENT_RULE_FIX}`,
     );
   } else {
-    scope.node.addValidation({ validate: () => (blocksLargeBodies(webAcl) ? [`webAcl: ${SIZE_RULE_FIX}`] : []) });
+    scope.node.addValidation({ validate: () => checkRules(scope, webAcl) });
   }
 
   for (const rule of ['APIG4', 'COG4']) explainToNag(api, rule, NO_AUTHORIZER);
@@ -62,7 +64,17 @@ export function createRestEndpoint(
   return { apiId: api.restApiId, stageName: STAGE, stage, serverErrors: api.metricServerError(), throttled };
 }
 
-function blocksLargeBodies(acl: CfnWebACL): boolean {
+function checkRules(scope: Construct, acl: CfnWebACL): string[] {
+  // Only a warning: this rule would block the Console's challenge too, so a receiver that is connected gets past it.
+  if (enforces(acl, AGENT_RULE)) {
+    const message = `webAcl has AWSManagedRulesCommonRuleSet. ${AGENT_RULE_FIX}`;
+    Annotations.of(scope).addWarningV2('goodvision-webhooks:userAgent', message);
+  }
+  return enforces(acl, SIZE_RULE) ? [`webAcl: ${SIZE_RULE_FIX}`] : [];
+}
+
+/** Whether this rule of the common rule set blocks requests. */
+function enforces(acl: CfnWebACL, rule: string): boolean {
   const rules: CfnWebACL.RuleProperty[] = Stack.of(acl).resolve(acl.rules ?? []);
   return rules.some(({ statement, overrideAction }) => {
     const group = (statement as CfnWebACL.StatementProperty).managedRuleGroupStatement as
@@ -70,6 +82,6 @@ function blocksLargeBodies(acl: CfnWebACL): boolean {
       | undefined;
     if (group?.name !== 'AWSManagedRulesCommonRuleSet' || group.scopeDownStatement) return false;
     const counted = 'count' in Object(overrideAction);
-    return !counted && !JSON.stringify([group.ruleActionOverrides, group.excludedRules]).includes(SIZE_RULE);
+    return !counted && !JSON.stringify([group.ruleActionOverrides, group.excludedRules]).includes(rule);
   });
 }

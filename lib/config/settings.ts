@@ -1,4 +1,4 @@
-import { Duration } from 'aws-cdk-lib';
+import { Duration, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { PROCESSOR_DEFAULTS, type ProcessorSettings, type ReceiverSettings } from '../../core/settings';
 import type { WebhookReceiverProps } from '../props';
@@ -20,6 +20,30 @@ export function processorSettings(props: WebhookReceiverProps): ProcessorSetting
     quietFor: props.quietFor?.toMilliseconds(),
     productCodes: props.productCodes,
   };
+}
+
+/** Up to this size, the receiver's lists leave room in its environment for the longest names and ARNs. */
+const MAX_LIST_BYTES = 1500;
+
+export type Lists = Partial<Pick<ReceiverSettings, 'productCodes' | 'organizationIds'>>;
+
+/**
+ * The lists that go in a function's bundle and not in its environment: the receiver's when they are long, and always the
+ * processor's, whose environment is the user's to fill. A list with a value that only a deploy knows cannot.
+ */
+export function bundledLists({
+  productCodes,
+  organizationIds,
+}: WebhookReceiverProps): Partial<Record<'receiver' | 'processor', Lists>> {
+  const known = (lists: Lists): Lists | undefined => {
+    const entries = Object.entries(lists).filter(
+      ([, list]) => Array.isArray(list) && !list.some((id) => Token.isUnresolved(id)) && !Token.isUnresolved(list),
+    );
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  };
+  const both = { productCodes, organizationIds };
+  const areLong = Buffer.byteLength(JSON.stringify(JSON.stringify(both))) > MAX_LIST_BYTES;
+  return { receiver: areLong ? known(both) : undefined, processor: known({ productCodes }) };
 }
 
 export function retentionDays(logRetention: WebhookReceiverProps['logRetention']): RetentionDays {

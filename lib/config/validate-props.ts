@@ -10,8 +10,6 @@ import { retentionDays } from './settings';
 type Rule<T> = (value: T, props: WebhookReceiverProps) => string | string[] | false | undefined;
 type Rules<T> = { readonly [Prop in keyof T]-?: Rule<NonNullable<T[Prop]>> };
 
-/** Lambda allows 4 KB of environment in all, and the ARNs need the rest. */
-const MAX_SCOPE_BYTES = 2500;
 const REQUIRED = ['applicationId', 'environment', 'productCodes', 'organizationIds'];
 
 const isName = (value: unknown): boolean => isId(value) && value === value.trim();
@@ -77,12 +75,10 @@ const RULES: Rules<WebhookReceiverProps> = {
     !isName(id) && "must be the application's id from the GoodVision Console, such as 'app_demo_saas'",
   environment: (name) => !['sandbox', 'production'].includes(name) && "must be 'sandbox' or 'production'",
   productCodes: (codes) => !isNames(codes) && "must list one or more product codes, such as ['relaydesk']",
-  organizationIds: (ids, { productCodes }) => {
+  organizationIds: (ids) => {
     if (ids === 'any') return undefined;
     if (!isNames(ids)) return "must list one or more organization ids, or be 'any'";
-    if (ids.includes('any')) return "must be 'any' without the brackets to take every organization";
-    const tooLong = Buffer.byteLength(JSON.stringify([ids, productCodes])) > MAX_SCOPE_BYTES;
-    return tooLong && `is too long for a function's environment (${MAX_SCOPE_BYTES} bytes): use 'any'`;
+    return ids.includes('any') && "must be 'any' without the brackets to take every organization";
   },
   handlers: onDisk('file'),
   processorProps: (value, props) => mistakesIn(value, FUNCTION_RULES, props),

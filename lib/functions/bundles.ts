@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, mkdirSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Stage } from 'aws-cdk-lib';
 import { Code } from 'aws-cdk-lib/aws-lambda';
@@ -6,7 +6,8 @@ import type { Construct } from 'constructs';
 import type { BuildFailure, BuildOptions, Metafile } from 'esbuild';
 import { AGENT_ACTION } from '../../core/protocol/events';
 import { readSchemaFiles, SchemaError } from '../../core/schemas/schema-files';
-import { type FunctionName, SOURCES_FILE } from '../../core/settings';
+import { type FunctionName, LISTS_FILE, SOURCES_FILE } from '../../core/settings';
+import { bundledLists } from '../config/settings';
 import type { UserFunctionProps, WebhookReceiverProps } from '../props';
 
 // Found through the package's own name, which gives the same folder from the source and from the build.
@@ -24,32 +25,46 @@ export type Bundles = Readonly<Record<Exclude<FunctionName, 'callbacks'>, Code> 
 
 /** Builds each function's code, and adds what is wrong with the user's files to `mistakes`. */
 export function createBundles(scope: Construct, props: WebhookReceiverProps, mistakes: string[]): Bundles {
+  const outdir = Stage.of(scope)?.outdir as string;
+  const emptyFolder = (name: string): string => {
+    const folder = resolve(outdir, `goodvision.${scope.node.addr}.${name}`);
+    rmSync(folder, { recursive: true, force: true });
+    mkdirSync(folder, { recursive: true });
+    return folder;
+  };
   const build = (
     prop: 'schemas' | 'handlers' | 'callbacks',
     make: (path: string, folder: string) => string[],
-  ): Code | undefined => {
+  ): string | undefined => {
     const path = props[prop];
     if (!path || mistakes.some((mistake) => mistake.startsWith(`${prop} `))) return undefined;
-    const outdir = Stage.of(scope)?.outdir as string;
-    const folder = resolve(outdir, `goodvision.${scope.node.addr}.${prop}`);
-    rmSync(folder, { recursive: true, force: true });
-    mkdirSync(folder, { recursive: true });
+    const folder = emptyFolder(prop);
     try {
       const sources = make(resolve(path), folder);
       appendFileSync(join(outdir, SOURCES_FILE), sources.map((source) => `${resolve(source)}\n`).join(''));
     } catch (error) {
       mistakes.push(`${prop}: ${describe(error)}`);
     }
+    return folder;
+  };
+  const prebuilt = (name: FunctionName): string => join(DIST, 'functions', name);
+  const withLists = (name: 'receiver' | 'processor', built: string | undefined): Code => {
+    const lists = bundledLists(props)[name];
+    if (!lists) return Code.fromAsset(built ?? prebuilt(name));
+    const folder = built ?? emptyFolder(name);
+    if (!built) cpSync(prebuilt(name), folder, { recursive: true });
+    writeFileSync(join(folder, LISTS_FILE), JSON.stringify(lists));
     return Code.fromAsset(folder);
   };
-  const prebuilt = (name: FunctionName): Code => Code.fromAsset(join(DIST, 'functions', name));
 
+  const receiver = build('schemas', (path, folder) => buildReceiver(path, folder, props));
+  const processor = build('handlers', (path, folder) => buildEntry(path, folder, props.processorProps));
+  const callbacks = build('callbacks', (path, folder) => buildEntry(path, folder, props.callbackProps));
   return {
-    receiver: build('schemas', (path, folder) => buildReceiver(path, folder, props)) ?? prebuilt('receiver'),
-    processor:
-      build('handlers', (path, folder) => buildEntry(path, folder, props.processorProps)) ?? prebuilt('processor'),
-    sweeper: prebuilt('sweeper'),
-    callbacks: build('callbacks', (path, folder) => buildEntry(path, folder, props.callbackProps)),
+    receiver: withLists('receiver', receiver),
+    processor: withLists('processor', processor),
+    sweeper: Code.fromAsset(prebuilt('sweeper')),
+    callbacks: callbacks ? Code.fromAsset(callbacks) : undefined,
   };
 }
 

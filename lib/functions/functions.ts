@@ -4,14 +4,18 @@ import { Architecture, type Code, Function as LambdaFunction, Runtime } from 'aw
 import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type { Construct } from 'constructs';
 import { ENV, type EnvName, type FunctionName, NETWORK_ACTIONS } from '../../core/settings';
-import { processorSettings, receiverSettings } from '../config/settings';
+import { bundledLists, type Lists, processorSettings, receiverSettings } from '../config/settings';
 import { createLogGroup } from '../monitoring/logs';
 import type { UserFunctionProps, WebhookReceiverProps } from '../props';
 import type { Resources } from '../storage/resources';
 import { explainToNag, idInStack, marked } from '../template/parts';
 import type { Bundles } from './bundles';
+import { checkEnvironmentSize } from './environment-size';
 
 export const DEFAULT_PROCESSOR_TIMEOUT: Duration = Duration.seconds(30);
+
+// A new account may run 10 instances in all. A backlog and the sweeper then leave five to the receiver and callbacks.
+const DEFAULT_MAX_CONCURRENCY = 4;
 
 // Lambda gives CPU in proportion to memory, a whole core at 1,769 MB. No function needs 128 MB for its data.
 const SIZE: Record<FunctionName, UserFunctionProps> = {
@@ -56,14 +60,16 @@ export function createFunctions(
     const { memorySize = SIZE[name].memorySize, timeout = SIZE[name].timeout } = own ?? {};
     return createFunction(scope, props, name, bundle, { ...own, memorySize, timeout, environment });
   };
-  const settings = Stack.of(scope).toJsonString(processorSettings(props));
+  const bundled = bundledLists(props);
+  const jsonWithout = (settings: object, lists: Lists = {}): string =>
+    Stack.of(scope).toJsonString(Object.fromEntries(Object.entries(settings).filter(([name]) => !(name in lists))));
   const inbox = tables.inbox.tableName;
   const subscriptions = tables.subscriptions.tableName;
   const quarantine = tables.quarantine.tableName;
 
   const callbacks = code.callbacks && create('callbacks', code.callbacks, {}, props.callbackProps);
   const receiver = create('receiver', code.receiver, {
-    settings: Stack.of(scope).toJsonString(receiverSettings(props)),
+    [bundled.receiver ? 'partialSettings' : 'settings']: jsonWithout(receiverSettings(props), bundled.receiver),
     nonces: tables.nonces.tableName,
     inbox,
     subscriptions,
@@ -75,16 +81,21 @@ export function createFunctions(
   const processor = create(
     'processor',
     code.processor,
-    { settings, inbox, subscriptions, eventBus: props.eventBus?.eventBusArn },
+    {
+      settings: jsonWithout(processorSettings(props), bundled.processor),
+      inbox,
+      subscriptions,
+      eventBus: props.eventBus?.eventBusArn,
+    },
     props.processorProps,
   );
   processor.addEventSourceMapping('Rings', {
     eventSourceArn: queue.queueArn,
     batchSize: 1,
-    maxConcurrency: props.maxConcurrency ?? 10,
+    maxConcurrency: props.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY,
   });
   const sweeper = create('sweeper', code.sweeper, {
-    settings,
+    settings: Stack.of(scope).toJsonString({ ...processorSettings(props), productCodes: undefined }),
     inbox,
     subscriptions,
     quarantine,
@@ -128,6 +139,11 @@ function createFunction(
     logGroup,
   });
   explainToNag(lambda, 'L1', 'The bundles are tested on Node 24, so the runtime moves with a release of this package.');
+  const fix =
+    name === 'processor' || name === 'callbacks'
+      ? 'Move the largest variables to Parameter Store, or into the code.'
+      : "Give productCodes and organizationIds as plain text, or use organizationIds: 'any'.";
+  checkEnvironmentSize(lambda, fix);
   return marked(scope, name, lambda);
 }
 
@@ -137,10 +153,12 @@ function schedule(scope: Construct, sweeper: LambdaFunction): void {
     assumedBy: new ServicePrincipal('scheduler.amazonaws.com', { conditions }),
   });
   role.addToPolicy(new PolicyStatement({ actions: ['lambda:InvokeFunction'], resources: [sweeper.functionArn] }));
+  // The next minute's sweep is the retry. Scheduler invokes asynchronously, so Lambda has retries of its own to turn off,
+  // and would keep a throttled sweep for six hours.
+  sweeper.configureAsyncInvoke({ retryAttempts: 0, maxEventAge: Duration.minutes(1) });
   new CfnSchedule(scope, 'Schedule', {
     scheduleExpression: 'rate(1 minute)',
     flexibleTimeWindow: { mode: 'OFF' },
-    // The next minute's sweep is the retry.
     target: { arn: sweeper.functionArn, roleArn: role.roleArn, retryPolicy: { maximumRetryAttempts: 0 } },
   });
 }

@@ -1,4 +1,4 @@
-import { Annotations, ArnFormat, Stack } from 'aws-cdk-lib';
+import { Annotations, ArnFormat, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
@@ -6,8 +6,30 @@ import type { Construct } from 'constructs';
 import { retentionDays } from '../config/settings';
 import type { WebhookReceiverProps } from '../props';
 
-export function createLogGroup(scope: Construct, id: string, props: WebhookReceiverProps): LogGroup {
-  return new LogGroup(scope, id, { retention: retentionDays(props.logRetention), encryptionKey: props.encryptionKey });
+/** What CloudWatch's guide asks for on a group's key, both for the service and for whoever writes to the group. */
+export const LOG_KEY_ACTIONS = [
+  'kms:Encrypt',
+  'kms:Decrypt',
+  'kms:ReEncryptFrom',
+  'kms:ReEncryptTo',
+  'kms:GenerateDataKey',
+  'kms:GenerateDataKeyWithoutPlaintext',
+  'kms:DescribeKey',
+];
+
+export function createLogGroup(
+  scope: Construct,
+  id: string,
+  props: WebhookReceiverProps,
+  logGroupName?: string,
+): LogGroup {
+  return new LogGroup(scope, id, {
+    logGroupName,
+    retention: retentionDays(props.logRetention),
+    encryptionKey: props.encryptionKey,
+    // Kept, unless the deploy that made it is rolled back.
+    removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+  });
 }
 
 /** CloudWatch Logs uses the key under its own service principal, which only the key's policy can allow. */
@@ -20,18 +42,9 @@ export function letLogsUse(scope: Construct, key: IKey): void {
     resourceName: '*',
     arnFormat: ArnFormat.COLON_RESOURCE_NAME,
   });
-  const actions = [
-    'Encrypt',
-    'Decrypt',
-    'ReEncryptFrom',
-    'ReEncryptTo',
-    'GenerateDataKey',
-    'GenerateDataKeyWithoutPlaintext',
-    'DescribeKey',
-  ];
   const statement = new PolicyStatement({
     principals: [new ServicePrincipal(`logs.${stack.region}.amazonaws.com`)],
-    actions: actions.map((action) => `kms:${action}`),
+    actions: LOG_KEY_ACTIONS,
     resources: ['*'],
     conditions: { ArnLike: { 'kms:EncryptionContext:aws:logs:arn': groups } },
   });

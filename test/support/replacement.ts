@@ -10,7 +10,9 @@ const SPECIFICATION = JSON.parse(gunzipSync(readFileSync(join(ROOT, 'node_module
 const ALSO_FIXED = ['SecretString', 'GenerateSecretString', 'RouteKey'];
 
 /** The parts of a resource that an upgrade must leave alone, and its indexes. */
-export function identityOf({ Type, DeletionPolicy, Properties = {} }) {
+export function identityOf({ Type, DeletionPolicy: policy, Properties = {} }) {
+  // The two differ only in the deploy that creates the resource, which an upgrade is not.
+  const DeletionPolicy = policy === 'RetainExceptOnCreate' ? 'Retain' : policy;
   const { properties } = SPECIFICATION.schema.resource.entities.find((each) => each.cloudFormationType === Type);
   const isFixed = (name) => ['yes', 'maybe'].includes(properties[name].causesReplacement) || ALSO_FIXED.includes(name);
   // An attribute definition may be added for a new index, so each is held with the key that uses it.

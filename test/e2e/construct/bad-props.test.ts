@@ -39,7 +39,6 @@ test('bad props fail all at once, each naming its fix', () => {
 });
 
 test.each([
-  ['too many organizations', { organizationIds: Array(200).fill('org_customer_demo') }, /too long.*use 'any'/],
   [
     'a throttle on a shared API',
     (stack) => ({ api: new HttpApi(stack, 'Api'), throttle: { rateLimit: 1 } }),

@@ -76,7 +76,7 @@ describe.each(NAMES)('%s', (name) => {
 
   test('retains its secrets, and gives them no value that a deploy could write', () => {
     for (const secret of all('SecretsManager::Secret')) {
-      expect(secret.DeletionPolicy).toBe('Retain');
+      expect(secret.DeletionPolicy).toBe('RetainExceptOnCreate');
       expect(Object.keys(secret).filter((key) => /SecretString/.test(key))).toEqual([]);
     }
   });
@@ -104,7 +104,7 @@ describe.each(NAMES)('%s', (name) => {
         AccessLogSettings: { Format: expect.stringContaining('status') },
       },
     ]);
-    expect(all('Logs::LogGroup').map(({ RetentionInDays }) => RetentionInDays)).toEqual([30, 30, 30, 30]);
+    expect(all('Logs::LogGroup').map(({ RetentionInDays }) => RetentionInDays)).toEqual(Array(5).fill(30));
   });
 
   test('gives each function a role of its own, with no managed policy and no wildcard', () => {
