@@ -11,6 +11,7 @@ import { defineSubscriptions } from './commands/subscriptions/define';
 import { defineTypes } from './commands/types/define';
 import { defineVerify } from './commands/verify/define';
 import { explain } from './terminal/explain';
+import { guardOutput } from './terminal/streams';
 import { warn } from './terminal/terminal';
 
 /** In the order that `--help` lists them. */
@@ -27,16 +28,32 @@ const COMMANDS = [
   defineErase,
 ];
 
+/** Any command that is not named here is taken to change something. */
+const READ_ONLY = ['list', 'show', 'status', 'doctor', 'verify', 'audit'];
+
+function changesNothing(command: Command): boolean {
+  const { dryRun, print, out } = command.opts();
+  if (command.name() === 'types') return !out;
+  return READ_ONLY.includes(command.name()) || Boolean(dryRun || print);
+}
+
 export async function run(argv: readonly string[]): Promise<void> {
   // The SDK is pinned and bundled, so its notice about later releases is nothing that a user can act on.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
-  // The reader has seen enough, as in `gvhook events list | head`.
-  process.stdout.on('error', () => process.exit());
+  // Undefined for `--help` and `--version`.
+  let running: Command | undefined;
+  guardOutput({
+    mayClosePipe: () => !running || changesNothing(running),
+    runsUntilStopped: () => running?.name() === 'dev',
+  });
 
   const program = new Command('gvhook')
     .description('Run, try and operate a GoodVision webhook receiver.')
     .version(version)
     .enablePositionalOptions()
+    .hook('preAction', (_, command) => {
+      running = command;
+    })
     .addHelpText('after', '\nExample:\n  gvhook dev, and in another terminal: gvhook send && gvhook events list');
   for (const define of COMMANDS) define(program);
   try {
@@ -44,6 +61,7 @@ export async function run(argv: readonly string[]): Promise<void> {
   } catch (error) {
     warn(`gvhook: ${explain(error)}`);
     // `dev` may have servers open. The empty write waits for what was printed.
+    if (process.stdout.writableLength === 0) process.exit(1);
     process.stdout.write('', () => process.exit(1));
   }
 }

@@ -6,6 +6,8 @@ export class AwsCallError extends Error {
   override readonly name = 'AwsCallError';
   /** The name of the SDK's error, or the code of the network's. */
   readonly reason: string;
+  /** KMS refused. A service reports that under its own action, often as a plain denial. */
+  readonly concernsKey: boolean;
 
   constructor(
     readonly action: string,
@@ -14,6 +16,7 @@ export class AwsCallError extends Error {
     const reason = cause.name === 'Error' && cause.code ? cause.code : cause.name;
     super(`${action} failed: ${reason}`, { cause });
     this.reason = reason;
+    this.concernsKey = /^KMS|^(De|En)cryptionFailure/i.test(reason) || /\bKMS\b|\bkms:|\.kms\./.test(cause.message);
   }
 }
 
@@ -53,6 +56,15 @@ export interface LoggableError {
 
 /** An error's class and stack frames. Its message may hold customer data, so that is never logged. */
 export function loggable(error: unknown): LoggableError {
+  try {
+    return classAndFrames(error);
+  } catch {
+    // One of its properties is a getter that throws.
+    return { error: typeof error };
+  }
+}
+
+function classAndFrames(error: unknown): LoggableError {
   if (isAwsCallError(error)) return { error: error.message };
   if (!(error instanceof Error)) return { error: typeof error };
   const stack = String(error.stack);

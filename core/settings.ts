@@ -89,6 +89,8 @@ export interface Deployment {
   readonly queueUrl: string;
   readonly deadLetterQueueUrl: string;
   readonly receiverFunction: string;
+  /** Absent from a stack of release 0.1.0, whose functions must not be sent a probe. */
+  readonly processorFunction?: string;
 }
 
 export function env(name: EnvName): string {

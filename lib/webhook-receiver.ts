@@ -97,6 +97,7 @@ export class WebhookReceiver extends Construct {
       queueUrl: resources.queue.queueUrl,
       deadLetterQueueUrl: resources.deadLetters.queueUrl,
       receiverFunction: receiver.functionArn,
+      processorFunction: this.processor.functionArn,
     };
     // Nothing depends on the schedule, so it can refer to all the rest without a cycle.
     const holder = this.node.findChild('Schedule') as CfnResource;

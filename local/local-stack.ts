@@ -87,8 +87,10 @@ export class LocalStack implements Deployed {
     await this.backfill.restartWhereNeeded(this.engines.dynamodb, deploymentsOf(stack.template, lookup));
     for (const deployment of deploymentsOf(stack.template, lookup)) await proveDemoValues(this.engines, deployment);
     this.deployFunctions(stack, lookup, userEnv);
-    this.startTriggers(stack.template, lookup);
+    const firstSweeps = this.startTriggers(stack.template, lookup);
     this.deployRoutes(stack.template, lookup);
+    // So that `doctor` finds the stack ready as soon as it is said to be listening.
+    await Promise.all(firstSweeps);
     return this.deployments;
   }
 
@@ -139,7 +141,9 @@ export class LocalStack implements Deployed {
     }
   }
 
-  private startTriggers(template: Template, lookup: Lookup): void {
+  /** Returns the first run of each new schedule. */
+  private startTriggers(template: Template, lookup: Lookup): Promise<void>[] {
+    const firstRuns: Promise<void>[] = [];
     for (const [id, resource] of resourcesOf(template, 'AWS::Lambda::EventSourceMapping', 'AWS::Scheduler::Schedule')) {
       const { FunctionName, EventSourceArn, ScalingConfig, Target } = evaluate<TriggerProperties>(
         resource.Properties,
@@ -149,7 +153,9 @@ export class LocalStack implements Deployed {
       this.eventSources.get(id)?.redeliverFailed();
       if (!target || this.eventSources.has(id) || this.schedules.has(id)) continue;
       if (Target) {
-        this.schedules.set(id, schedule(target));
+        const run = oneAtATime(target);
+        this.schedules.set(id, setInterval(run, SCHEDULE_INTERVAL));
+        firstRuns.push(run());
         continue;
       }
       const [queue] =
@@ -157,6 +163,7 @@ export class LocalStack implements Deployed {
       const concurrency = Math.min(ScalingConfig?.MaximumConcurrency ?? Infinity, MAX_INSTANCES);
       if (queue) this.eventSources.set(id, new EventSource(this.engines.sqs, lookup(queue), target, concurrency));
     }
+    return firstRuns;
   }
 
   private deployRoutes(template: Template, lookup: Lookup): void {
@@ -182,12 +189,12 @@ function deploymentsOf(template: Template, lookup: Lookup): Deployment[] {
     .map((text) => JSON.parse(evaluate(text, lookup)));
 }
 
-function schedule(target: LocalFunction): NodeJS.Timeout {
+function oneAtATime(target: LocalFunction): () => Promise<void> {
   let running = false;
-  return setInterval(async () => {
+  return async () => {
     if (running) return;
     running = true;
     await target.invoke({});
     running = false;
-  }, SCHEDULE_INTERVAL);
+  };
 }

@@ -1,5 +1,5 @@
 import { chmodSync, rmSync, writeFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
 import { dependencies, name, peerDependencies } from '../package.json';
 import { thirdPartyNotices } from './notices';
@@ -46,12 +46,12 @@ const IN_LAMBDA: BuildOptions = {
 const installed = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
 
 /** esbuild splits only ES modules, so each of the receiver's chunks is an entry that the others require. */
-const RECEIVER_CHUNKS = ['deliveries', 'invoke', 'schemas'];
+const RECEIVER_CHUNKS = ['deliveries', 'invoke', 'probe', 'schemas'];
 const receiverChunks: Plugin = {
   name: 'receiver-chunks',
   setup: (bundler) =>
     bundler.onResolve({ filter: new RegExp(`^\\./(${RECEIVER_CHUNKS.join('|')})$`) }, ({ path, importer }) =>
-      importer.includes('node_modules') ? undefined : { path: `${path}.cjs`, external: true },
+      dirname(importer) !== resolve('lambda/receiver') ? undefined : { path: `${path}.cjs`, external: true },
     ),
 };
 

@@ -4,6 +4,8 @@ import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynam
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { awsCall, isAwsCallError, UserError, undefinedOn } from '../../core/errors';
 import type { Operator } from '../../core/operations/operator';
+import type { Invoke } from '../../core/probe';
+import { listHandlers } from '../../core/queries/list-handlers';
 import { type Deployment, PROCESSOR_DEFAULTS } from '../../core/settings';
 import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
@@ -16,6 +18,7 @@ import { DataFolder, DEFAULT_DATA_FOLDER, LOCAL_CREDENTIALS, LOCAL_REGION } from
 import { withProgress } from '../terminal/progress';
 import type { OutputOptions } from '../terminal/terminal';
 import { describeStack } from './describe-stack';
+import { invoker } from './invoke';
 
 export interface TargetOptions extends OutputOptions {
   readonly stack?: string;
@@ -39,15 +42,14 @@ export interface Connection extends Operator {
   /** The options that name this receiver, for a suggested command. */
   readonly target: string;
   readonly config: ClientConfig;
+  readonly invoke: Invoke;
   readonly changeWindow: ChangeWindow;
   readonly proofs: Proofs;
   readonly deadLetters: Pick<Doorbell, 'depth'>;
 }
 
-const COMMON: ClientConfig = {
-  requestHandler: { connectionTimeout: 5000, requestTimeout: 30_000, throwOnRequestTimeout: true },
-  cacheMiddleware: true,
-};
+const TIMEOUTS = { connectionTimeout: 5000, requestTimeout: 30_000, throwOnRequestTimeout: true };
+const COMMON: ClientConfig = { requestHandler: TIMEOUTS, cacheMiddleware: true };
 
 export async function connect(options: TargetOptions): Promise<Connection> {
   const { config, outputs, target } = await (options.stack ? findDeployed(options.stack, options) : findLocal(options));
@@ -55,8 +57,11 @@ export async function connect(options: TargetOptions): Promise<Connection> {
   const { tables } = deployment;
   const dynamodb = new DynamoDBClient(config);
   const sqs = new SQSClient({ ...config, useQueueUrlAsEndpoint: false });
+  const invoke = invoker(config);
   return {
     deployment,
+    invoke,
+    listHandlers: () => listHandlers({ deployment, invoke }),
     isLocal: !options.stack,
     target: options.receiver ? `${target} --receiver ${options.receiver}` : target,
     config,
@@ -92,11 +97,23 @@ interface Found {
 }
 
 async function findDeployed(stack: string, { profile, region }: TargetOptions): Promise<Found> {
-  const config = { ...COMMON, profile, region };
+  const config = await deployedConfig({ profile, region });
   const outputs = await undefinedOn('ValidationError', describeStack(stack, config));
-  if (!outputs) throw new UserError(`There is no stack "${stack}" here. Check the name, --region and --profile.`);
+  if (!outputs)
+    throw new UserError(`There is no stack "${stack}" in ${config.region}. Check the name, --region and --profile.`);
   const given = Object.entries({ stack, profile, region }).filter(([, value]) => value);
   return { config, outputs, target: given.map(([name, value]) => `--${name} ${value}`).join(' ') };
+}
+
+async function deployedConfig(choice: TargetOptions): Promise<ClientConfig> {
+  const [{ readAwsSettings }, { findCredentials }] = await Promise.all([
+    import('./aws-settings'),
+    import('./aws-credentials'),
+  ]);
+  const settings = await readAwsSettings(choice);
+  const requestHandler = { ...TIMEOUTS, ...settings.agents };
+  const credentials = await findCredentials(settings, requestHandler);
+  return { ...COMMON, profile: settings.profile, region: settings.region, requestHandler, credentials };
 }
 
 async function findLocal({ local }: TargetOptions): Promise<Found> {

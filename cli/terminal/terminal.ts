@@ -1,5 +1,6 @@
 import { UserError } from '../../core/errors';
 import { stringifyExact } from '../../core/protocol/exact-json';
+import { type Stream, write } from './streams';
 
 export { count } from '../../core/count';
 
@@ -27,8 +28,12 @@ export function print(...lines: string[]): void {
   printLines(lines);
 }
 
-export function printLines(lines: readonly string[], stream: NodeJS.WriteStream = process.stdout): void {
-  stream.write(lines.map((line) => `${safe(line)}\n`).join(''));
+export function printLines(lines: readonly string[], stream: Stream = process.stdout): void {
+  void write(stream, asText(lines));
+}
+
+function asText(lines: readonly string[]): string {
+  return lines.map((line) => `${safe(line)}\n`).join('');
 }
 
 export function warn(...lines: string[]): void {
@@ -94,8 +99,9 @@ export async function askHidden(message: string): Promise<string> {
 
 /** Says what a command will do, and asks. False for a dry run. */
 export async function agree({ yes, dryRun, json }: ConfirmOptions, plan: readonly string[]): Promise<boolean> {
-  printLines(plan, json ? process.stderr : process.stdout);
+  const shown = await write(json ? process.stderr : process.stdout, asText(plan));
   if (dryRun) return false;
+  if (!shown) throw new UserError('Nothing was changed: the plan could not be shown.');
   if (yes) return true;
   if (!isInteractive())
     throw new UserError('Nothing was changed: there is no terminal to ask at. Add --yes to go ahead.');

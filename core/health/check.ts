@@ -1,3 +1,10 @@
+import type { EventFilter } from '../queries/event-filter';
+
+/** Some events: by id, or by a filter as `events list` takes it. */
+export interface Concerned extends EventFilter {
+  readonly ids?: readonly string[];
+}
+
 /** One line of `gvhook doctor`. */
 export interface Check {
   readonly name: string;
@@ -5,6 +12,8 @@ export interface Check {
   readonly level: 'ok' | 'warn' | 'fail';
   readonly detail: string;
   readonly fix?: string;
+  /** The events that the problem is about. */
+  readonly events?: Concerned;
 }
 
 /** What to report if something is well, and what if it is not. */
@@ -13,12 +22,13 @@ export type Rule = {
   readonly ok: string;
   readonly problem: string;
   readonly fix: string;
+  readonly events?: Concerned;
 } & ({ readonly failIf: boolean } | { readonly warnIf: boolean });
 
 export function check(rule: Rule): Check {
-  const { name, ok, problem, fix } = rule;
+  const { name, ok, problem, fix, events } = rule;
   const level = 'failIf' in rule ? rule.failIf && 'fail' : rule.warnIf && 'warn';
-  return level ? { name, level, detail: problem, fix } : { name, level: 'ok', detail: ok };
+  return level ? { name, level, detail: problem, fix, events } : { name, level: 'ok', detail: ok };
 }
 
 export function isReady(checks: readonly Check[]): boolean {

@@ -29,6 +29,7 @@ export async function checkInbox({ inbox, doorbell, target }: InboxSources, now:
       failIf: overdue.length > 0 || depth >= DEEP_QUEUE,
       problem: `${events(overdue)} overdue, and ${queue}.`,
       fix: seeRunbook('Backlog'),
+      events: { state: ['pending', 'held'] },
       ok: `Nothing is overdue, with ${queue}.`,
     }),
     check({
@@ -36,6 +37,7 @@ export async function checkInbox({ inbox, doorbell, target }: InboxSources, now:
       warnIf: unfinished.length > 0,
       problem: `${events(unfinished)} pending or held.`,
       fix: `gvhook events list --state pending,held ${target}`,
+      events: { state: ['pending', 'held'] },
       ok: 'No event is pending or held.',
     }),
     check({
@@ -43,6 +45,7 @@ export async function checkInbox({ inbox, doorbell, target }: InboxSources, now:
       failIf: failed.length > 0,
       problem: `${events(failed)} failed.`,
       fix: `fix the handler, then gvhook events replay --state failed ${target}`,
+      events: { state: ['failed'] },
       ok: 'No event has failed.',
     }),
   ];

@@ -20,6 +20,7 @@ export async function checkQuarantine(sources: QuarantineSources, onRow?: () => 
     warnIf: refused > 0,
     problem: `${refused >= MAX_COUNTED ? 'At least ' : ''}${count(refused, 'event')} quarantined.`,
     fix: `gvhook events list --state quarantined ${sources.target}`,
+    events: { state: ['quarantined'] },
     ok: 'Nothing is quarantined.',
   });
 }

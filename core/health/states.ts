@@ -36,6 +36,7 @@ export async function checkStates(stores: StateSources, now: number): Promise<Ch
       warnIf: unseen.length > 0,
       problem: `onChange may not have seen the state of ${named(unseen, 'subscription', (flag) => `${flag.resourceId} (${flag.eventId} was skipped)`)}.`,
       fix: `once the handler works, ${replay(unseen)}`,
+      events: { ids: unseen.map(({ eventId }) => eventId) },
       ok: 'No skip has left a state that onChange has not seen.',
     }),
     check({
@@ -43,6 +44,7 @@ export async function checkStates(stores: StateSources, now: number): Promise<Ch
       warnIf: contradictions.length > 0,
       problem: `In the last 7 days the stored state was contradicted by ${named(contradictions, 'event', (flag) => `${flag.eventId} of ${flag.resourceId} (${flag.detail})`)}.`,
       fix: seeRunbook('Contradiction'),
+      events: { ids: contradictions.map(({ eventId }) => eventId) },
       ok: 'No event has contradicted a stored state in the last 7 days.',
     }),
   ];

@@ -3,6 +3,7 @@ import type { Check } from './check';
 import { checkDeadLetters } from './dead-letters';
 import { checkInbox, type InboxSources } from './inbox';
 import { checkQuarantine, type QuarantineSources } from './quarantine';
+import { checkRetrying } from './retrying';
 import { checkStates, type StateSources } from './states';
 import { checkUpkeep, type UpkeepSources } from './upkeep';
 
@@ -14,6 +15,7 @@ export interface HealthSources extends UpkeepSources, QuarantineSources, StateSo
 export async function checkStores(sources: HealthSources, onRow?: () => void): Promise<Check[]> {
   const groups = await Promise.all([
     checkInbox(sources, sources.now()),
+    checkRetrying(sources),
     checkStates(sources, sources.now()),
     checkQuarantine(sources, onRow),
     checkDeadLetters(sources.deadLetters),

@@ -38,6 +38,7 @@ export async function checkUpkeep(sources: UpkeepSources, onRow?: () => void): P
       warnIf: losing > 0,
       problem: `retention is now ${seconds}, so ${events} that had finished before will lose their content from ${new Date(from).toISOString()}.`,
       fix: 'if that is a mistake, deploy with a longer retention, or none, before then',
+      events: { state: FINISHED_STATES, until: from - retention },
       ok: `Finished events keep their content for ${seconds}.`,
     }),
   ];

@@ -1,6 +1,7 @@
 // An operation has two halves: a plan, which only reads, and its carrying out, which checks each item again. Either
 // may be stopped at any point and run again. The command line, the inspector and the simulation all call these.
 import pMap from 'p-map';
+import type { HandlerList } from '../probe';
 import type { Doorbell } from '../store/queue';
 import type { Stores } from '../store/stores';
 import type { Stream } from '../store/subscriptions';
@@ -20,6 +21,8 @@ export type Progress = <T>(
 export interface Operator extends StreamAccess, Stores {
   readonly doorbell: Doorbell;
   readonly progress: Progress;
+  /** Which handlers the processor has, where it can be asked. */
+  listHandlers?(): Promise<HandlerList | undefined>;
 }
 
 /** Works on several items at once. The results keep the items' order. */

@@ -7,14 +7,16 @@ import { readmitted, received } from '../stream/transitions';
 import { type Choice, choiceOf, choose, type EventAction, inOrderThenRing } from './event-action';
 import { mapWithProgress, type Operator } from './operator';
 
+const TEST_EVENT = 'it is a test event';
 const ERASED = 'its content was erased';
+const GONE = 'the inbox has had it, and its content there was erased or has expired';
 const CONFLICT = 'the inbox has other content under this id';
 
 /** Asks the deployed receiver why it would refuse an event now. */
 export type Recheck = (event: string) => Promise<Refusal | undefined>;
 
 function objection({ eventId, event }: QuarantineRow): string | undefined {
-  if (isTestEventId(eventId)) return 'it is a test event';
+  if (isTestEventId(eventId)) return TEST_EVENT;
   return event === undefined ? ERASED : undefined;
 }
 
@@ -22,12 +24,24 @@ async function load({ quarantine }: Operator, { eventId, digest }: Choice): Prom
   return (await quarantine.find(eventId)).find((row) => row.digest === digest);
 }
 
-async function whyNot(operator: Operator, recheck: Recheck, choice: Choice): Promise<string | undefined> {
-  const [kept, known] = await Promise.all([load(operator, choice), operator.inbox.get(choice.eventId)]);
-  if (kept?.event === undefined) return ERASED;
-  if (known && digestOf(known) !== kept.digest) return CONFLICT;
+interface Checked {
+  readonly choice: Choice;
+  /** The id that it would have in the inbox: its body's, where the quarantine has it under its header's. */
+  readonly inboxId?: string;
+}
+
+async function checkAgain(operator: Operator, recheck: Recheck, choice: Choice): Promise<Checked> {
+  const refused = (objection: string): Checked => ({ choice: { ...choice, objection } });
+  if (choice.objection) return { choice };
+  const kept = await load(operator, choice);
+  if (kept?.event === undefined) return refused(ERASED);
   const refusal = await recheck(kept.event);
-  return refusal && `the receiver still refuses it (${refusal.reason})`;
+  if (refusal) return refused(`the receiver still refuses it (${refusal.reason})`);
+  const inboxId: string = JSON.parse(kept.event).event_id;
+  if (isTestEventId(inboxId)) return refused(TEST_EVENT);
+  const known = await operator.inbox.get(inboxId);
+  if (known && digestOf(known) !== kept.digest) return refused(CONFLICT);
+  return known && known.event === undefined ? refused(GONE) : { choice, inboxId };
 }
 
 /** The inbox is written before the quarantine lets go, so stopping in between loses nothing. */
@@ -38,7 +52,7 @@ async function moveToInbox(operator: Operator, choice: Choice, by: string): Prom
   const row = received({ text: kept.event, value: JSON.parse(kept.event) }, kept.deliveryId, at);
   const admission = await operator.inbox.admit(readmitted(row, kept.history, { at, by }));
   if (admission.outcome === 'conflict') return { ...choice, objection: CONFLICT };
-  if (admission.row.event === undefined) return { ...choice, objection: ERASED };
+  if (admission.row.event === undefined) return { ...choice, objection: GONE };
   await operator.entries.add(admission.row);
   await operator.quarantine.remove(kept);
   return choiceOf(admission.row);
@@ -48,15 +62,15 @@ export function readmit(recheck: Recheck): EventAction {
   return {
     async plan(operator, selection) {
       const named = await choose(operator, selection, { table: 'quarantine', states: ['quarantined'], objection });
-      const checked = await mapWithProgress(operator, 'Checking', named, async (choice) =>
-        choice.objection ? choice : { ...choice, objection: await whyNot(operator, recheck, choice) },
+      const checked = await mapWithProgress(operator, 'Checking', named, (choice) =>
+        checkAgain(operator, recheck, choice),
       );
       // Of several contents under one id, the first is admitted.
       const taken = new Set<string>();
-      const choices = checked.map((choice) => {
-        if (choice.objection) return choice;
-        if (taken.has(choice.eventId)) return { ...choice, objection: 'other content under this id is admitted first' };
-        taken.add(choice.eventId);
+      const choices = checked.map(({ choice, inboxId }) => {
+        if (inboxId === undefined) return choice;
+        if (taken.has(inboxId)) return { ...choice, objection: 'other content under this id is admitted first' };
+        taken.add(inboxId);
         return choice;
       });
       return { choices, notes: [] };

@@ -1,5 +1,6 @@
 // Runs events again, or at once if they are waiting for their next try.
 import { count } from '../count';
+import type { HandlerList } from '../probe';
 import { INBOX_STATES, type InboxRow, RECONCILED } from '../store/inbox-row';
 import { replayed } from '../stream/transitions';
 import { type Choice, changeRows, choose, type EventAction, withoutObjection } from './event-action';
@@ -11,15 +12,31 @@ function objection({ event, state, withdrawn }: InboxRow): string | undefined {
   return state === 'held' ? 'it is held: use release, or replay the event that it waits for' : undefined;
 }
 
-/** A reaction may send mail or charge, so running one again should come as no surprise. */
-function reactionsAgain(choices: readonly Choice[]): string[] {
-  const again = withoutObjection(choices).filter(
-    ({ state, eventType }) => state === 'processed' && eventType !== RECONCILED,
+/** A reaction may send mail or charge, so none should come as a surprise. A replay runs it whatever the event's state. */
+function reactions(chosen: readonly Choice[], handlers: HandlerList | undefined): string[] {
+  const reacting = chosen.filter(
+    ({ eventType }) => eventType !== RECONCILED && (handlers?.on.includes(eventType) ?? true),
   );
-  if (again.length === 0) return [];
+  if (reacting.length === 0) return ['No reaction will run.'];
+  const unsure = handlers ? '' : ', where you have a handler for the type';
+  const list = (events: readonly Choice[], what: string): string[] =>
+    events.length === 0
+      ? []
+      : [
+          `${count(events.length, 'reaction')} will run ${what}${unsure}:`,
+          ...groupBy(events, ({ eventType }) => eventType).map(
+            (group) => `  ${group.length} of ${group[0]?.eventType}`,
+          ),
+        ];
   return [
-    `${count(again.length, 'reaction')} will run again, where you have a handler for the type:`,
-    ...groupBy(again, ({ eventType }) => eventType).map((group) => `  ${group.length} of ${group[0]?.eventType}`),
+    ...list(
+      reacting.filter(({ state }) => state === 'processed'),
+      'again',
+    ),
+    ...list(
+      reacting.filter(({ state }) => state !== 'processed'),
+      'for events that are not processed',
+    ),
   ];
 }
 
@@ -27,7 +44,8 @@ export const replay: EventAction = {
   async plan(operator, selection) {
     const states = INBOX_STATES.filter((state) => state !== 'held');
     const choices = await choose(operator, selection, { table: 'inbox', states, objection });
-    return { choices, notes: reactionsAgain(choices) };
+    const chosen = withoutObjection(choices);
+    return { choices, notes: chosen.length > 0 ? reactions(chosen, await operator.listHandlers?.()) : [] };
   },
 
   carryOut: (operator, chosen, by) =>

@@ -1,15 +1,14 @@
 // What happens when user code throws, or the process dies under its lease.
-import { inspect } from 'node:util';
+
 import { type LoggableError, loggable } from '../errors';
 import { isUnfinished } from '../store/inbox-row';
 import type { Lease } from '../store/subscriptions';
+import { errorText } from './error-text';
 import { leaveWaitingList, raiseGapAlarm } from './hold';
 import { idsOf, type Processor, saveHead, saveRow } from './processor';
 import { afterFailure, awaitingRetry, type Failure } from './transitions';
 import { isInTheWay } from './version-rules';
 import type { Row, View } from './view';
-
-const MAX_ERROR_LENGTH = 2000;
 
 export interface UserCodeError {
   /** For the row, which only operators can read. */
@@ -24,8 +23,7 @@ const DIED: UserCodeError = {
 
 export function describeError(processor: Processor, error: unknown): UserCodeError {
   processor.onUserError?.(error);
-  const text = error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
-  return { text: text.slice(0, MAX_ERROR_LENGTH).toWellFormed(), logged: loggable(error) };
+  return { text: errorText(error), logged: loggable(error) };
 }
 
 /** Safe to repeat: a failure is counted once for each lease. */

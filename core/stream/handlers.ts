@@ -1,3 +1,4 @@
+import type { HandlerList } from '../probe';
 import type { BuiltInEvents, Subscription } from '../protocol/events';
 
 export interface EventContext {
@@ -49,6 +50,12 @@ export function reactionTo({ on }: AnyHandlers, type: string): NonNullable<AnyHa
 
 export function reactsTo(handlers: AnyHandlers, type: string): boolean {
   return reactionTo(handlers, type) !== undefined;
+}
+
+export function handlerList(handlers: AnyHandlers): HandlerList {
+  const { onChange, on = {}, reconcile } = handlers;
+  const types = Object.keys(on).filter((type) => reactsTo(handlers, type));
+  return { onChange: onChange !== undefined, on: types, reconcile: reconcile !== undefined };
 }
 
 /** A misspelt handler would otherwise never run, while its events were committed. */

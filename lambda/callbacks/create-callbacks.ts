@@ -1,3 +1,4 @@
+import type { ProbeReply } from '../../core/probe';
 import { AGENT_ACTION } from '../../core/protocol/events';
 import { type Handler, loggedHandler } from '../logged-handler';
 
@@ -22,5 +23,7 @@ export function createCallbacks<Types extends Record<keyof Types, Shape> = Built
 ): CallbacksHandler {
   const callback = (callbacks as Record<string, (request: unknown) => unknown>)[AGENT_ACTION];
   if (typeof callback !== 'function') throw new TypeError(`createCallbacks needs a function for "${AGENT_ACTION}".`);
-  return loggedHandler('callback', async ({ request }) => callback(request));
+  return loggedHandler('callback', async (event) =>
+    'probe' in event ? ({ findings: [] } satisfies ProbeReply) : callback(event.request),
+  );
 }

@@ -1,8 +1,10 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import type { ProbeRequest } from '../../core/probe';
 import type { BuiltInEvents } from '../../core/protocol/events';
-import { ENV, env } from '../../core/settings';
+import { ENV, env, type TableName } from '../../core/settings';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { openStreamStores } from '../../core/store/stores';
+import type { Layout, Table } from '../../core/store/table';
 import { SYSTEM_CLOCK } from '../../core/stream/clock';
 import { drain } from '../../core/stream/drain';
 import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers } from '../../core/stream/handlers';
@@ -26,20 +28,26 @@ export function createProcessor<Events = BuiltInEvents>(definition: Handlers<NoI
   // Not before the first message: a unit test imports this with no environment.
   let processor: Processor | undefined;
 
-  const handler = loggedHandler<QueueEvent, void>('processor', async ({ Records }, context) => {
+  const handler = loggedHandler<QueueEvent | ProbeRequest, unknown>('processor', async (event, context) => {
+    if ('probe' in event) return (await import('./probe')).answerProbe(event, handlers, tableOpener());
     const deadline = Date.now() + context.getRemainingTimeInMillis();
     processor ??= connect(handlers);
-    for (const { body: eventId } of Records) await drain(processor, eventId, deadline);
+    for (const { body: eventId } of event.Records) await drain(processor, eventId, deadline);
+    return undefined;
   });
-  return Object.assign(handler, { [HANDLERS]: handlers });
+  return Object.assign(handler as ProcessorHandler, { [HANDLERS]: handlers });
+}
+
+function tableOpener(): <Row>(name: TableName, layout: Layout) => Table<Row> {
+  const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
+  return (name, layout) => new DynamoTable(dynamodb, env(name), layout);
 }
 
 function connect(handlers: AnyHandlers): Processor {
-  const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
   return {
     settings: readProcessorSettings(),
     handlers,
-    ...openStreamStores((name, layout) => new DynamoTable(dynamodb, env(name), layout)),
+    ...openStreamStores(tableOpener()),
     publish: process.env[ENV.eventBus] ? async (row) => (await import('./event-bus')).publish(row) : undefined,
     report,
     ...SYSTEM_CLOCK,

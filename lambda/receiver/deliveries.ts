@@ -3,7 +3,9 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { SQSClient } from '@aws-sdk/client-sqs';
+import type { OpenAnyTable } from '../../core/probe';
 import { checkEvent } from '../../core/protocol/check-event';
+import type { CredentialName } from '../../core/protocol/credential-names';
 import { orRefusal } from '../../core/protocol/refusal';
 import type { RecheckReply } from '../../core/recheck';
 import { ENV, env } from '../../core/settings';
@@ -15,7 +17,7 @@ import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';
 import { Proofs } from '../../core/store/proofs';
 import { QUARANTINE_LAYOUT, Quarantine } from '../../core/store/quarantine';
 import { Queue } from '../../core/store/queue';
-import { readSecret } from '../../core/store/secrets';
+import { readSecret, type SecretVersion, type Stage } from '../../core/store/secrets';
 import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import { createClient, WHILE_SENDER_WAITS } from '../aws/create-client';
 import { readReceiverSettings } from '../read-settings';
@@ -49,6 +51,15 @@ const receiver: Receiver = {
     : undefined,
   now: Date.now,
 };
+
+/** The same clients, for a probe. */
+export const reach: { openTable: OpenAnyTable; readSecret: ReadSecret; doorbell: Receiver['doorbell'] } = {
+  openTable: (name, layout) => new DynamoTable(dynamodb, env(name), layout),
+  readSecret: (name, stage) => readSecret(secrets, env(name), stage),
+  doorbell: receiver.doorbell,
+};
+
+type ReadSecret = (name: CredentialName, stage: Stage) => Promise<SecretVersion | undefined>;
 
 export function receiveDelivery(delivery: Delivery, trace: Trace): Promise<Success> {
   return receive(receiver, delivery, trace);

@@ -1,6 +1,7 @@
 import middy from '@middy/core';
 import type { Context } from 'aws-lambda';
 import type { GatewayEvent, GatewayResult } from '../../core/aws/api-gateway';
+import type { ProbeRequest } from '../../core/probe';
 import { answerChallenge, isChallenge } from '../../core/protocol/challenge';
 import { Refusal } from '../../core/protocol/refusal';
 import { checkBodySize } from '../../core/protocol/request';
@@ -32,7 +33,11 @@ const answerGateway = middy<Invocation, unknown>(answer, {
   .after(({ event, response }) => acknowledge(response as Success, event.trace))
   .onError(({ event, error }) => refuse(error, event.trace));
 
-export async function handler(event: GatewayEvent | RecheckRequest, context: Context): Promise<GatewayResult | object> {
+export async function handler(
+  event: GatewayEvent | RecheckRequest | ProbeRequest,
+  context: Context,
+): Promise<GatewayResult | object> {
   if ('recheck' in event) return (await loadDeliveries()).recheck(event.recheck);
+  if ('probe' in event) return (await import('./probe')).answerProbe(event);
   return answerGateway({ ...event, trace: {} }, context) as Promise<GatewayResult>;
 }

@@ -20,6 +20,7 @@ type Target =
   | 'deadLetters'
   | 'secrets'
   | 'receiver'
+  | 'processor'
   | 'callbacks'
   | 'eventBus'
   | 'stack';
@@ -75,6 +76,7 @@ const OPERATE: Permissions = {
   queue: ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
   deadLetters: ['sqs:GetQueueAttributes'],
   receiver: ['lambda:InvokeFunction'],
+  processor: ['lambda:InvokeFunction'],
 };
 
 export class Access {
@@ -102,6 +104,7 @@ export class Access {
       deadLetters: [deadLetters.queueArn],
       secrets: Object.values(secrets),
       receiver: [functions.receiver.functionArn],
+      processor: [functions.processor.functionArn],
       callbacks: [functions.callbacks?.functionArn],
       eventBus: [eventBus?.eventBusArn],
       stack: [Stack.of(scope).stackId],

@@ -9,7 +9,8 @@ export interface Invocation {
   readonly deadline: number;
 }
 
-export type InvocationResult = { readonly result: unknown; readonly error?: never } | { readonly error: string };
+export type InvocationResult =
+  { readonly result: unknown; readonly error?: never } | { readonly error: string; readonly failedToLoad?: true };
 
 type Handler = (event: unknown, context: object) => Promise<unknown>;
 
@@ -17,10 +18,19 @@ const [file = '', name = ''] = String(process.env._HANDLER).split('.');
 const path = join(String(process.env.LAMBDA_TASK_ROOT), file);
 const load = async (): Promise<Record<string, Handler>> =>
   existsSync(`${path}.mjs`) ? import(pathToFileURL(`${path}.mjs`).href) : require(`${path}.cjs`);
-const bundle = load();
+// As in Lambda, the error is both logged and the invocation's answer.
+const bundle = load().then(
+  (exported) => ({ exported }),
+  (error: unknown) => {
+    console.error(error);
+    return { error: String(error), failedToLoad: true as const };
+  },
+);
 
 async function invoke({ event, deadline }: Invocation): Promise<InvocationResult> {
-  const handler = (await bundle)[name] as Handler;
+  const loaded = await bundle;
+  if ('error' in loaded) return loaded;
+  const handler = loaded.exported[name] as Handler;
   const context = {
     awsRequestId: randomUUID(),
     functionName: process.env.AWS_LAMBDA_FUNCTION_NAME,

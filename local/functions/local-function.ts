@@ -37,7 +37,8 @@ export class LocalFunction {
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
     const instance = this.idle.pop() ?? this.spawn();
     const result = await this.invokeOn(instance, event);
-    if (instance.connected && this.instances.get(instance) === this.config) this.idle.push(instance);
+    const isUsable = instance.connected && !('failedToLoad' in result);
+    if (isUsable && this.instances.get(instance) === this.config) this.idle.push(instance);
     else instance.kill('SIGKILL');
     const next = this.waiting.shift();
     if (next) next();

@@ -25,6 +25,8 @@ function describeCall({ headers, url }, body) {
 export class AwsProxy {
   url;
   target;
+  /** Finds the engines for a call that comes before `target` is set, as the first sweep's do. */
+  locate = () => undefined;
   calls = [];
   /** Gives 'down', 'slow', 'lost reply', a `{ status, body }` to answer with, or nothing to let the call through. */
   fault = (_call) => undefined;
@@ -65,7 +67,7 @@ export class AwsProxy {
       return outgoing.writeHead(canned.status).end(text);
     }
     const options = { method: incoming.method, headers: incoming.headers, agent };
-    const [reply] = await once(request(this.target + incoming.url, options).end(body), 'response');
+    const [reply] = await once(request((this.target ?? this.locate()) + incoming.url, options).end(body), 'response');
     const answer = await buffer(reply);
     if (fault === 'lost reply') outgoing.destroy();
     else outgoing.writeHead(reply.statusCode, reply.headers).end(answer);

@@ -67,6 +67,8 @@ export class Dev {
     };
     const command = [gvhookIn(this.root), 'dev', '--json', '--port', '0', '--data', this.data, '--app', app, ...args];
     this.url = undefined;
+    this.aws.target = undefined;
+    this.aws.locate = () => JSON.parse(readFileSync(join(this.data, 'dev.json'), 'utf8')).endpoint;
     this.child = spawn(node, command, { cwd, env });
     this.child.stderr.on('data', (chunk) => {
       this.stderr += chunk;
@@ -81,7 +83,7 @@ export class Dev {
   onLog(entry) {
     this.logs.push(entry);
     if (!entry.url) return;
-    this.aws.target = JSON.parse(readFileSync(join(this.data, 'dev.json'), 'utf8')).endpoint;
+    this.aws.target = this.aws.locate();
     this.urls[entry.receiver] = entry.url;
     this.url ??= entry.url;
   }

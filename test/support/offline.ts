@@ -12,6 +12,6 @@ const OFFLINE = {
 };
 
 for (const name of Object.keys(process.env)) {
-  if (/^(AWS|GOODVISION)_/.test(name)) delete process.env[name];
+  if (/^(AWS|AMAZON|GOODVISION)_|^(npm_config_)?((https?|all|no)_)?proxy$/i.test(name)) delete process.env[name];
 }
 Object.assign(process.env, OFFLINE);

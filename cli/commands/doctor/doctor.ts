@@ -1,21 +1,23 @@
-import { isReady } from '../../../core/health/check';
-import { checkSecrets } from '../../../core/health/secrets';
-import { checkStores } from '../../../core/health/stores';
-import { connect, type TargetOptions } from '../../connection/connect';
+import { type Examined, examine } from '../../../core/health/examine';
+import { type Connection, connect, type TargetOptions } from '../../connection/connect';
+import { challenge } from '../../sender/sender';
 import { withProgress } from '../../terminal/progress';
 import { output } from '../../terminal/terminal';
 import { readStatus } from '../secrets/secrets';
-import { checkChallenge } from './challenge';
+
+/** What `examine` needs of a receiver. */
+export function examined(connection: Connection): Examined {
+  return {
+    ...connection,
+    challenge: () => challenge(connection.deployment.url),
+    secretsStatus: () => readStatus(connection),
+  };
+}
 
 export async function doctor(options: TargetOptions): Promise<void> {
   const connection = await connect(options);
   const { url } = connection.deployment;
-  const checks = [
-    await checkChallenge(url),
-    ...checkSecrets(await readStatus(connection), connection.target),
-    ...(await withProgress('Reading the tables', undefined, (tick) => checkStores(connection, tick))),
-  ];
-  const ready = isReady(checks);
+  const { ready, checks } = await withProgress('Checking', undefined, (tick) => examine(examined(connection), tick));
   output(options, { url, ready, checks }, () => [
     `Callback URL for the Console: ${url}`,
     ...checks.flatMap(({ level, detail, fix }) => [

@@ -16,6 +16,7 @@ import {
   signedRequest,
 } from '../../sender/sender';
 import { withProgress } from '../../terminal/progress';
+import { write } from '../../terminal/streams';
 import { agree, type ConfirmOptions, count, output, outputList } from '../../terminal/terminal';
 import { type ComposeOptions, compose } from './compose';
 
@@ -117,5 +118,5 @@ function printRequests(options: SendOptions, url: string, requests: readonly Out
     return;
   }
   // The bytes are signed, so they go out as they are. The sender has escaped what a terminal would act on.
-  for (const request of requests) process.stdout.write(formatRequest(url, request));
+  for (const request of requests) void write(process.stdout, formatRequest(url, request));
 }

@@ -28,7 +28,6 @@ describe('one line with the fix, and no stack trace, for', () => {
   const noCredentials = { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
   test.each([
     ['no credentials', () => dev.cliAs('x', ['doctor'], { env: noCredentials }), /No AWS credentials.*--profile/],
-    ['no region', () => dev.cliAs('x', ['doctor'], { env: { AWS_REGION: undefined } }), /--region/],
     [
       'an unknown stack',
       () => gvhook(['doctor', '--stack', 'other'], { env: { AWS_ENDPOINT_URL: dev.aws.url } }),

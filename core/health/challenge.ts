@@ -1,9 +1,11 @@
-import { type Check, check } from '../../../core/health/check';
-import { challenge } from '../../sender/sender';
+import { type Check, check } from './check';
 
-/** Tests the connection as the GoodVision Console does. */
-export async function checkChallenge(url: string): Promise<Check> {
-  const { problem, milliseconds } = await challenge(url);
+export interface ChallengeResult {
+  readonly problem?: string;
+  readonly milliseconds: number;
+}
+
+export function checkChallenge({ problem, milliseconds }: ChallengeResult): Check {
   return check({
     name: 'challenge',
     failIf: Boolean(problem),

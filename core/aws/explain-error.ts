@@ -1,0 +1,24 @@
+import type { AwsCallError } from '../errors';
+
+const BAD_CREDENTIALS = /ExpiredToken|InvalidClientTokenId|UnrecognizedClient|InvalidSignature|SignatureDoesNotMatch/;
+const UNREACHABLE = /ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH|EHOSTUNREACH|EPIPE|TimeoutError/;
+const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
+
+/** An operator's failed call as one line, with the fix. */
+export function explainAwsError(error: AwsCallError): string {
+  const { action, reason } = error;
+  const { message } = error.cause as Error;
+  if (BAD_CREDENTIALS.test(reason))
+    return `AWS refused your credentials (${reason}). Sign in again, or pass --profile.`;
+  if (error.concernsKey) {
+    return `KMS refused the key for ${action} (${message || reason}). Check that the key is enabled, and that its policy admits your role.`;
+  }
+  if (/AccessDenied|NotAuthorized/.test(reason)) {
+    return `You are not allowed ${action}. Use a role that has the receiver's grantOperate (or, to read, grantReadEvents).`;
+  }
+  if (UNREACHABLE.test(reason))
+    return `${action} got no answer (${reason}). Check the network and run the command again.`;
+  if (UNTRUSTED.test(reason))
+    return `${action} met a certificate that is not trusted (${reason}). Behind a proxy, set AWS_CA_BUNDLE.`;
+  return `${error.message} (${message}). It is safe to run the command again.`;
+}

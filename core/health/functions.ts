@@ -1,0 +1,62 @@
+// What the deployed functions can do under their own roles.
+import { type Finding, type HandlerList, type Invoked, NO_VALUE, type ProbeReply, type ProbeRequest } from '../probe';
+import { CONSOLE_NAME } from '../protocol/credential-names';
+import type { DeployedFunctions } from '../queries/list-handlers';
+import { type Check, check, isReady, seeRunbook } from './check';
+
+export interface FunctionSources extends DeployedFunctions {
+  /** The options that name this receiver, for a suggested command. */
+  readonly target: string;
+}
+
+type Probed = 'receiver' | 'processor';
+
+const FIX = seeRunbook('Prove a deploy');
+const NO_PROBE = 'its handler does not answer as one from this package does';
+
+export async function checkFunctions({ deployment, invoke, target }: FunctionSources): Promise<Check[]> {
+  const { receiverFunction, processorFunction } = deployment;
+  if (!processorFunction) {
+    const detail = 'This stack still runs release 0.1.0, whose functions cannot be checked.';
+    return [{ name: 'release', level: 'fail', detail, fix: 'deploy first, with cdk deploy, and run this again' }];
+  }
+  const ask = (arn: string, probe: ProbeRequest['probe']) => invoke<ProbeReply>(arn, { probe });
+  const processor = checksOf('processor', await ask(processorFunction, 'stores'), target);
+  // A message that the processor cannot take would end as a dead letter.
+  if (isReady(processor)) return [...checksOf('receiver', await ask(receiverFunction, 'all'), target), ...processor];
+  const detail = "The receiver's use of the queue was not tried, since the processor is not working.";
+  return [
+    ...checksOf('receiver', await ask(receiverFunction, 'stores'), target),
+    { name: 'receiver-queue', level: 'warn', detail, fix: 'run this again once the processor works' },
+    ...processor,
+  ];
+}
+
+function checksOf(name: Probed, { reply, error }: Invoked<ProbeReply>, target: string): Check[] {
+  const loads = check({
+    name,
+    failIf: !reply?.findings,
+    problem: `The ${name} does not start: ${error ?? NO_PROBE}`,
+    fix: `put that right and deploy again; the ${name}'s log has more`,
+    ok: `The ${name} loads${reply?.handlers ? `, with ${spell(reply.handlers)}` : ''}.`,
+  });
+  return [loads, ...(reply?.findings ?? []).map((finding) => checkOf(name, finding, target))];
+}
+
+function checkOf(caller: Probed, { target: what, problem }: Finding, target: string): Check {
+  const isSecret = what in CONSOLE_NAME;
+  const others: Record<string, string> = { queue: 'send to the queue', callbacks: 'start the callbacks function' };
+  const action = isSecret ? `read ${what}` : (others[what] ?? `use the ${what} table`);
+  return check({
+    name: `${caller}-${what}`,
+    failIf: problem !== undefined,
+    problem: `The ${caller} cannot ${action}: ${problem}.`,
+    fix: isSecret && problem === NO_VALUE ? `gvhook secrets set ${what} ${target}` : FIX,
+    ok: `The ${caller} can ${action}.`,
+  });
+}
+
+function spell({ onChange, on, reconcile }: HandlerList): string {
+  const names = [onChange && 'onChange', reconcile && 'reconcile', on.length > 0 && `reactions to ${on.join(', ')}`];
+  return names.filter(Boolean).join(', ') || 'no handlers';
+}

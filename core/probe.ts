@@ -1,0 +1,94 @@
+// `gvhook doctor` invokes a deployed function directly, to learn what it can reach under its own role.
+import { randomUUID } from 'node:crypto';
+import { isAwsCallError, loggable } from './errors';
+import type { CredentialName } from './protocol/credential-names';
+import type { TableName } from './settings';
+import type { Layout, Table } from './store/table';
+
+/**
+ * Neither API Gateway nor SQS can send this shape: both put a sender's data under keys of their own. `load` makes no
+ * call. `stores` tries the tables and secrets, and `all` the queue too.
+ */
+export interface ProbeRequest {
+  readonly probe: 'load' | 'stores' | 'all';
+}
+
+export interface Finding {
+  readonly target: TableName | CredentialName | 'queue' | 'callbacks';
+  /** Absent if all is well. It holds no secret and nothing from an event. */
+  readonly problem?: string;
+}
+
+export interface HandlerList {
+  readonly onChange: boolean;
+  /** The event types that have a reaction. */
+  readonly on: readonly string[];
+  readonly reconcile: boolean;
+}
+
+export interface ProbeReply {
+  readonly findings: readonly Finding[];
+  /** From the processor. */
+  readonly handlers?: HandlerList;
+}
+
+/** A function's reply, or Lambda's account of why there is none. */
+export type Invoked<Reply> =
+  { readonly reply: Reply; readonly error?: never } | { readonly reply?: never; readonly error: string };
+
+export type Invoke = <Reply>(functionArn: string, request: object) => Promise<Invoked<Reply>>;
+
+export const NO_VALUE = 'it is empty or not set';
+
+const MAX_ERROR_LENGTH = 1000;
+
+export function readInvoked<Reply>(functionError: string | undefined, payload = ''): Invoked<Reply> {
+  const body = JSON.parse(payload || 'null');
+  if (!functionError) return body === null ? { error: 'it gave no answer' } : { reply: body };
+  const error = [body?.errorType, body?.errorMessage].filter(Boolean).join(': ') || functionError;
+  return { error: error.slice(0, MAX_ERROR_LENGTH) };
+}
+
+/** `attempt` throws, or resolves to a problem, or to nothing. */
+export async function find(target: Finding['target'], attempt: () => Promise<string | undefined>): Promise<Finding> {
+  return { target, problem: await attempt().catch(describe) };
+}
+
+/** In our own words, since AWS's message may quote the request. */
+function describe(error: unknown): string {
+  if (!isAwsCallError(error)) return loggable(error).error;
+  if (error.concernsKey) return `${error.message} (KMS refused the use of the key)`;
+  const isDeleted = /(marked|scheduled) for deletion/i.test((error.cause as Error).message);
+  return isDeleted ? `${error.message} (it is scheduled for deletion)` : error.message;
+}
+
+export type TableAction = 'get' | 'put' | 'query' | 'delete';
+
+export type OpenAnyTable = (name: TableName, layout: Layout) => Table<Record<string, string>>;
+
+/** Makes each call on a key that no row has, so that nothing is read or changed. */
+export function probeTable(
+  open: OpenAnyTable,
+  name: TableName,
+  layout: Layout,
+  actions: readonly TableAction[],
+): Promise<Finding> {
+  const table = open(name, layout);
+  const unused = unusedId();
+  const key = { [layout.partitionKey]: unused, ...(layout.sortKey && { [layout.sortKey]: unused }) };
+  const calls: Record<TableAction, () => Promise<unknown>> = {
+    get: () => table.get(key),
+    // On the condition that a row exists with this revision. DynamoDB checks the permission before the condition.
+    put: () => table.replace({ revision: unused } as never, key),
+    query: () => table.query({ partition: unused }, 1),
+    delete: () => table.delete(key),
+  };
+  return find(name, async () => {
+    for (const action of actions) await calls[action]();
+    return undefined;
+  });
+}
+
+export function unusedId(): string {
+  return `probe#${randomUUID()}`;
+}

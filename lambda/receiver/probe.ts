@@ -1,0 +1,63 @@
+// Bundled as a file of its own, so that no delivery pays for loading it.
+import {
+  type Finding,
+  find,
+  NO_VALUE,
+  type ProbeReply,
+  type ProbeRequest,
+  probeTable,
+  readInvoked,
+  unusedId,
+} from '../../core/probe';
+import { CONSOLE_NAME, type CredentialName } from '../../core/protocol/credential-names';
+import { ENV } from '../../core/settings';
+import { INBOX_LAYOUT } from '../../core/store/inbox';
+import { NONCES_LAYOUT } from '../../core/store/nonces';
+import { QUARANTINE_LAYOUT } from '../../core/store/quarantine';
+import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
+import { reach } from './deliveries';
+
+/** The callbacks function may start cold. This leaves the receiver time to answer. */
+const CALLBACKS_TIMEOUT = 12_000;
+
+/** Tries each permission of the receiver's role, with the clients that a delivery uses. */
+export async function answerProbe({ probe }: ProbeRequest): Promise<ProbeReply> {
+  if (probe === 'load') return { findings: [] };
+  const names = (Object.keys(CONSOLE_NAME) as CredentialName[]).filter((name) => process.env[ENV[name]]);
+  const findings = await Promise.all([
+    ...names.map(probeSecret),
+    probeTable(reach.openTable, 'nonces', NONCES_LAYOUT, ['get', 'put']),
+    probeTable(reach.openTable, 'inbox', INBOX_LAYOUT, ['get', 'put']),
+    probeTable(reach.openTable, 'subscriptions', SUBSCRIPTIONS_LAYOUT, ['put']),
+    probeTable(reach.openTable, 'quarantine', QUARANTINE_LAYOUT, ['put']),
+    ...(probe === 'all' ? [probeQueue()] : []),
+    ...(process.env[ENV.callbacks] ? [probeCallbacks()] : []),
+  ]);
+  return { findings };
+}
+
+/** Past the keyring, whose copy may be a minute old. */
+function probeSecret(name: CredentialName): Promise<Finding> {
+  return find(name, async () => {
+    const current = await reach.readSecret(name, 'AWSCURRENT');
+    await reach.readSecret(name, 'AWSPREVIOUS');
+    return current ? undefined : NO_VALUE;
+  });
+}
+
+/** Only a real message proves the right to the queue's key. The processor finds no such event, and deletes it. */
+function probeQueue(): Promise<Finding> {
+  const id = unusedId();
+  return find('queue', () => reach.doorbell.ring({ eventId: id, resourceId: id }).then(() => undefined));
+}
+
+function probeCallbacks(): Promise<Finding> {
+  return find('callbacks', async () => {
+    const { invokeCallbacks } = await import('./invoke');
+    const { FunctionError, Payload } = await invokeCallbacks(
+      JSON.stringify({ probe: 'load' } satisfies ProbeRequest),
+      CALLBACKS_TIMEOUT,
+    );
+    return readInvoked(FunctionError, Payload?.transformToString()).error;
+  });
+}
