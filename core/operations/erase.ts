@@ -13,11 +13,8 @@ import type { QuarantineRow } from '../store/quarantine';
 import { type Head, type HeadFields, isHead } from '../store/subscriptions';
 import { wakeNext } from '../stream/hold';
 import { saveHead } from '../stream/processor';
-import { emptied, type Moment } from '../stream/transitions';
-import { collect, groupBy, mapWithProgress, type Operator, whenFree } from './operator';
-
-/** Enough to find one that can be made due, without reading a whole backlog for each of its events. */
-const WAITING_TO_READ = 10;
+import { emptied, type Moment, noLongerDue } from '../stream/transitions';
+import { collect, mapWithProgress, type Operator, whenFree } from './operator';
 
 /** A row with content in it, and when that content first reached us. */
 interface Found {
@@ -97,10 +94,9 @@ async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Prom
     eraseQuarantined(operator, row, { at: operator.now(), by }),
   );
   const events = [...plan.events, ...readmitted.flat()];
-  const eventsByStream = groupBy(events, ({ stream }) => stream);
-  await mapWithProgress(operator, 'Erasing events', eventsByStream, async (group) => {
-    // One at a time, or the event that is made due could be one that is just being erased.
-    for (const { eventId = '' } of group) await eraseEvent(operator, eventId, by);
+  const wereUnfinished: string[] = [];
+  await mapWithProgress(operator, 'Erasing events', events, async ({ eventId = '' }) => {
+    if (await eraseEvent(operator, eventId, by)) wereUnfinished.push(eventId);
   });
   const streams = new Set([...[...events, ...plan.subscriptions].map(({ stream }) => stream), ...plan.emptiedStreams]);
   // An event of this customer's may lie in the stream of another's subscription, whose summary stays.
@@ -109,23 +105,24 @@ async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Prom
   await mapWithProgress(operator, 'Erasing subscriptions', [...streams], (stream) =>
     rewriteHead(operator, stream, withoutSummary),
   );
+  await mapWithProgress(operator, 'Finishing', wereUnfinished, (eventId) =>
+    operator.inbox.change(eventId, noLongerDue),
+  );
   return streams;
 }
 
-async function eraseEvent(operator: Operator, eventId: string, by: string): Promise<void> {
+/** True if it was unfinished. */
+async function eraseEvent(operator: Operator, eventId: string, by: string): Promise<boolean> {
   const { inbox, subscriptions, now } = operator;
   const unerased = await inbox.get(eventId);
-  if (isUnfinished(unerased)) {
-    await keepFindable(operator, unerased);
-    // It may be in the way. The stream must go on even if we get no further.
-    await wakeNext(operator, await subscriptions.read(unerased.stream, WAITING_TO_READ), unerased);
-  }
+  if (isUnfinished(unerased)) await keepFindable(operator, unerased);
   let mayBeWaiting = false;
   const row = await inbox.change(eventId, (found) => {
     mayBeWaiting = isUnfinished(found);
     return found.event === undefined ? undefined : emptied(found, 'erased', { at: now(), by });
   });
   if (row && mayBeWaiting) await subscriptions.stopWaiting(row);
+  return mayBeWaiting;
 }
 
 /**

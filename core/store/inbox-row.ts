@@ -107,7 +107,8 @@ export interface EmptiedRow extends EventFacts {
   readonly event?: undefined;
   readonly digest: string;
   readonly finishedAt?: number;
-  readonly dueAt?: undefined;
+  /** It was erased before it had finished, and its stream has yet to go on without it. */
+  readonly dueAt?: number;
   readonly unpublished?: undefined;
   readonly error?: undefined;
 }

@@ -148,6 +148,6 @@ export function indexedByTime<Row extends InboxRow>(row: Row): Row {
 function withDueShard<Row extends InboxRow>(row: Row): Row {
   if (row.dueAt === undefined) return { ...row, dueShard: undefined };
   if (row.state === 'failed') return { ...row, dueShard: FAILED_SHARD };
-  const lane: Lane = isFinished(row) && !row.unpublished ? 'expiry' : 'work';
+  const lane: Lane = isFinished(row) && row.event !== undefined && !row.unpublished ? 'expiry' : 'work';
   return { ...row, dueShard: `${lane}#${row.timeShard ?? shardOf(row)}` };
 }

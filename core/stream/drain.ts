@@ -1,6 +1,6 @@
 // Moves a stream forward, one look and one step at a time. A crash at any point leaves a row due for the sweeper to
 // ring, and a step that someone else overtakes is decided again from a new look.
-import { isFinished, subscriptionStream } from '../store/inbox-row';
+import { type InboxRow, isFinished, subscriptionStream } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { enlist, isMisfiledAsNotice } from './enlist';
 import { awaitRetry, recordDeath } from './failure';
@@ -10,7 +10,7 @@ import { isLive } from './lease';
 import { idsOf, Overtaken, type Processor, type Runner, saveHead, saveRow } from './processor';
 import { reconcile } from './reconcile';
 import { run } from './run';
-import { movedToStream } from './transitions';
+import { movedToStream, noLongerDue } from './transitions';
 import { contradiction, decide, isBetweenTries, isInTheWay, startsSubscription } from './version-rules';
 import { lookAt, type Row, type Target, type View } from './view';
 
@@ -25,6 +25,7 @@ export async function drain(processor: Processor, eventId: string, deadline: num
   }
 
   const { stream, resourceId, version } = row;
+  if (noLongerDue(row)) await goOnWithout(runner, row).catch(lookAgain);
   let target: Target = { stream, resourceId, eventId, near: startsSubscription(row) ? 0 : version - 1 };
   let more: boolean;
   do {
@@ -32,6 +33,15 @@ export async function drain(processor: Processor, eventId: string, deadline: num
     target = { ...target, stream: view.rung?.stream ?? target.stream, near: view.next?.version ?? target.near };
     more = target.stream !== view.stream || (await step(runner, view).catch(lookAgain));
   } while (more && processor.now() < lastStart);
+}
+
+/** Does what an erase that was stopped had yet to do for the events behind one that it erased. */
+async function goOnWithout(runner: Runner, { eventId, stream }: InboxRow): Promise<void> {
+  const stored = await runner.subscriptions.read(stream);
+  if (isLive(stored.head?.lease, runner.now())) return;
+  await wakeNext(runner, stored);
+  await saveHead(runner, { stream, head: stored.head }, {});
+  await runner.inbox.change(eventId, noLongerDue);
 }
 
 function lookAgain(error: unknown): true {

@@ -173,10 +173,17 @@ export function underRetention(row: FinishedRow, retention: number | undefined, 
   return (kept.dueAt ?? Infinity) <= now ? emptied(row, 'expired', { at: now }) : kept;
 }
 
-/** An event that had not run never will. */
+/** An event that had not run never will. Others may be waiting behind it, so it stays due until they have been woken. */
 export function emptied(row: InboxRow, why: 'erased' | 'expired', moment: Moment): EmptiedRow {
-  const { state, finishedAt } = isFinished(row) ? row : ({ state: 'superseded', finishedAt: moment.at } as const);
-  return withHistory<EmptiedRow>({ ...factsOf(row), state, finishedAt, digest: digestOf(row) }, why, moment);
+  const end = isFinished(row)
+    ? { state: row.state, finishedAt: row.finishedAt }
+    : ({ state: 'superseded', finishedAt: moment.at, dueAt: moment.at + RING_GRACE } as const);
+  return withHistory<EmptiedRow>({ ...factsOf(row), ...end, digest: digestOf(row) }, why, moment);
+}
+
+/** Undefined unless it is an erased row that is still due. */
+export function noLongerDue(row: InboxRow): EmptiedRow | undefined {
+  return row.event === undefined && row.dueAt !== undefined ? { ...row, dueAt: undefined } : undefined;
 }
 
 export function replayed(row: PendingRow | FailedRow | FinishedRow, moment: Moment): PendingRow {

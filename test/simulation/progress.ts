@@ -20,7 +20,9 @@ function openStreams({ ledger }: World) {
 export function checkStreamsAreDue(world: World) {
   const { scheduler } = world;
   for (const { stream, rows, version, first } of openStreams(world)) {
-    const earliest = Math.min(...rows.filter(({ state }) => state !== 'failed').map(({ dueAt }) => dueAt));
+    const erased = [...world.ledger.rows.values()].filter((row) => row.stream === stream && !row.event && row.dueAt);
+    const rung = [...rows.filter(({ state }) => state !== 'failed'), ...erased];
+    const earliest = Math.min(...rung.map(({ dueAt }) => dueAt));
     for (const row of rows) {
       if (row.state === 'failed' || (first && rows.indexOf(row) > rows.indexOf(first))) continue;
       const isInGap = row === first && row.version !== version + 1;

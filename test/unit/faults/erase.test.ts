@@ -137,6 +137,22 @@ test('an erase that is stopped after the event in the way leaves the stream movi
   expect(stack.changed()).toEqual([2, 4]);
 });
 
+test('an event that is held behind one just as that is erased goes on, although the erase is then stopped', async () => {
+  const stack = new MemoryStack();
+  stack.inHandler = ({ version }) => version === 3 && Promise.reject(new Error('no account'));
+  await stack.deliver(v(2), v(3));
+  const plan = await planErase(stack.operator, 'org_customer_demo');
+  const emptying = stack.pause(({ actor, args }) => actor === 'operator' && args[1]?.state === 'superseded');
+  const erasing = carryOutErase(stack.operator, plan, OPERATOR);
+  await emptying.reached;
+  await stack.deliver(v(4));
+  stack.fail(({ actor, method }) => actor === 'operator' && method === 'delete');
+  emptying.open();
+  await expect(erasing).rejects.toThrow('the store is down');
+  await stack.pass(MINUTE);
+  expect([stack.changed(), stack.row('v3').dueAt]).toEqual([[2, 4], undefined]);
+});
+
 test('an erase that is run again waits for a handler whose event the first one erased', async () => {
   const stack = new MemoryStack();
   const handling = gate();
