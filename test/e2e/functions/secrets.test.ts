@@ -21,10 +21,13 @@ function platform(dev, credentials) {
   /** Sends throughout `change`, and fails unless every event is stored. */
   return async (change) => {
     const deliveries = [];
-    const timer = setInterval(
-      () => deliveries.length < 2000 && deliveries.push(deliver(event({ data: { environment: 'production' } }))),
-      60,
-    );
+    // Few at a time, or a slow machine falls ever further behind.
+    let unfinished = 0;
+    const timer = setInterval(() => {
+      if (unfinished >= 8 || deliveries.length >= 2000) return;
+      unfinished++;
+      deliveries.push(deliver(event({ data: { environment: 'production' } })).finally(() => unfinished--));
+    }, 60);
     await sleep(300);
     await change().finally(() => clearInterval(timer));
     const results = await Promise.all(deliveries);
