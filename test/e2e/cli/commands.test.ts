@@ -38,10 +38,10 @@ describe('one line with the fix, and no stack trace, for', () => {
       'a denied call',
       () =>
         dev.aws.during(
-          ({ action }) => action === 'dynamodb:Scan' && denied,
+          ({ caller, action }) => caller === 'x' && action === 'dynamodb:Query' && denied,
           () => dev.cliAs('x', ['events', 'list']),
         ),
-      /dynamodb:Scan.*grantOperate/,
+      /dynamodb:Query.*grantOperate/,
     ],
     ['no running dev', () => gvhook(['events', 'list', '--local', scratch()]), /No dev is running.*gvhook dev --data/],
     ['a port in use', () => gvhook(['dev', '--port', new URL(dev.url).port, '--data', scratch()]), /is in use.*--port/],
