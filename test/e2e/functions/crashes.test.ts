@@ -10,17 +10,23 @@ describe('with a time-out of 1 s and retryFor of 2 s', () => {
   let dev;
   afterAll(closeAll);
   const [killer, sleeper, thrower] = [event(), event(), event({ data: { plan_code: 'private-plan' } })];
+  const stray = event({ data: { plan_code: 'stray-plan' } });
   beforeAll(async () => {
     dev = await Dev.start({ handlers, timeout: 1, retryFor: 2, retention: 2 });
-    dev.misbehave({ [killer.event_id]: 'kill', [sleeper.event_id]: 'hang', [thrower.event_id]: 'throw' });
-    await dev.deliver(killer, sleeper, thrower);
+    dev.misbehave({
+      [killer.event_id]: 'kill',
+      [sleeper.event_id]: 'hang',
+      [thrower.event_id]: 'throw',
+      [stray.event_id]: 'stray',
+    });
+    await dev.deliver(killer, sleeper, thrower, stray);
   });
 
   test('the function times out inside a handler: the event is tried again, and nothing stays in progress', async () => {
     await until(
       () => dev.logs.some(({ text }) => text?.startsWith('Timed out')) && dev.handled(sleeper.resource_id).length > 0,
     );
-    dev.misbehave({ [killer.event_id]: 'kill', [thrower.event_id]: 'throw' });
+    dev.misbehave({ [killer.event_id]: 'kill', [thrower.event_id]: 'throw', [stray.event_id]: 'stray' });
     await dev.reached('processed', sleeper);
     expect(dev.handled(sleeper.resource_id).at(-1).trouble).toBeUndefined();
   });
@@ -35,6 +41,11 @@ describe('with a time-out of 1 s and retryFor of 2 s', () => {
     expect((await dev.json('events', 'show', thrower.event_id)).reason).toMatch(
       /^RangeError: no account for .*private-plan/,
     );
+  });
+
+  test('an error that nothing awaits ends the process, and its message stays out of the log', async () => {
+    await until(() => dev.logs.some(({ message, error }) => message === 'processor crashed' && error === 'RangeError'));
+    expect(JSON.stringify(dev.logs)).not.toContain('stray-plan');
   });
 
   test('a redelivery after retention has passed is still a duplicate', async () => {

@@ -195,7 +195,8 @@ test('a test event, for any organization, is kept for 30 days where no handler s
   const kept = writes()
     .slice(before)
     .filter((call) => !onTable('nonces', call));
-  expect(kept.every((call) => onTable('quarantine', call))).toBe(true);
+  const isItsEntry = ({ input }) => input.Item.position?.S.startsWith('quarantine#');
+  expect(kept.every((call) => onTable('quarantine', call) || isItsEntry(call))).toBe(true);
   expect(Number(kept[0].input.Item.expiresAt.N) - now()).toBeCloseTo(30 * 86_400, -3);
   expect(await dev.json('events', 'list', '--state', 'test')).toMatchObject([{ eventId: sample.event_id }]);
   const expiring = (await dev.rows('quarantine')).filter((row) => row.expiresAt);

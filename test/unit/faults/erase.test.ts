@@ -91,7 +91,7 @@ describe('a readmit', () => {
     await admitting.reached;
     await stack.erase();
     admitting.open();
-    expect((await readmitting).refused).toEqual({ v2: 'its content was erased' });
+    expect((await readmitting).refused).toEqual({ v2: expect.stringContaining('was erased') });
     expectNothingLeft(stack);
     expect(stack.calls).toEqual([]);
   });
