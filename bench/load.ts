@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Dice } from '../test/simulation/scheduler';
+import { Dice } from '../test/simulation/dice';
 import { Dev } from '../test/support/dev';
 import { event } from '../test/support/platform';
 import { inParallel, range, until } from '../test/support/processes';

@@ -1,4 +1,4 @@
-import { Dice } from '../../simulation/scheduler';
+import { Dice } from '../../simulation/dice';
 import { from } from '../../support/aws-proxy';
 import { closeAll, Dev } from '../../support/dev';
 import { CANCELLED, event, unique } from '../../support/platform';
