@@ -5,6 +5,7 @@ import { defineDev } from './commands/dev/define';
 import { defineDoctor } from './commands/doctor/define';
 import { defineErase } from './commands/erase/define';
 import { defineEvents } from './commands/events/define';
+import { definePause } from './commands/pause/define';
 import { defineSecrets } from './commands/secrets/define';
 import { defineSend } from './commands/send/define';
 import { defineSubscriptions } from './commands/subscriptions/define';
@@ -25,6 +26,7 @@ const COMMANDS = [
   defineSecrets,
   defineEvents,
   defineSubscriptions,
+  definePause,
   defineErase,
 ];
 

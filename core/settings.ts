@@ -35,6 +35,8 @@ export interface ProcessorSettings {
   readonly retryFor: number;
   readonly retention?: number;
   readonly quietFor?: number;
+  /** Undefined when nothing watches for lapses. */
+  readonly lapseWindow?: number;
   /** The products that an answer from `reconcile` may name. Without them, only the held event's own. */
   readonly productCodes?: readonly string[];
 }

@@ -19,6 +19,8 @@ const METRIC_UNIT = {
   HandlerErrors: 'Count',
   SkippedReactions: 'Count',
   Contradictions: 'Count',
+  Lapsed: 'Count',
+  PauseOverdue: 'Count',
   OverdueGaps: 'Count',
   PublishErrors: 'Count',
   Sweeps: 'Count',

@@ -109,6 +109,13 @@ export interface WebhookReceiverProps {
   readonly quietFor?: Duration;
 
   /**
+   * How long an active subscription may be past its `current_period_end`, with no new state, before `reconcile` is
+   * asked about it. With no answer, an alarm says that a renewal or a cancellation may be missing. `false` turns it off.
+   * @default - one day in production, and `false` in a sandbox
+   */
+  readonly lapseWindow?: Duration | false;
+
+  /**
    * Your own key for the tables, queues, secrets and logs.
    * @default - keys that AWS manages
    */

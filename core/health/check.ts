@@ -14,6 +14,8 @@ export interface Check {
   readonly fix?: string;
   /** The events that the problem is about. */
   readonly events?: Concerned;
+  /** The subscriptions that it is about. */
+  readonly subscriptionIds?: readonly string[];
 }
 
 /** What to report if something is well, and what if it is not. */
@@ -23,12 +25,13 @@ export type Rule = {
   readonly problem: string;
   readonly fix: string;
   readonly events?: Concerned;
+  readonly subscriptionIds?: readonly string[];
 } & ({ readonly failIf: boolean } | { readonly warnIf: boolean });
 
 export function check(rule: Rule): Check {
-  const { name, ok, problem, fix, events } = rule;
+  const { name, ok, problem, fix, events, subscriptionIds } = rule;
   const level = 'failIf' in rule ? rule.failIf && 'fail' : rule.warnIf && 'warn';
-  return level ? { name, level, detail: problem, fix, events } : { name, level: 'ok', detail: ok };
+  return level ? { name, level, detail: problem, fix, events, subscriptionIds } : { name, level: 'ok', detail: ok };
 }
 
 export function isReady(checks: readonly Check[]): boolean {

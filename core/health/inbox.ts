@@ -1,6 +1,8 @@
 import { count } from '../count';
+import type { Pauses } from '../store/control';
 import type { Inbox } from '../store/inbox';
 import type { Doorbell } from '../store/queue';
+import { unpausedSince } from '../stream/pause';
 import { DEEP_QUEUE } from '../stream/sweep';
 import { type Check, check, seeRunbook } from './check';
 
@@ -15,13 +17,19 @@ export interface InboxSources {
   readonly target: string;
 }
 
-export async function checkInbox({ inbox, doorbell, target }: InboxSources, now: number): Promise<Check[]> {
+export async function checkInbox(
+  { inbox, doorbell, target }: InboxSources,
+  pauses: Pauses,
+  now: number,
+): Promise<Check[]> {
   const [unfinished, failed, depth] = await Promise.all([
     inbox.due('work', Number.MAX_SAFE_INTEGER, MAX_COUNTED),
     inbox.failed(MAX_COUNTED),
     doorbell.depth(),
   ]);
-  const overdue = unfinished.filter(({ dueAt }) => dueAt < now - OVERDUE_AFTER);
+  const overdue = unfinished.filter(
+    ({ dueAt }) => !pauses.current && unpausedSince(pauses, dueAt, now) > OVERDUE_AFTER,
+  );
   const queue = `${count(depth, 'message')} in the queue`;
   return [
     check({

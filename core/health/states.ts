@@ -6,7 +6,7 @@ import type { StreamStores } from '../store/stores';
 import type { HeadFields } from '../store/subscriptions';
 import { type Check, check, seeRunbook } from './check';
 
-const MAX_COUNTED = 100;
+export const MAX_COUNTED = 100;
 const MAX_NAMED = 3;
 const CONTRADICTIONS_FOR = 7 * 24 * 3_600_000;
 
@@ -65,7 +65,7 @@ async function standing(
   return [...found.values()];
 }
 
-function named(flags: readonly Flag[], noun: string, name: (flag: Flag) => string): string {
+export function named(flags: readonly Flag[], noun: string, name: (flag: Flag) => string): string {
   const number = `${flags.length >= MAX_COUNTED ? 'at least ' : ''}${count(flags.length, noun)}`;
   return `${number}: ${flags.slice(0, MAX_NAMED).map(name).join(', ')}${flags.length > MAX_NAMED ? ', and more' : ''}`;
 }

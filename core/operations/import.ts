@@ -6,6 +6,7 @@ import type { StreamKey } from '../store/entries';
 import { type InboxRow, isUnfinished, RECONCILED, subscriptionStream } from '../store/inbox-row';
 import type { HeadFields, Stream } from '../store/subscriptions';
 import { wakeNext } from '../stream/hold';
+import { keepWatched } from '../stream/lapse';
 import { saveHead } from '../stream/processor';
 import { imported, replacedBy, withdrawn } from '../stream/transitions';
 import { mapWithProgress, type Operator, whenFree } from './operator';
@@ -85,7 +86,7 @@ async function importOne(
   replacer: string | undefined,
 ): Promise<boolean> {
   const key = keyOf(summary);
-  const head = stored.head ?? {};
+  const head: HeadFields = stored.head ?? {};
   const changes = applies(head, summary, replacer !== undefined);
   if (changes) {
     if (replacer !== undefined) await withdrawAnswers(operator, stored, summary, replacer);
@@ -93,7 +94,11 @@ async function importOne(
     await wakeNext(operator, stored);
     const at = operator.now();
     const fields = replacer === undefined ? imported(head, summary, at) : replacedBy(head, summary, at, replacer);
+    await keepWatched(operator, { ...key, head }, fields);
     await saveHead(operator, { ...key, head: stored.head }, fields);
+  } else if (head.version === summary.value.resource_version && head.summary !== undefined) {
+    // The operator vouches for the stored version, so the wait for a lapse starts again.
+    await saveHead(operator, { ...key, head: stored.head }, { storedAt: operator.now() });
   }
   // Also when nothing changed: an earlier run may have been stopped just here.
   const [lowest] = stored.waiting;

@@ -3,6 +3,7 @@ import { count } from '../count';
 import { type InboxRow, isUnfinished, UNFINISHED_STATES } from '../store/inbox-row';
 import { finishSkipped } from '../stream/finish';
 import { wakeNext } from '../stream/hold';
+import { keepWatched } from '../stream/lapse';
 import { saveHead } from '../stream/processor';
 import { committed, leavesStateUnseen } from '../stream/transitions';
 import { isInTheWay, runOf } from '../stream/version-rules';
@@ -42,7 +43,9 @@ async function skipOne(operator: Operator, view: View, choice: Choice, by: strin
     if (leavesStateUnseen(row, run)) await operator.flags.raise('unseen', row, operator.now());
     // A failed row is not due, so the next must be before the commit, in case we get no further.
     await wakeNext(operator, view, row);
-    await saveHead(operator, view, committed(head ?? {}, row, run, { at: operator.now(), by }));
+    const commit = committed(head ?? {}, row, run, { at: operator.now(), by });
+    await keepWatched(operator, view, commit);
+    await saveHead(operator, view, commit);
   }
   await finishSkipped(operator, view, row, by);
   const behind = view.waiting.find(({ eventId }) => eventId !== row.eventId);

@@ -1,7 +1,7 @@
 // Finds events in the inbox and the quarantine. It first finds their keys, in the index that fits the filter best,
 // and then reads the rows a batch at a time, so its cost follows the answer and not the table.
 import type { DueRow } from '../store/inbox';
-import { FINISHED_STATES, INBOX_STATES } from '../store/inbox-row';
+import { FINISHED_STATES, INBOX_STATES, isFinished, isRequest } from '../store/inbox-row';
 import { QUARANTINE_STATES, type QuarantineKey } from '../store/quarantine';
 import type { Stores } from '../store/stores';
 import { backfillOf } from '../stream/backfill';
@@ -85,7 +85,10 @@ function nameOf({ eventId, digest = '' }: Omit<Key, 'receivedAt'>): string {
 
 async function* scanned({ inbox, quarantine }: Reader, filter: EventFilter): AsyncIterable<Key> {
   if (mayMatch(filter, INBOX_STATES)) {
-    for await (const row of inbox.scan()) if (matches(filter, row)) yield { ...row, digest: undefined };
+    for await (const row of inbox.scan()) {
+      // A request that has been served is in no index either.
+      if (matches(filter, row) && !(isRequest(row) && isFinished(row))) yield { ...row, digest: undefined };
+    }
   }
   if (mayMatch(filter, QUARANTINE_STATES)) {
     for await (const row of quarantine.scan()) if (matches(filter, row)) yield row;

@@ -20,7 +20,27 @@ export interface RetentionChange {
   readonly cursor?: Cursor;
 }
 
+export interface Pause {
+  readonly from: number;
+  readonly by: string;
+  readonly alarmAt: number;
+}
+
+export interface Pauses {
+  readonly current?: Pause;
+  readonly past: readonly { readonly from: number; readonly to: number }[];
+}
+
+/** From when `lapseWindow` has been on, and how far the sweeper is with the states that were stored before. */
+export interface LapseWatch {
+  readonly since: number;
+  readonly coversAll: boolean;
+  readonly cursor?: Cursor;
+}
+
 export interface ControlState {
+  readonly pauses?: Pauses;
+  readonly lapseWatch?: LapseWatch;
   readonly lastSweepAt?: number;
   /** The first sweep under `quietFor`. Silence before it does not count. */
   readonly quietWatchSince?: number;
@@ -45,6 +65,15 @@ export class Control {
   async set<Topic extends keyof ControlState>(position: Topic, value: ControlState[Topic]): Promise<void> {
     const key = { stream: PARTITION, position } as const;
     await change(this.table, key, () => ({ ...key, value }));
+  }
+
+  /** An edit of undefined writes nothing. */
+  async changePauses(edit: (pauses?: Pauses) => Pauses | undefined): Promise<void> {
+    const key = { stream: PARTITION, position: 'pauses' } as const;
+    await change(this.table, key, (row) => {
+      const value = edit(row?.value as Pauses | undefined);
+      return value && { ...key, value };
+    });
   }
 
   /** For when release 0.1.0 may have stored events since the last backfill. */

@@ -1,9 +1,9 @@
 // Short lists of events that want an operator's attention, so that `doctor` finds them without reading every stream.
 // A flag is written before what it announces and may outlive it, so a reader checks it against the stream or the row.
 import type { EventFacts } from './inbox-row';
-import { queryRows, sortable, type Table } from './table';
+import { firstRows, queryRows, sortable, type Table } from './table';
 
-export type FlagKind = 'unseen' | 'contradiction' | 'failing' | 'misfiled';
+export type FlagKind = 'unseen' | 'contradiction' | 'failing' | 'misfiled' | 'watch' | 'lapsed';
 
 export interface Flag {
   readonly stream: string;
@@ -21,7 +21,7 @@ export class Flags {
 
   async raise(
     kind: FlagKind,
-    { eventId, resourceId, version }: EventFacts,
+    { eventId, resourceId, version }: Pick<EventFacts, 'eventId' | 'resourceId' | 'version'>,
     at: number,
     detail?: string,
   ): Promise<void> {
@@ -32,6 +32,12 @@ export class Flags {
   /** Oldest first. */
   list(kind: FlagKind, since = 0, firstPage?: number): AsyncIterable<Flag> {
     return queryRows(this.table, { partition: `flags#${kind}`, between: [sortable(since), '~'] }, firstPage);
+  }
+
+  /** The oldest, as far as `time`. */
+  upTo(kind: FlagKind, time: number, limit: number): Promise<Flag[]> {
+    const between = [sortable(0), `${sortable(Math.max(time, 0))}~`] as const;
+    return firstRows(this.table, { partition: `flags#${kind}`, between }, limit);
   }
 
   remove({ stream, position }: Flag): Promise<void> {

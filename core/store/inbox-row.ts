@@ -14,6 +14,11 @@ export type FinishedState = (typeof FINISHED_STATES)[number];
 /** The type of the row that carries a `reconcile` answer to `onChange`. GoodVision never sends it. */
 export const RECONCILED = 'gvhook.reconciled';
 
+/** The types of the rows that core/stream/request.ts makes. */
+export const RESYNC = 'gvhook.resync';
+export const CHECK = 'gvhook.check';
+export type RequestType = typeof RESYNC | typeof CHECK;
+
 const SUBSCRIPTION_PREFIX = 'subscription#';
 
 export interface HistoryEntry {
@@ -90,6 +95,14 @@ export interface FailedRow extends Work {
   readonly error: string;
 }
 
+/** What came of asking `reconcile`. The first three outcomes compare its answer's version with the stored one. */
+export interface CheckResult {
+  readonly outcome: 'newer' | 'same' | 'older' | 'no answer' | 'error' | 'no reconcile' | 'erased';
+  readonly version?: number;
+  /** The event that brings the newer state. */
+  readonly eventId?: string;
+}
+
 export interface FinishedRow extends EventFacts {
   readonly state: FinishedState;
   readonly event: string;
@@ -97,8 +110,9 @@ export interface FinishedRow extends EventFacts {
   /** When it is next offered to the event bus if it is `unpublished`, and otherwise when `retention` ends. */
   readonly dueAt?: number;
   readonly unpublished?: boolean;
-  /** What a skipped event last failed with. */
+  /** What a skipped event last failed with, or a check's `reconcile`. */
   readonly error?: string;
+  readonly result?: CheckResult;
 }
 
 /** After `erase` or `retention`. The digest of the content stays, so that a redelivery is still a duplicate. */
@@ -111,6 +125,7 @@ export interface EmptiedRow extends EventFacts {
   readonly dueAt?: number;
   readonly unpublished?: undefined;
   readonly error?: undefined;
+  readonly result?: undefined;
 }
 
 export type UnfinishedRow = PendingRow | HeldRow | FailedRow;
@@ -122,6 +137,10 @@ export function isFinished(row: InboxRow): row is FinishedRow | EmptiedRow {
 
 export function isUnfinished<Row extends InboxRow>(row: Row | undefined): row is Row & UnfinishedRow {
   return row !== undefined && !isFinished(row);
+}
+
+export function isRequest({ eventType }: Pick<EventFacts, 'eventType'>): boolean {
+  return eventType === RESYNC || eventType === CHECK;
 }
 
 export function digestOf(row: InboxRow): string {

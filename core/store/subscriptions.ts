@@ -1,7 +1,7 @@
 // Each stream's own partition of the subscriptions table: its head, and the list of its waiting events.
 // The table's other partitions belong to entries.ts, flags.ts and control.ts.
 import { type EventFacts, positionOf } from './inbox-row';
-import { firstRows, type Layout, type Stored, scanRows, type Table } from './table';
+import { type Cursor, firstRows, type Layout, type Page, type Stored, scanRows, type Table } from './table';
 
 export const SUBSCRIPTIONS_LAYOUT: Layout = { partitionKey: 'stream', sortKey: 'position' };
 
@@ -14,7 +14,7 @@ export interface Lease {
   /** After this, its owner is dead. */
   readonly until: number;
   readonly eventId: string;
-  /** It is `reconcile` that runs, for the gap before that event, and not the event's handlers. */
+  /** It is `reconcile` that runs, for that request or for the gap before that event. */
   readonly reconciling?: true;
 }
 
@@ -31,7 +31,7 @@ export interface HeadFields {
   readonly version?: number;
   /** The subscription as JSON text. */
   readonly summary?: string;
-  /** When `summary` was written. Release 0.1.0 did not record it. */
+  /** When `summary` was written, or last confirmed. Release 0.1.0 did not record it. */
   readonly storedAt?: number;
   readonly organizationId?: string;
   /** Missing versions up to this one are no longer waited for. */
@@ -105,5 +105,9 @@ export class Subscriptions {
   /** The whole table, with the rows of its other partitions. */
   scan(): AsyncIterable<Stored<StreamRow>> {
     return scanRows(this.table);
+  }
+
+  scanPage(limit: number, after?: Cursor): Promise<Page<StreamRow>> {
+    return this.table.scan(limit, after);
   }
 }

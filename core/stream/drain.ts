@@ -1,24 +1,27 @@
 // Moves a stream forward, one look and one step at a time. A crash at any point leaves a row due for the sweeper to
 // ring, and a step that someone else overtakes is decided again from a new look.
-import { type InboxRow, isFinished, subscriptionStream } from '../store/inbox-row';
+import { CHECK, type InboxRow, isFinished, isRequest, subscriptionStream } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
+import { check } from './check';
 import { enlist, isMisfiledAsNotice } from './enlist';
 import { awaitRetry, recordDeath } from './failure';
 import { finishProcessed, finishSkipped, supersede, tendFinished } from './finish';
 import { announceWait, hold, raiseGapAlarm, wakeNext } from './hold';
 import { isLive } from './lease';
+import { PAUSE_TAKES, PauseWatch } from './pause';
 import { idsOf, Overtaken, type Processor, type Runner, saveHead, saveRow } from './processor';
 import { reconcile } from './reconcile';
 import { run } from './run';
-import { movedToStream, noLongerDue } from './transitions';
+import { movedToStream, noLongerDue, withPausesAdded } from './transitions';
 import { contradiction, decide, isBetweenTries, isInTheWay, startsSubscription } from './version-rules';
 import { lookAt, type Row, type Target, type View } from './view';
 
 /** Handles one message. No step starts in the second half of the time to `deadline`: what is left stays due. */
 export async function drain(processor: Processor, eventId: string, deadline: number): Promise<void> {
-  const runner: Runner = { ...processor, deadline };
+  const runner: Runner = { ...processor, deadline, pauseWatch: new PauseWatch(processor) };
   const lastStart = (processor.now() + deadline) / 2;
-  const row = await processor.inbox.get(eventId);
+  const isPaused = (): Promise<boolean> => runner.pauseWatch.isPaused(PAUSE_TAKES / 2);
+  const [row] = await Promise.all([processor.inbox.get(eventId), isPaused()]);
   if (!row) return;
   if (isFinished(row) && row.event !== undefined && (row.dueAt ?? Infinity) <= processor.now()) {
     return tendFinished(processor, row);
@@ -29,6 +32,8 @@ export async function drain(processor: Processor, eventId: string, deadline: num
   let target: Target = { stream, resourceId, eventId, near: startsSubscription(row) ? 0 : version - 1 };
   let more: boolean;
   do {
+    // The message is deleted, and its row stays due.
+    if (await isPaused()) return;
     const view = await lookAt(processor, target);
     target = { ...target, stream: view.rung?.stream ?? target.stream, near: view.next?.version ?? target.near };
     more = target.stream !== view.stream || (await step(runner, view).catch(lookAgain));
@@ -90,6 +95,7 @@ async function completeInterrupted(runner: Runner, view: View): Promise<boolean>
 /** Gives a row what a crashed receiver, or release 0.1.0, left it without. True if a row has changed. */
 async function completeRows(runner: Runner, view: View, next: Row): Promise<boolean> {
   for (const row of new Set([next, view.rung ?? next])) {
+    if (isRequest(row)) continue;
     if (isMisfiledAsNotice(row)) {
       await saveRow(runner, row, movedToStream(row, subscriptionStream(row.resourceId)));
       return true;
@@ -101,9 +107,14 @@ async function completeRows(runner: Runner, view: View, next: Row): Promise<bool
 }
 
 /** `waits` if nothing was written to the head, and the event stays in the way. */
-async function takeTurn(runner: Runner, view: View, row: Row): Promise<'wrote' | 'unblocked' | 'waits'> {
+async function takeTurn(runner: Runner, view: View, stored: Row): Promise<'wrote' | 'unblocked' | 'waits'> {
+  if (stored.eventType === CHECK) {
+    await check(runner, view, stored);
+    return 'unblocked';
+  }
   const { handlers, settings } = runner;
   const now = runner.now();
+  const row = withPausesAdded(stored, settings.gapWindow, runner.pauseWatch.pauses, now);
   const head: HeadFields = { ...view.head, coveredTo: Math.max(view.head?.coveredTo ?? -1, view.emptiedTo ?? -1) };
   const decision = decide(head, row, { now, canReconcile: handlers.reconcile !== undefined, onGap: settings.onGap });
 

@@ -2,7 +2,7 @@ import { checkSubscription } from '../protocol/built-in-schema';
 import { isSubscriptionType } from '../protocol/events';
 import { isRefusal, orRefusal } from '../protocol/refusal';
 import { indexedByTime } from '../store/inbox';
-import { type InboxRow, isFinished, isOfSubscription } from '../store/inbox-row';
+import { type InboxRow, isFinished, isOfSubscription, isRequest } from '../store/inbox-row';
 import type { StreamStores } from '../store/stores';
 
 /**
@@ -10,7 +10,7 @@ import type { StreamStores } from '../store/stores';
  * has it has both, and the result is then false.
  */
 export async function enlist({ inbox, entries, flags }: StreamStores, row: InboxRow): Promise<boolean> {
-  if (row.timeShard !== undefined) return false;
+  if (row.timeShard !== undefined || isRequest(row)) return false;
   if (isFinished(row) && isMisfiledAsNotice(row)) await flags.raise('misfiled', row, row.receivedAt);
   await entries.addUnderOrganization(row);
   await inbox.change(row.eventId, indexedByTime);

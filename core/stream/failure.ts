@@ -1,11 +1,13 @@
 // What happens when user code throws, or the process dies under its lease.
 
 import { type LoggableError, loggable } from '../errors';
-import { isUnfinished } from '../store/inbox-row';
+import { isRequest, isUnfinished } from '../store/inbox-row';
 import type { Lease } from '../store/subscriptions';
 import { errorText } from './error-text';
+import { finishCheck } from './finish';
 import { leaveWaitingList, raiseGapAlarm } from './hold';
-import { idsOf, type Processor, saveHead, saveRow } from './processor';
+import { unpausedSince } from './pause';
+import { idsOf, type Processor, type Runner, saveHead, saveRow } from './processor';
 import { afterFailure, awaitingRetry, type Failure } from './transitions';
 import { isInTheWay } from './version-rules';
 import type { Row, View } from './view';
@@ -28,7 +30,7 @@ export function describeError(processor: Processor, error: unknown): UserCodeErr
 
 /** Safe to repeat: a failure is counted once for each lease. */
 export async function recordFailure(
-  processor: Processor,
+  processor: Runner,
   view: View,
   row: Row,
   failure: Failure & UserCodeError,
@@ -36,7 +38,12 @@ export async function recordFailure(
   const inTheWay = isInTheWay(view.head ?? {}, row);
   if (inTheWay) await processor.subscriptions.startWaiting(row);
   else await leaveWaitingList(processor, view, row);
-  const policy = { retryFor: processor.settings.retryFor, inTheWay, now: processor.now() };
+  const policy = {
+    retryFor: processor.settings.retryFor,
+    inTheWay,
+    pauses: processor.pauseWatch.pauses,
+    now: processor.now(),
+  };
   // At every failure, so that a flag that was lost or removed too early comes back.
   await processor.flags.raise('failing', row, row.retry?.since ?? policy.now);
   const saved = await processor.inbox.change(row.eventId, (found) =>
@@ -48,15 +55,16 @@ export async function recordFailure(
     ...idsOf(row),
     tries: saved.retry?.tries,
   };
-  const FailingFor = Math.max(policy.now - (saved.retry?.since ?? policy.now), 0) / 1000;
+  const FailingFor = unpausedSince(policy.pauses, saved.retry?.since ?? policy.now, policy.now) / 1000;
   processor.report('event', { ...fields, ...failure.logged }, { HandlerErrors: 1, FailingFor });
 }
 
 /** Counts an expired lease against the event that it names, and clears it. */
-export async function recordDeath(processor: Processor, view: View, lease: Lease): Promise<void> {
+export async function recordDeath(processor: Runner, view: View, lease: Lease): Promise<void> {
   const row = await processor.inbox.get(lease.eventId);
   if (isUnfinished(row) && row.stream === view.stream) {
     if (!lease.reconciling) await recordFailure(processor, view, row, { ...DIED, lease: lease.owner, died: true });
+    else if (isRequest(row)) await finishCheck(processor, view, row, { outcome: 'error' }, DIED);
     else if (row.state === 'held' && row.holdUntil < lease.until) await raiseGapAlarm(processor, row, DIED);
   }
   await saveHead(processor, view, { lease: undefined });

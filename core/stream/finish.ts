@@ -1,18 +1,19 @@
 // What follows a commit, or the decision that an event is too late. The row is written last: until then it is due.
 import { loggable } from '../errors';
-import type { FinishedRow, FinishedState, InboxRow } from '../store/inbox-row';
+import { type CheckResult, type FinishedRow, type FinishedState, type InboxRow, isRequest } from '../store/inbox-row';
 import type { Stream } from '../store/subscriptions';
 import type { Stored } from '../store/table';
 import { reactsTo } from './handlers';
 import { leaveWaitingList } from './hold';
 import { idsOf, type Processor, type StreamAccess, saveRow } from './processor';
+import { isForLapse } from './request';
 import { retentionFor } from './retention';
-import { awaitingPublication, finished, underRetention } from './transitions';
+import { awaitingPublication, checked, finished, underRetention } from './transitions';
 import type { Row } from './view';
 
 export async function finishProcessed(processor: Processor, stream: Stream, row: Row): Promise<void> {
   await leaveWaitingList(processor, stream, row);
-  const isPublished = await publish(processor, row);
+  const isPublished = isRequest(row) || (await publish(processor, row));
   const now = processor.now();
   const marked = await markCommitted(processor, row, 'processed', undefined, (done) =>
     isPublished ? done : awaitingPublication(done, now),
@@ -33,6 +34,23 @@ export async function supersede(processor: Processor, stream: Stream, row: Row):
   processor.report('event', { outcome: 'superseded', ...idsOf(row) }, metrics);
   await leaveWaitingList(processor, stream, row);
   await saveRow(processor, row, finished(row, 'superseded', processor.settings, { at: processor.now() }));
+}
+
+/** A check has no commit: it changes no state itself. */
+export async function finishCheck(
+  processor: Processor,
+  { head }: Stream,
+  row: Row,
+  result: CheckResult,
+  failure?: { readonly text: string; readonly logged: object },
+): Promise<void> {
+  const isSettled = ['newer', 'same', 'erased'].includes(result.outcome);
+  if (isForLapse(row) && !isSettled) {
+    await processor.flags.raise('lapsed', { ...row, version: head?.version ?? 0 }, head?.storedAt ?? 0, result.outcome);
+  }
+  // If it has been requested anew meanwhile, that stands.
+  await processor.inbox.save(row, checked(row, result, failure?.text, processor.settings, processor.now()));
+  processor.report('checked', { ...idsOf(row), result: result.outcome, ...failure?.logged });
 }
 
 /** The commit stands whatever has happened to the row since it was read. False if there was nothing left to mark. */

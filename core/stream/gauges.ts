@@ -1,24 +1,50 @@
-// What the sweeper measures beside the backlog, in seconds. A gauge that is not known is left out, and its alarm then
+// What the sweeper measures beside the backlog. A gauge that is not known is left out, and its alarm then
 // keeps its state.
 import { undefinedOn } from '../errors';
 import { type FlaggedPage, flaggedPages } from '../queries/failing-events';
+import { lapseFlags } from '../queries/lapsed';
+import type { ControlState, Pauses } from '../store/control';
 import { isUnfinished } from '../store/inbox-row';
 import type { Metrics } from '../telemetry';
 import { forEachRow } from './pass';
+import { NO_PAUSES, unpausedSince } from './pause';
 import type { Sweeper } from './sweep';
 
 const MAX_FLAG_PAGES = 20;
+const MAX_COUNTED_LAPSES = 10;
+const MAX_LAPSE_FLAGS = 500;
 /** A flag is written before its row, by an invocation that lasts at most this long. */
 const ROW_FOLLOWS_WITHIN = 15 * 60_000;
 
-export async function gauges(sweeper: Sweeper, now: number): Promise<Metrics> {
+export async function gauges(sweeper: Sweeper, state: ControlState, now: number): Promise<Metrics> {
+  const { quietFor, lapseWindow } = sweeper.settings;
+  const { pauses = NO_PAUSES } = state;
   const failingSince = await oldestFailure(sweeper, now);
-  const quietSince = sweeper.settings.quietFor === undefined ? undefined : await lastArrival(sweeper, now);
-  const secondsSince = (time: number): number => Math.max(now - time, 0) / 1000;
+  const quietSince = quietFor === undefined ? undefined : await lastArrival(sweeper, state, now);
+  const lapsed = lapseWindow === undefined ? undefined : await countLapsed(sweeper, lapseWindow, now);
   return {
-    ...(failingSince !== undefined && { FailingFor: secondsSince(failingSince) }),
-    ...(quietSince !== undefined && { QuietFor: secondsSince(quietSince) }),
+    ...(failingSince !== undefined && { FailingFor: waitedFor(pauses, failingSince, now) }),
+    ...(quietSince !== undefined && { QuietFor: Math.max(now - quietSince, 0) / 1000 }),
+    ...(lapsed !== undefined && { Lapsed: pauses.current ? 0 : lapsed }),
+    PauseOverdue: Number(now >= (pauses.current?.alarmAt ?? Infinity)),
   };
+}
+
+/** In seconds. During a pause the alarms about waiting are quiet, and afterwards the pause does not count. */
+export function waitedFor(pauses: Pauses, since: number, now: number): number {
+  return pauses.current ? 0 : unpausedSince(pauses, since, now) / 1000;
+}
+
+/** It removes the stale flags that it passes, and stops counting early. */
+async function countLapsed(sweeper: Sweeper, lapseWindow: number, now: number): Promise<number> {
+  let lapsed = 0;
+  let read = 0;
+  for await (const { flag, holds } of lapseFlags(sweeper, lapseWindow, now)) {
+    if (holds) lapsed++;
+    else await sweeper.flags.remove(flag);
+    if (lapsed === MAX_COUNTED_LAPSES || ++read === MAX_LAPSE_FLAGS) break;
+  }
+  return lapsed;
 }
 
 /** `now` if nothing is failing. It removes the stale flags that it passes, and gives up if there are very many. */
@@ -35,8 +61,11 @@ async function oldestFailure(sweeper: Sweeper, now: number): Promise<number | un
 }
 
 /** When the newest event was stored, or when the watch began if that is later. Undefined while the index fills. */
-async function lastArrival({ control, inbox }: Sweeper, now: number): Promise<number | undefined> {
-  const { quietWatchSince } = await control.read();
+async function lastArrival(
+  { control, inbox }: Sweeper,
+  { quietWatchSince }: ControlState,
+  now: number,
+): Promise<number | undefined> {
   if (quietWatchSince === undefined) await control.set('quietWatchSince', now);
   const times = [quietWatchSince ?? now];
   const readNewest = async (): Promise<number> => {

@@ -4,7 +4,7 @@ import type { BuiltInEvents, Subscription } from '../protocol/events';
 export interface EventContext {
   /** The same on every run for one event: use it as an idempotency key. */
   readonly eventId: string;
-  /** `gvhook.reconciled` when `onChange` is given an answer from `reconcile`. */
+  /** `gvhook.reconciled` when `onChange` is given an answer from `reconcile`, and `gvhook.resync` in a resync. */
   readonly eventType: string;
   /** 1, and one more after each failure. */
   readonly attempt: number;
@@ -19,11 +19,13 @@ export interface EventContext {
 }
 
 export interface Gap {
+  /** A version is missing below a held event, the subscription has lapsed, or an operator asks. */
+  readonly reason: 'gap' | 'lapse' | 'operator';
   readonly subscriptionId: string;
   readonly organizationId: string;
   /** Undefined when nothing has been applied for this subscription. */
   readonly currentVersion: number | undefined;
-  /** The lowest version that is waiting. */
+  /** The lowest version that is waiting or, with none, the next one. */
   readonly heldVersion: number;
   /** The versions between the two (the first 1,000 of them). */
   readonly missingVersions: readonly number[];
@@ -35,7 +37,7 @@ export interface Handlers<Events = BuiltInEvents> {
   readonly onChange?: (subscription: Subscription, context: EventContext) => unknown;
   /** Reactions: each runs after `onChange`, once per event of its type. */
   readonly on?: { readonly [Type in keyof Events]?: (event: Events[Type], context: EventContext) => unknown };
-  /** Asked when a version does not arrive. Returns the current summary, or undefined to be asked later. */
+  /** Asked when a version may be missing. Returns the current summary, or undefined to be asked later. */
   readonly reconcile?: (gap: Gap) => Promise<Subscription | undefined> | Subscription | undefined;
 }
 

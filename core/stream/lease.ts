@@ -6,6 +6,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Head, HeadFields, Lease } from '../store/subscriptions';
 import type { Stored } from '../store/table';
+import { PAUSE_TAKES } from './pause';
 import { Overtaken, type Runner, saveHead } from './processor';
 import type { View } from './view';
 
@@ -37,7 +38,10 @@ export async function takeLease(
   const owner = revision.slice(0, 8);
   const lease = { ...purpose, owner, until: runner.deadline + LEASE_MARGIN };
   const head = await insist(runner, () => saveHead(runner, view, { ...fields, lease }, revision));
-  return { stream: view.stream, head, owner };
+  const leased = { stream: view.stream, head, owner };
+  if (!(await insist(runner, () => runner.pauseWatch.isPaused(PAUSE_TAKES)))) return leased;
+  await endLease(runner, leased, { offered: view.head?.offered });
+  throw new Overtaken();
 }
 
 /** Writes `fields` and gives the lease up, in one write. */

@@ -6,6 +6,7 @@ import type { Stored } from '../store/table';
 import type { Report } from '../telemetry';
 import type { Clock } from './clock';
 import type { AnyHandlers } from './handlers';
+import type { PauseWatch } from './pause';
 
 /** What it takes to change a stream. The processor and the operations both have it. */
 export interface StreamAccess extends StreamStores, Clock {
@@ -26,6 +27,7 @@ export interface Processor extends StreamAccess {
 export interface Runner extends Processor {
   /** When Lambda ends the invocation. */
   readonly deadline: number;
+  readonly pauseWatch: PauseWatch;
 }
 
 /** Someone else wrote first, so what was decided no longer holds. Look at the stream again. */

@@ -1,9 +1,10 @@
-import { ACCESS_CHANGED, type WebhookEvent } from '../protocol/events';
+import { ACCESS_CHANGED, type Subscription, type WebhookEvent } from '../protocol/events';
 import { isOfSubscription } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { describeError, recordFailure } from './failure';
 import { finishProcessed } from './finish';
 import { type EventContext, reactionTo } from './handlers';
+import { keepWatched } from './lapse';
 import { endLease, insist, takeLease } from './lease';
 import type { Runner } from './processor';
 import { committed } from './transitions';
@@ -16,6 +17,7 @@ export async function run(runner: Runner, view: View, row: Row, decision: Run): 
   const offered = decision.advances && decision.callsOnChange ? row.version : head.offered;
   // A customer's events are found by this, also if the first of them never commits.
   const organizationId = head.organizationId ?? (isOfSubscription(row) ? row.organizationId : undefined);
+  const stored = decision.callsOnChange && !decision.advances ? await latestState(runner, view) : undefined;
   const leased = await takeLease(runner, view, { eventId: row.eventId }, { offered, organizationId });
 
   // Each handler gets arguments of its own, so that what one does to them is not seen by the next.
@@ -24,9 +26,8 @@ export async function run(runner: Runner, view: View, row: Row, decision: Run): 
   let stateGiven = false;
   try {
     if (decision.callsOnChange) {
-      // A replay hands over the state as it stands, which a twin or an import may have set.
-      const stored = decision.advances ? undefined : head.summary;
-      await runner.handlers.onChange?.(stored ? JSON.parse(stored) : parse().data, context());
+      const state = stored ?? parse().data;
+      if (state) await runner.handlers.onChange?.(state as Subscription, context());
       stateGiven = true;
     }
     await reactionTo(runner.handlers, row.eventType)?.(parse(), context());
@@ -38,18 +39,30 @@ export async function run(runner: Runner, view: View, row: Row, decision: Run): 
     return;
   }
   const commit = committed(leased.head, row, decision, { at: runner.now() });
+  await insist(runner, () => keepWatched(runner, view, commit));
   await endLease(runner, leased, { ...commit, ...twinsAfter(view, row) });
   await finishProcessed(runner, view, row);
 }
 
-function contextOf(head: HeadFields, row: Row, { stale, callsOnChange }: Run): EventContext {
+/**
+ * What a replay or a resync gives `onChange`: the state as it stands, which a twin or an import may have set. If
+ * `onChange` has been offered a later version that is still failing, it is that one's, so that it never goes back.
+ */
+async function latestState({ inbox }: Runner, { head, waiting }: View): Promise<Subscription | undefined> {
+  if ((head?.offered ?? -1) <= (head?.version ?? -1)) return head?.summary && JSON.parse(head.summary);
+  const failing = waiting.find(({ version }) => version === head?.offered);
+  const event = failing && (await inbox.get(failing.eventId))?.event;
+  return event && JSON.parse(event).data;
+}
+
+function contextOf(head: HeadFields, row: Row, { stale, advances, callsOnChange }: Run): EventContext {
   return {
     eventId: row.eventId,
     eventType: row.eventType,
     attempt: (row.retry?.tries ?? 0) + 1,
     replay: Boolean(row.replays),
     stale,
-    missedVersions: callsOnChange ? versionsBetween(head.version, row.version) : [],
+    missedVersions: advances && callsOnChange ? versionsBetween(head.version, row.version) : [],
     membershipId: row.eventType === ACCESS_CHANGED ? String(JSON.parse(row.event).data.subject_id) : undefined,
   };
 }

@@ -5,7 +5,9 @@ import type { Subscription, WebhookEvent } from '../protocol/events';
 import { parseExact, stringifyExact } from '../protocol/exact-json';
 import { organizationOf } from '../protocol/scope';
 import type { ProcessorSettings } from '../settings';
+import type { Pauses } from '../store/control';
 import {
+  type CheckResult,
   digestOf,
   type EmptiedRow,
   type EventFacts,
@@ -22,6 +24,7 @@ import {
   type UnfinishedRow,
 } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
+import { pausedSince } from './pause';
 import type { Run } from './version-rules';
 
 /** How long a ring gets to arrive before the sweeper may ring again. */
@@ -47,6 +50,13 @@ export interface Failure {
   readonly stateGiven?: boolean;
 }
 
+export interface RetryPolicy {
+  readonly retryFor: number;
+  readonly inTheWay: boolean;
+  readonly pauses: Pauses;
+  readonly now: number;
+}
+
 /** The history keeps its first line and its latest ones. */
 function withHistory<Row extends EventFacts>(row: Row, what: string, { at, by }: Moment): Row {
   const history = [...row.history, { at, what, by }];
@@ -68,6 +78,7 @@ function factsOf(row: EventFacts): EventFacts {
     error,
     unpublished,
     finishedAt,
+    result,
     ...facts
   } = row as EventFacts & Record<string, unknown>;
   return facts;
@@ -100,6 +111,31 @@ export function readmitted(row: PendingRow, history: readonly HistoryEntry[], mo
   return withHistory({ ...row, history }, 'readmitted', moment);
 }
 
+/** Counted as a replay, so that it is in nobody's way and no commit is taken for another's. */
+export function requested(
+  ids: Pick<EventFacts, 'eventId' | 'eventType' | 'resourceId' | 'organizationId' | 'stream'>,
+  earlier: InboxRow | undefined,
+  moment: Moment,
+): PendingRow {
+  const event = JSON.stringify({ event_id: ids.eventId, event_type: ids.eventType, resource_id: ids.resourceId });
+  const facts = { ...ids, version: 0, receivedAt: moment.at, replays: (earlier?.replays ?? 0) + 1, history: [] };
+  return withHistory<PendingRow>(
+    { ...facts, event, state: 'pending', dueAt: moment.at + RING_GRACE },
+    'requested',
+    moment,
+  );
+}
+
+export function checked(
+  row: UnfinishedRow,
+  result: CheckResult,
+  error: string | undefined,
+  settings: ProcessorSettings,
+  at: number,
+): FinishedRow {
+  return { ...finished(row, 'processed', settings, { at }), result, error };
+}
+
 /** It waits for a missing version until `holdUntil`, or behind an earlier event until that one makes it due. */
 export function held(row: PendingRow | HeldRow, why: 'gap' | 'behind', gapWindow: number, now: number): HeldRow {
   const { heldSince = now, holdUntil = now + gapWindow } = row;
@@ -114,19 +150,33 @@ export function stillHeld(row: UnfinishedRow, gapWindow: number, now: number, er
   return { ...row, state: 'held', heldSince: row.heldSince ?? now, holdUntil, dueAt: holdUntil, error };
 }
 
+/** Time spent paused is added to a hold's `gapWindow`. */
+export function withPausesAdded<Row extends UnfinishedRow>(
+  row: Row,
+  gapWindow: number,
+  pauses: Pauses,
+  now: number,
+): Row {
+  const { heldSince = now, holdUntil } = row;
+  const paused = pausedSince(pauses, heldSince, now);
+  return holdUntil === undefined || paused === 0
+    ? row
+    : { ...row, holdUntil: Math.max(holdUntil, heldSince + gapWindow + paused) };
+}
+
 export function madeDue<Row extends PendingRow | HeldRow>(row: Row, now: number): Row {
   return { ...row, dueAt: Math.min(row.dueAt, now + RING_GRACE) };
 }
 
-/** `retryFor` counts from the first failure, so time in the queue cannot fail an event. */
+/** `retryFor` counts from the first failure, so time in the queue cannot fail an event. Nor can a pause. */
 export function afterFailure(
   row: UnfinishedRow,
   { text, lease, died, stateGiven }: Failure,
-  { retryFor, inTheWay, now }: { readonly retryFor: number; readonly inTheWay: boolean; readonly now: number },
+  { retryFor, inTheWay, pauses, now }: RetryPolicy,
 ): PendingRow | FailedRow {
   const { tries = 0, since = now, deaths: earlierDeaths = 0 } = row.retry ?? {};
   const deaths = died ? earlierDeaths + 1 : 0;
-  const giveUpAt = since + retryFor;
+  const giveUpAt = since + retryFor + pausedSince(pauses, since, now);
   const failed = now >= giveUpAt && (!died || deaths >= DEATHS_TO_FAIL);
   // After a first death, waiting for the lease to end has been the backoff.
   const nextAt = died && tries === 0 ? now : Math.max(now, Math.min(nextTry(since, now), giveUpAt));

@@ -1,5 +1,8 @@
 // The sweeper's work beside ringing, in bounded steps that a crash only repeats.
+
+import type { ControlState, LapseWatch } from '../store/control';
 import { backfillOf, backfillStep } from './backfill';
+import { checkWatches, startWatchingStep } from './lapse-watch';
 import { RETENTION_GRACE, retentionChange, retentionStep } from './retention';
 import type { Sweeper } from './sweep';
 
@@ -9,15 +12,19 @@ const MAX_PAGES = 100;
 /** `gvhook dev` sweeps every second. */
 const RECORD_SWEEP_AFTER = 20_000;
 
-export async function upkeep(sweeper: Sweeper, startedAt: number): Promise<void> {
+export async function upkeep(sweeper: Sweeper, state: ControlState, startedAt: number): Promise<void> {
   const { control, settings, now } = sweeper;
-  const state = await control.read();
   let backfill = backfillOf(state, startedAt);
   let retention = retentionChange(state.retention, settings.retention, startedAt);
+  let lapseWatch = lapseWatchOf(state, settings.lapseWindow, backfill !== state.backfill, startedAt);
   // Before the sweep is recorded, which hides the silence that started the backfill again.
+  if (lapseWatch !== state.lapseWatch) await control.set('lapseWatch', lapseWatch);
   if (backfill !== state.backfill) await control.set('backfill', backfill);
   if (retention !== state.retention) await control.set('retention', retention);
   if (startedAt - (state.lastSweepAt ?? 0) >= RECORD_SWEEP_AFTER) await control.set('lastSweepAt', startedAt);
+
+  const { lapseWindow } = settings;
+  if (lapseWatch && lapseWindow && !state.pauses?.current) await checkWatches(sweeper, { ...lapseWatch, lapseWindow });
 
   let pages = 0;
   const mayGoOn = (): boolean => pages++ === 0 || (pages <= MAX_PAGES && now() < startedAt + TIME_FOR_PASSES);
@@ -27,8 +34,23 @@ export async function upkeep(sweeper: Sweeper, startedAt: number): Promise<void>
     if (before === 'indexes' && backfill.stage === before) break;
     await control.set('backfill', backfill);
   }
+  while (lapseWatch && !lapseWatch.coversAll && mayGoOn()) {
+    lapseWatch = await startWatchingStep(sweeper, lapseWatch);
+    await control.set('lapseWatch', lapseWatch);
+  }
   while (!retention.applied && startedAt >= retention.seenAt + RETENTION_GRACE && mayGoOn()) {
     retention = await retentionStep(sweeper, retention, now());
     await control.set('retention', retention);
   }
+}
+
+/** States that were stored while the watch was off, or by release 0.1.0, have no flag yet. */
+function lapseWatchOf(
+  { lapseWatch }: ControlState,
+  lapseWindow: number | undefined,
+  mayHaveRolledBack: boolean,
+  now: number,
+): LapseWatch | undefined {
+  if (lapseWindow === undefined) return undefined;
+  return lapseWatch && !mayHaveRolledBack ? lapseWatch : { since: lapseWatch?.since ?? now, coversAll: false };
 }

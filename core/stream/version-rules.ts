@@ -1,6 +1,6 @@
 // Which event may run, and with what. Nothing here reads or writes.
 import { isActivation, type Subscription } from '../protocol/events';
-import { type EventFacts, isOfSubscription, RECONCILED, type UnfinishedRow } from '../store/inbox-row';
+import { type EventFacts, isOfSubscription, isRequest, RECONCILED, type UnfinishedRow } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 
 const MAX_LISTED_VERSIONS = 1000;
@@ -26,7 +26,7 @@ export function startsSubscription({ eventType, version }: EventFacts): boolean 
 }
 
 function advances(head: HeadFields, event: EventFacts): boolean {
-  return head.version === undefined || event.version > head.version;
+  return !isRequest(event) && (head.version === undefined || event.version > head.version);
 }
 
 /** Only an event that would move a subscription's version keeps later ones waiting. */
@@ -47,6 +47,8 @@ export function isBetweenTries({ state, retry }: UnfinishedRow, now: number): bo
 
 /** How an event runs, once it may. */
 export function runOf(head: HeadFields, event: UnfinishedRow): Run {
+  if (isRequest(event))
+    return { action: 'run', advances: false, callsOnChange: head.summary !== undefined, stale: false };
   const stale = event.version < Math.max(head.version ?? -1, head.offered ?? -1);
   const setsState = isOfSubscription(event) && (advances(head, event) || Boolean(event.replays));
   return { action: 'run', advances: advances(head, event), callsOnChange: setsState && !stale, stale };

@@ -1,24 +1,32 @@
 import { parseBody, withoutToken } from '../../core/protocol/body';
 import { checkUsedFields } from '../../core/protocol/built-in-schema';
 import { isTestEventId, type Subscription } from '../../core/protocol/events';
+import { lapseFlags } from '../../core/queries/lapsed';
 import { PROCESSOR_DEFAULTS } from '../../core/settings';
-import { type InboxState, subscriptionStream } from '../../core/store/inbox-row';
+import { CHECK, type InboxState, RESYNC, type RequestType, subscriptionStream } from '../../core/store/inbox-row';
 import { MemoryTable } from '../../core/store/memory-table';
+import type { Ringable } from '../../core/store/queue';
 import { openStreamStores } from '../../core/store/stores';
 import { drain } from '../../core/stream/drain';
 import { type AnyHandlers, HANDLERS } from '../../core/stream/handlers';
+import { checkWatches } from '../../core/stream/lapse-watch';
 import type { Processor } from '../../core/stream/processor';
+import { request } from '../../core/stream/request';
 import { received } from '../../core/stream/transitions';
 import type { ProcessorHandler } from './create-processor';
 
 /** The clock stands still while a handler runs, so any time-out will do. */
 const TIMEOUT = 30_000;
+/** The least time between two looks at the watches. */
+const WATCH_STEP = 1000;
 
 /** The construct's props of the same names, with durations in seconds. */
 export interface TestOptions {
   readonly gapWindow?: number;
   readonly onGap?: 'hold' | 'apply';
   readonly retryFor?: number;
+  /** @default false, as in a sandbox */
+  readonly lapseWindow?: number | false;
   /** @default - an answer from `reconcile` must name the held event's product */
   readonly productCodes?: readonly string[];
 }
@@ -28,12 +36,18 @@ export interface TestedEvent {
   readonly state: InboxState;
 }
 
-/** `deliver` and `advance` finish their work, then reject with the first error that a handler threw, if one did. */
+/** What runs handlers finishes its work, and then rejects with the first error that a handler threw, if one did. */
 export interface TestProcessor {
   /** Delivers the events one by one, and says where each stands afterwards. */
   deliver(...events: object[]): Promise<TestedEvent[]>;
-  /** Moves the clock forward, running each retry and gap check as it comes due. */
+  /** Moves the clock forward, running each retry, gap check and lapse check as it comes due. */
   advance(seconds: number): Promise<void>;
+  /** As `gvhook subscriptions resync` does. */
+  resync(subscriptionId: string): Promise<void>;
+  /** As `gvhook subscriptions reconcile` does. */
+  reconcile(subscriptionId: string): Promise<void>;
+  /** The subscriptions for which the alarm would say that a renewal or a cancellation may be missing. */
+  lapsed(): Promise<string[]>;
   state(eventId: string): Promise<InboxState | undefined>;
   subscription(subscriptionId: string): Promise<Subscription | undefined>;
 }
@@ -46,11 +60,13 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
   const { inbox } = stores;
   const errors: unknown[] = [];
   let now = Date.now();
+  const lapseWindow = options.lapseWindow === false ? undefined : milliseconds(options, 'lapseWindow');
   const processor: Processor = {
     settings: {
-      gapWindow: milliseconds(options, 'gapWindow'),
-      retryFor: milliseconds(options, 'retryFor'),
+      gapWindow: milliseconds(options, 'gapWindow') ?? PROCESSOR_DEFAULTS.gapWindow,
+      retryFor: milliseconds(options, 'retryFor') ?? PROCESSOR_DEFAULTS.retryFor,
       onGap: options.onGap ?? PROCESSOR_DEFAULTS.onGap,
+      lapseWindow,
       productCodes: options.productCodes,
     },
     handlers,
@@ -67,7 +83,30 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
     if (errors.length > 0) throw errors.splice(0)[0];
   };
 
+  let watchedAt = -Infinity;
+  const checkLapses = async (): Promise<void> => {
+    const rung: string[] = [];
+    const doorbell = { ring: async ({ eventId }: Ringable) => void rung.push(eventId) };
+    watchedAt = now;
+    await checkWatches({ ...processor, doorbell }, { lapseWindow: lapseWindow ?? 0, since: 0 });
+    for (const eventId of rung) await ring(eventId);
+  };
+  const serve = async (type: RequestType, subscriptionId: string): Promise<void> => {
+    const { head } = await stores.subscriptions.read(subscriptionStream(subscriptionId), 0);
+    if (!head) throw new Error(`There is no subscription ${subscriptionId}. Deliver one of its events first.`);
+    await ring((await request(stores, type, { subscriptionId }, { at: now, by: 'testProcessor' })).eventId);
+    rethrow();
+  };
+
   return {
+    resync: (subscriptionId) => serve(RESYNC, subscriptionId),
+    reconcile: (subscriptionId) => serve(CHECK, subscriptionId),
+    async lapsed() {
+      const ids: string[] = [];
+      for await (const { flag, holds } of lapseFlags(stores, lapseWindow ?? 0, now))
+        if (holds) ids.push(flag.resourceId);
+      return ids;
+    },
     async deliver(...events) {
       const eventIds: string[] = [];
       for (const event of events) {
@@ -88,9 +127,14 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
       const until = now + seconds * 1000;
       for (;;) {
         const [due] = await inbox.due('work', until, 1);
-        if (!due) break;
-        now = Math.max(now, due.dueAt);
-        await ring(due.eventId);
+        const [watch] = await stores.flags.upTo('watch', until - (lapseWindow ?? 0), 1);
+        // A watch on what is no longer active is removed only after a while.
+        const watchAt = watch && Math.max(watch.at + (lapseWindow ?? 0), watchedAt + WATCH_STEP);
+        const next = Math.min(due?.dueAt ?? Infinity, watchAt ?? Infinity);
+        if (next > until) break;
+        now = Math.max(now, next);
+        if (due?.dueAt === next) await ring(due.eventId);
+        else await checkLapses();
       }
       now = until;
       rethrow();
@@ -103,9 +147,10 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
   };
 }
 
-function milliseconds(options: TestOptions, name: 'gapWindow' | 'retryFor'): number {
+function milliseconds(options: TestOptions, name: 'gapWindow' | 'retryFor' | 'lapseWindow'): number | undefined {
   const seconds = options[name];
-  if (seconds === undefined) return PROCESSOR_DEFAULTS[name];
-  if (!(seconds >= 1)) throw new RangeError(`testProcessor: ${name} must be a number of seconds, 1 or more.`);
+  if (seconds === undefined) return undefined;
+  if (typeof seconds !== 'number' || !(seconds >= 1))
+    throw new RangeError(`testProcessor: ${name} must be a number of seconds, 1 or more.`);
   return seconds * 1000;
 }

@@ -46,7 +46,7 @@ const PROCESSOR: Permissions = {
 
 const SWEEPER: Permissions = {
   inbox: ['dynamodb:Scan', 'dynamodb:GetItem', 'dynamodb:PutItem'],
-  subscriptions: ['dynamodb:Query', 'dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
+  subscriptions: ['dynamodb:Query', 'dynamodb:Scan', 'dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   quarantine: ['dynamodb:Scan'],
   listIndexes: ['dynamodb:Query'],
   dueIndex: ['dynamodb:Query'],
@@ -71,7 +71,7 @@ const OPERATE: Permissions = {
   ],
   nonces: ['dynamodb:GetItem', 'dynamodb:PutItem'],
   inbox: ['dynamodb:PutItem'],
-  subscriptions: ['dynamodb:PutItem', 'dynamodb:DeleteItem'],
+  subscriptions: ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   quarantine: ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   queue: ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
   deadLetters: ['sqs:GetQueueAttributes'],

@@ -44,6 +44,7 @@ function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
     gapWindow: seconds(entry.gapWindow),
     retryFor: seconds(entry.retryFor),
     retention: seconds(entry.retention),
+    lapseWindow: seconds(entry.lapseWindow),
     quietFor: seconds(entry.quietFor),
     rotationWindow: seconds(entry.rotationWindow),
     // Logs are kept for whole days, so a smaller number can only mean days.

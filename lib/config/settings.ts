@@ -18,23 +18,30 @@ export function processorSettings(props: WebhookReceiverProps): ProcessorSetting
     retryFor: props.retryFor?.toMilliseconds() ?? PROCESSOR_DEFAULTS.retryFor,
     retention: props.retention?.toMilliseconds(),
     quietFor: props.quietFor?.toMilliseconds(),
+    lapseWindow: lapseWindowOf(props),
     productCodes: props.productCodes,
   };
+}
+
+function lapseWindowOf({ lapseWindow, environment }: WebhookReceiverProps): number | undefined {
+  const window = lapseWindow ?? (environment === 'production' && Duration.days(1));
+  // A mistyped prop gets this far, and is reported with the other mistakes.
+  return window && !window.isUnresolved?.() ? window.toMilliseconds?.() : undefined;
 }
 
 /** Up to this size, the receiver's lists leave room in its environment for the longest names and ARNs. */
 const MAX_LIST_BYTES = 1500;
 
-export type Lists = Partial<Pick<ReceiverSettings, 'productCodes' | 'organizationIds'>>;
+export type Lists = Partial<
+  Pick<ReceiverSettings & ProcessorSettings, 'productCodes' | 'organizationIds' | 'lapseWindow'>
+>;
 
 /**
- * The lists that go in a function's bundle and not in its environment: the receiver's when they are long, and always the
- * processor's, whose environment is the user's to fill. A list with a value that only a deploy knows cannot.
+ * What goes in a function's bundle and not in its environment: the receiver's lists when they are long, and the
+ * processor's newer settings, since its environment is the user's to fill. A list with a value that only a deploy knows cannot.
  */
-export function bundledLists({
-  productCodes,
-  organizationIds,
-}: WebhookReceiverProps): Partial<Record<'receiver' | 'processor', Lists>> {
+export function bundledLists(props: WebhookReceiverProps): Partial<Record<'receiver' | 'processor', Lists>> {
+  const { productCodes, organizationIds } = props;
   const known = (lists: Lists): Lists | undefined => {
     const entries = Object.entries(lists).filter(
       ([, list]) => Array.isArray(list) && !list.some((id) => Token.isUnresolved(id)) && !Token.isUnresolved(list),
@@ -43,7 +50,10 @@ export function bundledLists({
   };
   const both = { productCodes, organizationIds };
   const areLong = Buffer.byteLength(JSON.stringify(JSON.stringify(both))) > MAX_LIST_BYTES;
-  return { receiver: areLong ? known(both) : undefined, processor: known({ productCodes }) };
+  return {
+    receiver: areLong ? known(both) : undefined,
+    processor: { ...known({ productCodes }), lapseWindow: lapseWindowOf(props) },
+  };
 }
 
 export function retentionDays(logRetention: WebhookReceiverProps['logRetention']): RetentionDays {

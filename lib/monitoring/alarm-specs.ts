@@ -6,6 +6,7 @@ import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import type { MetricName } from '../../core/telemetry';
 import type { Endpoint } from '../api/endpoint';
+import { processorSettings } from '../config/settings';
 import { DEFAULT_PROCESSOR_TIMEOUT } from '../functions/functions';
 import type { WebhookReceiverProps } from '../props';
 import { TIMEOUTS_UNTIL_REDELIVERY } from '../storage/storage';
@@ -86,6 +87,19 @@ export function alarmSpecs(scope: Construct, props: WebhookReceiverProps, watche
       meaning: 'A version has not arrived within gapWindow, and later ones are held.',
       // An open gap is counted again every five or six minutes.
       metric: ownMetric(scope, 'OverdueGaps', { period: Duration.minutes(10) }),
+    },
+    Lapsed: {
+      kind: 'lasting',
+      runbook: 'Lapsed subscription',
+      meaning:
+        "An active subscription's period is over, and no newer state has come. A renewal or a cancellation may be missing.",
+      ...(processorSettings(props).lapseWindow !== undefined && gauge('Lapsed')),
+    },
+    LongPause: {
+      kind: 'lasting',
+      runbook: 'Long pause',
+      meaning: "The handlers have been paused for longer than was planned. No customer's state is changing.",
+      ...gauge('PauseOverdue'),
     },
     Backlog: {
       kind: 'lasting',

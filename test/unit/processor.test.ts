@@ -122,6 +122,7 @@ describe('reconcile', () => {
     expect(reconcile.mock.calls).toEqual([
       [
         {
+          reason: 'gap',
           subscriptionId: ID,
           organizationId: 'org_customer_demo',
           currentVersion: 2,

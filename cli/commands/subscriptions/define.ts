@@ -6,7 +6,7 @@ export function defineSubscriptions(program: Command): void {
   const subscriptions = group(
     program,
     'subscriptions',
-    'Look at and import subscriptions',
+    'Look at, import and repair subscriptions',
     'gvhook subscriptions list --local',
   );
   const load = () => import('./subscriptions');
@@ -19,4 +19,11 @@ export function defineSubscriptions(program: Command): void {
   )
     .option('--replace', 'set each state even to a lower version, to undo a wrong one')
     .action(lazily(() => import('./import'), 'importFile'));
+  const forEach = (name: 'resync' | 'reconcile', description: string): Command =>
+    withConfirmation(operation(subscriptions, `${name} [ids...]`, description, '--all'))
+      .option('--organization <id>', "a customer's subscriptions")
+      .option('--all', 'every subscription')
+      .action(lazily(() => import('./request'), name));
+  forEach('resync', 'Give onChange each stored state again, and run no reaction');
+  forEach('reconcile', 'Ask reconcile about each, and apply the answers that are newer');
 }

@@ -1,0 +1,78 @@
+// Stops and starts the handlers. Deliveries are acknowledged and stored all the while.
+import { inBatches } from '../queries/merge';
+import type { Pause } from '../store/control';
+import type { DueRow } from '../store/inbox';
+import { NO_PAUSES, PAUSE_TAKES } from '../stream/pause';
+import { RING_GRACE } from '../stream/transitions';
+import { collect, mapWithProgress, type Operator, whenFree } from './operator';
+
+export const DEFAULT_PAUSE = 3_600_000;
+
+/** Enough to cover any event that is still being retried or held. */
+const PAUSES_KEPT = 50;
+/** For the difference between two machines' clocks, and for the index of due rows to catch up. */
+const MARGIN = 1000;
+const RINGS_AT_ONCE = 100;
+
+/** An event that runs, or is free to, is due now or within the time that its ring may take. */
+function dueRows(operator: Operator): Promise<DueRow[]> {
+  return collect(operator, 'Reading what is due', operator.inbox.withWorkBy(operator.now() + RING_GRACE), (row) => row);
+}
+
+export async function planPause({ control, now }: Operator, alarmAfter: number): Promise<string[]> {
+  const current = (await control.read()).pauses?.current;
+  return [
+    current
+      ? `${current.by} paused the handlers at ${new Date(current.from).toISOString()}. This will keep them paused.`
+      : "This will stop the handlers. Deliveries are still acknowledged and stored, but no customer's state will change.",
+    `A pause never ends by itself. An alarm goes off if it lasts past ${new Date(now() + alarmAfter).toISOString()}.`,
+  ];
+}
+
+export async function planResume({ control }: Operator): Promise<string[]> {
+  const current = (await control.read()).pauses?.current;
+  if (!current) return ['The handlers are not paused. This will only ring for the events that are due.'];
+  return [
+    `This will end the pause that ${current.by} began at ${new Date(current.from).toISOString()}, and run what has waited.`,
+  ];
+}
+
+/** Returns once no handler is running. Run again during a pause, it only moves the time of the alarm. */
+export async function carryOutPause(operator: Operator, alarmAfter: number, by: string): Promise<Pause> {
+  const { control, inbox, subscriptions, now, sleep } = operator;
+  let pause: Pause = { from: now(), by, alarmAt: now() + alarmAfter };
+  await control.changePauses(({ current, past } = NO_PAUSES) => {
+    pause = { ...(current ?? pause), alarmAt: pause.alarmAt };
+    return { current: pause, past };
+  });
+  await sleep(PAUSE_TAKES + MARGIN);
+
+  const streams = new Set<string>();
+  for await (const batch of inBatches(new Set((await dueRows(operator)).map(({ eventId }) => eventId)), 100)) {
+    for (const { stream } of await inbox.getMany(batch)) streams.add(stream);
+  }
+  await mapWithProgress(operator, 'Waiting for handlers', [...streams], (stream) =>
+    whenFree(
+      operator,
+      () => subscriptions.read(stream, 0),
+      async () => {},
+    ),
+  );
+  return pause;
+}
+
+/** Returns how many events it has rung for. It rings also if there was no pause: an earlier run may have been stopped. */
+export async function carryOutResume(operator: Operator): Promise<number> {
+  await operator.control.changePauses(
+    ({ current, past } = NO_PAUSES) =>
+      current && { past: [...past, { from: current.from, to: operator.now() }].slice(-PAUSES_KEPT) },
+  );
+  const due = (await dueRows(operator)).sort((a, b) => a.dueAt - b.dueAt);
+  await operator.progress('Ringing', due.length, async (tick) => {
+    for await (const batch of inBatches(due, RINGS_AT_ONCE)) {
+      await operator.doorbell.ringAll(batch);
+      for (const _ of batch) tick();
+    }
+  });
+  return due.length;
+}
