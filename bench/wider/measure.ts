@@ -1,0 +1,26 @@
+import { interleaved } from '../harness';
+
+export const rows = [['Measure', 'Sizes', 'Small', 'Large', 'Ratio']];
+const shown = (ms) => (ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${ms.toFixed(ms < 10 ? 2 : 0)} ms`);
+
+export async function timed(work) {
+  const start = performance.now();
+  const result = await work();
+  if (result?.code) throw new Error(result.stderr || result.stdout);
+  return performance.now() - start;
+}
+
+export async function measure(name, sizes, rounds, take) {
+  const times = Object.values(
+    await interleaved(rounds, Object.fromEntries(sizes.map((size) => [`at ${size}`, () => take(size)]))),
+  );
+  const [small, large] = times;
+  rows.push([
+    name,
+    sizes.filter(Boolean).join(', '),
+    shown(small),
+    large ? shown(large) : '',
+    large ? `${(large / small).toFixed(1)}x` : '',
+  ]);
+  console.error(rows.at(-1).join('  '));
+}
