@@ -10,10 +10,10 @@ beforeAll(async () => {
 });
 
 const COMMANDS = [
-  ...['dev', 'send', 'verify', 'types', 'audit', 'doctor', 'erase'],
+  ...['dev', 'send', 'verify', 'types', 'audit', 'doctor', 'erase', 'pause', 'resume'],
   ...['begin', 'set', 'retire', 'status'].map((name) => `secrets ${name}`),
   ...['list', 'show', 'replay', 'release', 'readmit'].map((name) => `events ${name}`),
-  ...['list', 'show', 'import'].map((name) => `subscriptions ${name}`),
+  ...['list', 'show', 'import', 'resync', 'reconcile'].map((name) => `subscriptions ${name}`),
 ];
 
 test.each(COMMANDS)('%s has --json, and --help with an example', async (command) => {

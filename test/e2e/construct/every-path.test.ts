@@ -146,6 +146,10 @@ async function walkTheCommands() {
   await as('Operator', ['events', 'readmit', early.event_id, '--yes']);
   await as('Operator', ['events', 'replay', '--state', 'failed', '--yes']);
   await as('Operator', ['subscriptions', 'import', file, '--yes']);
+  await as('Operator', ['pause', '--yes']);
+  await as('Operator', ['subscriptions', 'resync', '--all', '--yes']);
+  await as('Operator', ['resume', '--yes']);
+  await as('Operator', ['subscriptions', 'resync', '--organization', 'org_customer_demo', '--yes']);
   await dev.cli(['send', '--set', `data.plan_code=${FIELD}`]);
   const { headers, body } = signed(marked(), { ...CREDENTIALS, token: 'MARKED-wrong' });
   await dev.cli([
@@ -171,6 +175,7 @@ const PROPS = {
   eventBus: true,
   gapWindow: 1,
   retryFor: 1,
+  lapseWindow: 3600,
 };
 let tables;
 
