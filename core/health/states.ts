@@ -23,6 +23,7 @@ export async function checkStates(stores: StateSources, now: number): Promise<Ch
   ]);
   const replay = (flags: readonly Flag[]): string =>
     ['gvhook events replay', ...flags.slice(0, MAX_NAMED).map(({ eventId }) => eventId), stores.target].join(' ');
+  const resync = ['gvhook subscriptions resync', ...unseen.slice(0, MAX_NAMED).map((flag) => flag.resourceId)];
   const leftByUpgrade: Check = {
     name: 'misfiled',
     level: 'warn',
@@ -35,7 +36,7 @@ export async function checkStates(stores: StateSources, now: number): Promise<Ch
       name: 'unseen',
       warnIf: unseen.length > 0,
       problem: `onChange may not have seen the state of ${named(unseen, 'subscription', (flag) => `${flag.resourceId} (${flag.eventId} was skipped)`)}.`,
-      fix: `once the handler works, ${replay(unseen)}`,
+      fix: `once the handler works, ${replay(unseen)}, or without the reaction: ${resync.join(' ')} ${stores.target}`,
       events: { ids: unseen.map(({ eventId }) => eventId) },
       ok: 'No skip has left a state that onChange has not seen.',
     }),

@@ -13,7 +13,7 @@ export async function fromRunbook(dev, section, start, values = {}) {
   const text = RUNBOOK.split(/^#+ /m).find((part) => part.startsWith(`${section}\n`));
   const line = text.split('\n').find((each) => each.startsWith(`gvhook ${start}`));
   const words = line.replace(/ +#.*/, '').replace(' --stack STACK', '').split(' ').slice(1);
-  const asks = /replay|release|skip|readmit|import|erase/.test(start);
+  const asks = /replay|release|skip|readmit|import|erase|pause|resume|resync|reconcile/.test(start);
   const { code, stdout, stderr } = await dev.cliAs('Operator', [
     ...words.map((word) => values[word] ?? word),
     '--json',
