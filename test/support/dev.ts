@@ -1,7 +1,7 @@
 // A real `gvhook dev` on the app in fixtures/app.js, with every call of its functions going through an AwsProxy.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { AwsProxy } from './aws-proxy';
@@ -153,7 +153,9 @@ export class Dev {
 
   /** Tells fixtures/handlers.ts what to do, by subscription id, event id or `*`. */
   misbehave(script) {
-    writeFileSync(join(this.folder, 'script.json'), JSON.stringify(script));
+    // A handler may be reading it.
+    writeFileSync(join(this.folder, 'script.new'), JSON.stringify(script));
+    renameSync(join(this.folder, 'script.new'), join(this.folder, 'script.json'));
   }
 
   /** What fixtures/handlers.ts was called with, for one resource or all. */

@@ -5,6 +5,9 @@ import { checkStores } from '../../core/health/stores';
 import { carryOutErase, planErase } from '../../core/operations/erase';
 import { withoutObjection } from '../../core/operations/event-action';
 import { carryOutImport, planImport } from '../../core/operations/import';
+import { carryOutPause, carryOutResume } from '../../core/operations/pause';
+import { carryOutReconcile, planReconcile } from '../../core/operations/reconcile';
+import { carryOutResync, planResync } from '../../core/operations/resync';
 import { Refusal } from '../../core/protocol/refusal';
 import { PROCESSOR_DEFAULTS } from '../../core/settings';
 import { isFinished, subscriptionStream } from '../../core/store/inbox-row';
@@ -179,6 +182,24 @@ export class MemoryStack {
     await carryOutErase(this.operator, await planErase(this.operator, organizationId), OPERATOR);
   }
 
+  pauseHandlers(alarmAfter = HOUR) {
+    return carryOutPause(this.operator, alarmAfter, OPERATOR);
+  }
+
+  /** Ends a pause, and empties the queue. */
+  async resumeHandlers() {
+    await carryOutResume(this.operator);
+    await this.work();
+  }
+
+  resync(selection = { all: true }) {
+    return this.request(planResync, carryOutResync, selection);
+  }
+
+  reconcile(selection = { all: true }) {
+    return this.request(planReconcile, carryOutReconcile, selection);
+  }
+
   /** One of `doctor`'s checks of the tables. */
   async doctor(name) {
     const checks = await checkStores({ ...this.operator, deadLetters: { depth: async () => 0 }, target: '--local' });
@@ -211,6 +232,13 @@ export class MemoryStack {
   /** The sum of all that was reported. */
   metric(name) {
     return this.logs.reduce((sum, line) => sum + (line[name] ?? 0), 0);
+  }
+
+  /** The processor works whenever the operator waits for it. */
+  private async request(plan, carryOut, selection) {
+    const sleep = (milliseconds) => this.operator.sleep(milliseconds).then(() => this.work());
+    const { chosen, refused } = await plan(this.operator, { ids: [], ...selection });
+    return { ...(await carryOut({ ...this.operator, sleep }, chosen, OPERATOR)), refused };
   }
 
   private partsFor(actor) {
