@@ -43,6 +43,9 @@ function whyUnsettled(row: InboxRow): string {
   const { outcome, version } = (isFinished(row) && row.result) || { outcome: 'erased' };
   if (outcome === 'error') return `reconcile failed: ${row.error}`;
   if (outcome === 'older') return `reconcile answered with version ${version}, which is older than the stored one`;
+  if (outcome === 'other status') {
+    return `reconcile answered with the stored version, ${version}, and another status. See "Contradiction" in docs/operating.md`;
+  }
   if (outcome === 'no reconcile') return 'the handlers have no reconcile';
   return outcome === 'erased' ? 'it was erased' : 'reconcile gave no answer';
 }

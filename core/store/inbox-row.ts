@@ -95,9 +95,9 @@ export interface FailedRow extends Work {
   readonly error: string;
 }
 
-/** What came of asking `reconcile`. The first three outcomes compare its answer's version with the stored one. */
+/** What came of asking `reconcile`. The first four outcomes compare its answer with the stored state. */
 export interface CheckResult {
-  readonly outcome: 'newer' | 'same' | 'older' | 'no answer' | 'error' | 'no reconcile' | 'erased';
+  readonly outcome: 'newer' | 'same' | 'other status' | 'older' | 'no answer' | 'error' | 'no reconcile' | 'erased';
   readonly version?: number;
   /** The event that brings the newer state. */
   readonly eventId?: string;

@@ -54,8 +54,9 @@ async function useReply(
   if (version < current) return [{ outcome: 'older', version }, {}];
   if (version === current) {
     // With another status it is stored, so that it is superseded and sets off the alarm for a contradiction.
-    if (answer.status !== known.status) await storeAnswer(runner, answer);
-    return [{ outcome: 'same', version }, { storedAt: runner.now() }];
+    const agrees = answer.status === known.status;
+    if (!agrees) await storeAnswer(runner, answer);
+    return [{ outcome: agrees ? 'same' : 'other status', version }, { storedAt: runner.now() }];
   }
   // An event that waits at the answer's version brings that state itself.
   const waiting = view.waiting.find((item) => item.version === version);

@@ -44,7 +44,7 @@ export async function finishCheck(
   result: CheckResult,
   failure?: { readonly text: string; readonly logged: object },
 ): Promise<void> {
-  const isSettled = ['newer', 'same', 'erased'].includes(result.outcome);
+  const isSettled = ['newer', 'same', 'other status', 'erased'].includes(result.outcome);
   if (isForLapse(row) && !isSettled) {
     await processor.flags.raise('lapsed', { ...row, version: head?.version ?? 0 }, head?.storedAt ?? 0, result.outcome);
   }

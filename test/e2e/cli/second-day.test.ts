@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Usage } from '../../../bench/usage';
 import { Dev } from '../../support/dev';
 import { ACTIVATED, event } from '../../support/platform';
 import { fixture, GVHOOK, saved, until } from '../../support/processes';
@@ -13,7 +14,8 @@ const AFTER = { handlers: fixture('account-handlers.ts'), lapseWindow: 1 };
 const [PAUSE, REBUILD, OUTAGE] = ['Pause for a migration', 'Rebuild your records', 'Catch up after an outage'];
 const LAPSE = 'Lapsed subscription';
 
-const paid = (id, version, data) => event({ id, version, data: { current_period_end: '2999-01-01T00:00:00Z', ...data } });
+const paid = (id, version, data) =>
+  event({ id, version, data: { current_period_end: '2999-01-01T00:00:00Z', ...data } });
 const fileOf = ({ data }) => saved('summary.json', JSON.stringify(data));
 
 let dev;
@@ -121,4 +123,19 @@ test('a lapse with no answer is reported and named by doctor, until the state is
   await runbook(LAPSE, 'subscriptions resync', values);
   expect(dev.versionsChanged('sub_lapsed')).toEqual([2, 3]);
   await until(() => lapses() === 0);
+});
+
+test("the lapse watch costs one write unit at a subscription's first event, and none at a renewal", async () => {
+  const usage = new Usage();
+  const costs = [];
+  for (const version of [2, 3, 4]) {
+    const sample = paid('sub_0123456789abcdef', version, { current_period_end: `299${version}-01-01T00:00:00Z` });
+    usage.writeUnits = 0;
+    dev.aws.calls.length = 0;
+    await dev.deliver(sample);
+    await dev.reached('processed', sample);
+    for (const call of dev.aws.calls) usage.count(call);
+    costs.push(usage.writeUnits);
+  }
+  expect(costs).toEqual([13, 11, 11]);
 });

@@ -86,7 +86,7 @@ describe('the sweeper', () => {
   test('starts the wait at the upgrade for a state that 0.1.0 stored', async () => {
     const { stack, pass, asked, lapsed } = setUp(undefined, {});
     await stack.deliver(v(2));
-    await stack.processor.subscriptions.saveHead(stack.head(), { ...stack.head(), storedAt: undefined });
+    await stack.processor.subscriptions.saveHead('subscription#sub', stack.head(), { storedAt: undefined });
     expect(stack.head().storedAt).toBeUndefined();
     stack.time += 30 * DAY;
     stack.settings.lapseWindow = DAY;
