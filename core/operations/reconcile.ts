@@ -1,12 +1,11 @@
 // Has the deployed `reconcile` asked about subscriptions, and its newer answers applied.
 import { UserError } from '../errors';
-import { CHECK, type InboxRow, isFinished, isUnfinished } from '../store/inbox-row';
+import { CHECK, type CheckResult, type InboxRow, isFinished, isUnfinished } from '../store/inbox-row';
 import type { Head } from '../store/subscriptions';
 import type { Subject } from '../stream/request';
 import type { Operator } from './operator';
 import {
   chooseSubscriptions,
-  isUntried,
   type SubscriptionPlan,
   type SubscriptionSelection,
   serveRequests,
@@ -39,15 +38,26 @@ export async function planReconcile(operator: Operator, selection: SubscriptionS
   };
 }
 
-function whyUnsettled(row: InboxRow): string {
-  const { outcome, version } = (isFinished(row) && row.result) || { outcome: 'erased' };
-  if (outcome === 'error') return `reconcile failed: ${row.error}`;
+function whyUnsettled({ outcome, version }: CheckResult, error: string | undefined): string {
+  if (outcome === 'error') return `reconcile failed: ${error}`;
   if (outcome === 'older') return `reconcile answered with version ${version}, which is older than the stored one`;
   if (outcome === 'other status') {
     return `reconcile answered with the stored version, ${version}, and another status. See "Contradiction" in docs/operating.md`;
   }
-  if (outcome === 'no reconcile') return 'the handlers have no reconcile';
-  return outcome === 'erased' ? 'it was erased' : 'reconcile gave no answer';
+  return outcome === 'no reconcile' ? 'the handlers have no reconcile' : 'reconcile gave no answer';
+}
+
+/** An answer closes every gap below it, so only a failing event can stop it: itself, or an earlier one. */
+async function failingUpTo({ subscriptions, inbox }: Operator, answer: InboxRow): Promise<InboxRow | undefined> {
+  const [lowest] = (await subscriptions.read(answer.stream, 1)).waiting;
+  const earlier = lowest && lowest.version <= answer.version ? await inbox.get(lowest.eventId) : undefined;
+  return [answer, earlier].find((row) => isUnfinished(row) && (row.state === 'failed' || row.retry));
+}
+
+function whyUnapplied({ version, eventId }: InboxRow, failing: InboxRow | undefined): string {
+  if (!failing) return `version ${version} has yet to run, as ${eventId}`;
+  const which = failing.eventId === eventId ? 'runs as' : 'waits for';
+  return `version ${version} ${which} ${failing.eventId}, which is ${failing.state}: ${failing.error}`;
 }
 
 export async function carryOutReconcile(
@@ -62,16 +72,18 @@ export async function carryOutReconcile(
     const answers: string[] = [];
     for (const row of rows) {
       const result = isFinished(row) ? row.result : undefined;
-      if (isUntried(row)) counts.waiting++;
+      if (isUnfinished(row)) counts.waiting++;
       else if (result?.outcome === 'same') counts.unchanged++;
       else if (result?.eventId !== undefined) answers.push(result.eventId);
-      else unsettled.push({ subscriptionId: row.resourceId, reason: whyUnsettled(row) });
+      else if (result && result.outcome !== 'erased')
+        unsettled.push({ subscriptionId: row.resourceId, reason: whyUnsettled(result, row.error) });
     }
-    for (const answer of await untilTried(operator, answers)) {
-      const { resourceId: subscriptionId, version, eventId, state, error } = answer;
-      const reason = `version ${version} is ${state} as ${eventId}${error ? `: ${error}` : ''}`;
-      if (isUnfinished(answer)) unsettled.push({ subscriptionId, reason });
-      else updated.push({ subscriptionId, version });
+    const isOnItsWay = async (answer: InboxRow): Promise<boolean> =>
+      isUnfinished(answer) && !(await failingUpTo(operator, answer));
+    for (const answer of await untilTried(operator, answers, isOnItsWay)) {
+      const { resourceId: subscriptionId, version } = answer;
+      if (isFinished(answer)) updated.push({ subscriptionId, version });
+      else unsettled.push({ subscriptionId, reason: whyUnapplied(answer, await failingUpTo(operator, answer)) });
     }
   });
   return { ...counts, updated, unsettled };

@@ -101,6 +101,7 @@ export async function serveRequests(
         await untilTried(
           operator,
           rows.map(({ eventId }) => eventId),
+          isUntried,
           tick,
         ),
       );
@@ -113,10 +114,11 @@ export function isUntried(row: InboxRow): boolean {
   return isUnfinished(row) && row.state === 'pending' && !row.retry;
 }
 
-/** Waits for at most 100 rows. */
+/** Waits for at most 100 rows, each for as long as `isAwaited` holds for it. */
 export async function untilTried(
   operator: Operator,
   eventIds: readonly string[],
+  isAwaited: (row: InboxRow) => boolean | Promise<boolean>,
   tick: () => void = () => {},
 ): Promise<InboxRow[]> {
   const tried: InboxRow[] = [];
@@ -125,12 +127,13 @@ export async function untilTried(
     await operator.sleep(POLL);
     const [rows, { pauses }] = await Promise.all([operator.inbox.getMany(waiting), operator.control.read()]);
     if (pauses?.current) return [...tried, ...rows];
-    for (const row of rows.filter((each) => !isUntried(each))) {
+    const awaited = await Promise.all(rows.map(isAwaited));
+    for (const row of rows.filter((_, at) => !awaited[at])) {
       tried.push(row);
       tick();
       movedAt = operator.now();
     }
-    waiting = rows.filter(isUntried).map(({ eventId }) => eventId);
+    waiting = rows.filter((_, at) => awaited[at]).map(({ eventId }) => eventId);
     if (operator.now() - movedAt > GIVE_UP_AFTER) {
       throw new UserError(
         'The processor has done nothing for three minutes. See why with gvhook doctor, and run this again.',

@@ -1,4 +1,6 @@
-import { MemoryStack, MINUTE, v } from '../../support/memory-stack';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { carryOutReconcile } from '../../../core/operations/reconcile';
+import { gate, MemoryStack, MINUTE, OPERATOR, v } from '../../support/memory-stack';
 
 async function setUp(answer, ...samples) {
   const reconcile = jest.fn(answer);
@@ -70,4 +72,33 @@ test('an erased subscription is never asked about, even if that was requested be
   await stack.reconcile();
   expect((await stack.reconcile({ ids: ['sub'] })).refused).toMatchObject([{ reason: 'it was erased' }]);
   expect(asked()).toEqual([]);
+});
+
+test('the operator waits for held events that an answer has freed, however slow their handlers', async () => {
+  const { stack } = await setUp(() => v(5).data, v(2), v(4), v(5));
+  const slow = gate();
+  stack.inHandler = slow.wait;
+  const reconciling = carryOutReconcile(stack.operator, [{ subscriptionId: 'sub' }], OPERATOR);
+  while (stack.queue.length === 0) await nextTurn();
+  const working = stack.work();
+  await slow.reached;
+  for (let turn = 0; turn < 20; turn++) await nextTurn();
+  slow.open();
+  await working;
+  expect(await reconciling).toMatchObject({ updated: [{ version: 5 }], unsettled: [] });
+});
+
+test('an answer that waits behind a failing event is reported at once, with that event', async () => {
+  const { stack } = await setUp(() => v(5).data, v(2));
+  stack.inHandler = () => Promise.reject(new Error('connection refused'));
+  await stack.deliver(v(3));
+  expect((await stack.reconcile()).unsettled).toMatchObject([
+    { reason: 'version 5 waits for v3, which is pending: Error: connection refused' },
+  ]);
+});
+
+test('a subscription that was erased before it had a state does not fail a reconcile of all', async () => {
+  const { stack, asked } = await setUp(() => undefined, v(5));
+  await stack.erase();
+  expect([(await stack.reconcile()).unsettled, asked()]).toEqual([[], []]);
 });
