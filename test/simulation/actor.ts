@@ -11,6 +11,7 @@ export type Ending = 'returned' | 'threw' | 'killed';
 /** One invocation or command. Once it has ended, nothing that it waits for ever comes. */
 export class Actor {
   ending?: Ending;
+  hasMetFault = false;
   readonly deadline: number;
   private readonly cancelTimeout?: () => void;
   private onEnd = (_: Ending) => {};
@@ -51,6 +52,7 @@ export class Actor {
     await this.sleep(this.faults.latency());
     const fault = this.faults.ofCall(service);
     if (!fault) return effect();
+    this.hasMetFault = true;
     if (fault.lands === 'first') await effect();
     if (fault.lands === 'late') this.scheduler.after(Math.min(this.faults.latency() * 20, MAX_LATENESS), effect);
     if (fault.crashes) return this.die();

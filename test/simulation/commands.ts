@@ -4,7 +4,7 @@ import { OPERATIONS } from './operations';
 import { MINUTE, SECOND } from './scheduler';
 import type { World } from './world';
 
-const NAMES = Object.keys(OPERATIONS);
+const NAMES = Object.keys(OPERATIONS).filter((name) => name !== 'resume');
 
 export class Commands {
   /** How many more times the operator answers an event that is stuck. */
@@ -19,8 +19,10 @@ export class Commands {
     const { dice, settings } = this.world;
     const from = dice.pick([0, 0, spread, settings.gapWindow]);
     const within = dice.pick([spread, spread, MINUTE]);
-    for (let left = dice.pick([0, 1, 2, 5]); left > 0; left--)
+    for (let left = dice.pick([0, 1, 3, 7]); left > 0; left--)
       this.runAfter(from + dice.below(within), dice.pick(NAMES));
+    // Any other resume follows a pause that has returned.
+    if (dice.chance(0.1)) this.runAfter(from + dice.below(within), 'resume');
   }
 
   /** Hears each write to the inbox. */
@@ -29,7 +31,9 @@ export class Commands {
     const hasFailed = row.retry?.tries > (before?.retry?.tries ?? 0);
     const isStuck = hasFailed || (row.state === 'held' && row.holdUntil !== before?.holdUntil);
     if (!isStuck || !faults.chance(0.35) || this.responses-- <= 0) return;
-    const name = dice.pick(dice.chance(0.5) ? NAMES : hasFailed ? ['skip', 'skip', 'replay'] : ['release']);
+    const name = dice.pick(
+      dice.chance(0.5) ? NAMES : hasFailed ? ['skip', 'skip', 'replay', 'pause'] : ['release', 'release', 'pause'],
+    );
     this.runAfter(dice.below(dice.pick([100, 6 * SECOND, MINUTE])), name);
   }
 

@@ -5,6 +5,8 @@ import type { Scheduler } from './scheduler';
 const markerOf = (row) => /"marker":"(\w+)"/.exec(row.event ?? row.summary ?? '')?.[1];
 
 export class Erasure {
+  /** The subscriptions of which an erase has left nothing, and nothing has been stored since. */
+  private readonly gone = new Set<string>();
   private readonly known = new Set<string>();
   private readonly erased = new Set<string>();
 
@@ -21,6 +23,7 @@ export class Erasure {
     const marker = markerOf(row);
     if (!marker) return;
     this.appeared(marker);
+    this.gone.delete(marker[0]);
     this.scheduler.check(!this.erased.has(marker), 'erased content came back to a table', marker);
   }
 
@@ -28,14 +31,18 @@ export class Erasure {
     this.scheduler.check(!this.erased.has(marker), 'erased content reached a handler', marker);
   }
 
+  askedAbout(subscriptionId: string) {
+    this.scheduler.check(!this.gone.has(subscriptionId), 'an erased subscription was asked about', subscriptionId);
+  }
+
   /** An erase answers for all that had reached us when it began. Returns what to call when it has finished. */
   begin(subscriptionId: string) {
     const markers = [...this.known].filter((marker) => marker.startsWith(subscriptionId));
     return () => {
       for (const marker of markers) this.erased.add(marker);
-      const left = this.allRows()
-        .map(markerOf)
-        .find((marker) => this.erased.has(marker));
+      const stored = this.allRows().map(markerOf);
+      const left = stored.find((marker) => this.erased.has(marker));
+      if (!stored.some((marker) => marker?.startsWith(subscriptionId))) this.gone.add(subscriptionId);
       this.scheduler.check(!left, 'erased content is still in a table', left);
     };
   }

@@ -3,7 +3,7 @@ import type { Actor } from './actor';
 import { MINUTE, SECOND } from './scheduler';
 import type { World } from './world';
 
-const PROCESSOR_TIMEOUT = 30 * SECOND;
+export const PROCESSOR_TIMEOUT = 30 * SECOND;
 const VISIBILITY = 6 * PROCESSOR_TIMEOUT;
 const MAX_RECEIVES = 5;
 const DEDUPLICATION = 5 * MINUTE;
@@ -80,10 +80,17 @@ export class FifoQueue {
     const visibleAt = scheduler.now + VISIBILITY;
     const onEnd = (ending) => (ending === 'returned' ? settle(true) : scheduler.at(visibleAt, () => settle(false)));
     if (faults.isDown('processor')) return onEnd('threw');
-    const invoke = (ended?) =>
-      this.world
-        .actor(`processor ${message.eventId}`, PROCESSOR_TIMEOUT)
-        .start((actor) => this.consume(actor, message.eventId), ended);
+    const invoke = (ended?) => {
+      const actor = this.world.actor(`processor ${message.eventId}`, PROCESSOR_TIMEOUT);
+      const checkEnding = this.world.pauses.beginInvocation(actor);
+      actor.start(
+        () => this.consume(actor, message.eventId),
+        (ending) => {
+          checkEnding();
+          ended?.(ending);
+        },
+      );
+    };
     invoke(onEnd);
     // The copy holds up nothing, so it may also overlap the group's later messages.
     if (faults.chance(this.doubleRate)) scheduler.after(dice.below(dice.pick([1, 200, 20 * SECOND])), () => invoke());

@@ -1,17 +1,26 @@
 // Watches every write and every handler call, and fails the run when a promise is broken.
-import { isFinished, isOfSubscription, RECONCILED } from '../../core/store/inbox-row';
+import { CHECK, isFinished, isOfSubscription, isRequest, RECONCILED } from '../../core/store/inbox-row';
 import type { Actor } from './actor';
 import type { World } from './world';
+
+/** A request's row is taken over by the next request, even while it runs, so each is known by its number. */
+const runOf = (row, replays = row.replays) => (isRequest(row) ? `${row.eventId} ${replays}` : row.eventId);
 
 export class Ledger {
   readonly rows = new Map();
   readonly heads = new Map();
+  /** By event. */
+  readonly writtenAt = new Map<string, number>();
+  /** By stream: when its version last moved, and what `onChange` had been offered before the latest lease. */
+  readonly movedAt = new Map<string, number>();
+  readonly offeredBeforeLease = new Map<string, number>();
   /** The order of things, by a count that is finer than the clock. */
   readonly acknowledgedAt = new Map<string, number>();
   private readonly arrivedAt = new Map<string, number>();
   private ticks = 0;
   /** By stream. */
   private readonly inUserCode = new Map<string, Actor>();
+  private readonly leaseOwners = new Map<string, Actor>();
   private readonly givenToOnChange = new Map<string, number>();
   private readonly moves = new Map<string, { from: number; to: number; eventId?: string }[]>();
   /** By event. A replay takes an event out of `committed`. */
@@ -31,10 +40,19 @@ export class Ledger {
     if (!this.acknowledgedAt.has(eventId)) this.acknowledgedAt.set(eventId, ++this.ticks);
   }
 
+  highestVersion(stream: string) {
+    return Math.max(...(this.moves.get(stream) ?? []).map(({ to }) => to));
+  }
+
+  isAnyUserCodeRunning() {
+    return [...this.inUserCode.values()].some(({ ending }) => !ending);
+  }
+
   /** Returns what to call on leaving it. */
   enterUserCode(stream: string, actor: Actor) {
     const other = this.inUserCode.get(stream);
     this.check(!other || other.ending, 'handlers overlap', stream);
+    this.world.pauses.userCodeStarted(stream);
     this.inUserCode.set(stream, actor);
     return () => this.inUserCode.delete(stream);
   }
@@ -56,21 +74,24 @@ export class Ledger {
   rowWritten(row, before) {
     const { eventId, state } = row;
     this.rows.set(eventId, row);
+    this.writtenAt.set(eventId, this.world.scheduler.now);
+    this.world.requests.rowWritten(row);
     if (!before) this.arrivedAt.set(eventId, ++this.ticks);
     const { what, by } = row.history.at(-1);
-    const isReplay = by && what === 'replayed' && row.replays !== before?.replays;
+    const isReplay = (what === 'requested' || (by && what === 'replayed')) && row.replays !== before?.replays;
     if (isReplay) this.committed.delete(eventId);
     this.check(isFinished(row) || row.dueAt !== undefined, 'an unfinished row is never due', eventId);
     if (state === before?.state) return;
 
     this.world.count(state);
     if (before && isFinished(before) && !isFinished(row)) this.check(isReplay, 'a finished event came back', eventId);
-    if (state === 'processed' || state === 'skipped') {
-      this.check(this.committed.has(eventId), 'finished without a commit', eventId);
+    if ((state === 'processed' || state === 'skipped') && row.eventType !== CHECK) {
+      this.check(this.committed.has(runOf(row)), 'finished without a commit', eventId);
     }
     if (state === 'failed') {
       const wasKilled = this.leaseHolders.get(eventId)?.some(({ ending }) => ending === 'killed');
       this.check(this.lastTryThrew.has(eventId) || wasKilled, 'store errors failed an event', eventId);
+      this.world.pauses.failed(row);
     }
     if (state === 'superseded' && !by && row.eventType !== RECONCILED) this.superseded(row);
   }
@@ -88,7 +109,14 @@ export class Ledger {
     this.heads.set(stream, head);
     const running = this.inUserCode.get(stream);
     this.check(!running || running.ending, 'a head was written while a handler ran', stream);
-    if (lease && lease.owner !== before?.lease?.owner && !lease.reconciling) {
+    this.world.requests.headWritten(head, before, this.leaseOwners.get(stream) === actor);
+    if (to !== from) this.movedAt.set(stream, this.world.scheduler.now);
+    const isNewLease = lease && lease.owner !== before?.lease?.owner;
+    if (isNewLease) {
+      this.leaseOwners.set(stream, actor);
+      this.offeredBeforeLease.set(stream, before?.offered);
+    }
+    if (isNewLease && !lease.reconciling) {
       this.leaseHolders.set(lease.eventId, [...(this.leaseHolders.get(lease.eventId) ?? []), actor]);
     }
     if (head.replaced !== before?.replaced) this.givenToOnChange.delete(stream);
@@ -97,9 +125,12 @@ export class Ledger {
     const eventId = lastCommit === before?.lastCommit ? undefined : lastCommit.eventId;
     if (to > from) this.moves.set(stream, [...(this.moves.get(stream) ?? []), { from, to, eventId }]);
     if (!eventId) return;
-    this.check(!this.committed.has(eventId), 'an event was committed twice', eventId);
-    this.committed.add(eventId);
-    if (!lastCommit.skippedBy) this.checkCommit(this.rows.get(eventId), from, to);
+    const row = this.rows.get(eventId);
+    this.check(!this.committed.has(runOf(row, lastCommit.replays)), 'an event was committed twice', eventId);
+    this.committed.add(runOf(row, lastCommit.replays));
+    if (isRequest(row))
+      this.check(to === from && head.summary === before.summary, 'a request moved the state', eventId);
+    else if (!lastCommit.skippedBy) this.checkCommit(row, from, to);
   }
 
   private checkCommit(row, from: number, to: number) {

@@ -3,12 +3,15 @@ import { carryOutErase, isEmpty, planErase } from '../../core/operations/erase';
 import { type EventAction, withoutObjection } from '../../core/operations/event-action';
 import { carryOutImport, planImport } from '../../core/operations/import';
 import type { Operator } from '../../core/operations/operator';
+import { carryOutPause, carryOutResume } from '../../core/operations/pause';
 import { readmit } from '../../core/operations/readmit';
+import { carryOutReconcile, planReconcile } from '../../core/operations/reconcile';
 import { release } from '../../core/operations/release';
 import { replay } from '../../core/operations/replay';
+import { carryOutResync, planResync } from '../../core/operations/resync';
 import { skip } from '../../core/operations/skip';
-import { MINUTE, SECOND } from './scheduler';
-import { customerOf, eventOf } from './sender';
+import { HOUR, MINUTE, SECOND } from './scheduler';
+import { customerOf } from './sender';
 import type { World } from './world';
 
 const BY = 'operator';
@@ -46,11 +49,58 @@ export const OPERATIONS: Record<string, Operation> = {
     await carryOutErase(operator, plan, BY);
     finished();
   },
+  pause:
+    ({ pauses, commands, dice }) =>
+    async (operator) => {
+      const returned = pauses.beginPause();
+      await carryOutPause(operator, HOUR, BY);
+      returned();
+      commands.runAfter(dice.below(dice.pick([SECOND, MINUTE, 10 * MINUTE, 30 * MINUTE])), 'resume');
+    },
+  resume:
+    ({ pauses }) =>
+    async (operator) => {
+      const returned = pauses.beginResume();
+      const rung = new Set<string>();
+      const ringAll = async (rows) => {
+        await operator.doorbell.ringAll(rows);
+        for (const { eventId } of rows) rung.add(eventId);
+      };
+      await carryOutResume({ ...operator, doorbell: { ...operator.doorbell, ringAll } });
+      returned(rung);
+    },
+  resync: (world, id) => {
+    const selection = someSubscriptions(world, id);
+    return async (operator) => {
+      const { chosen } = await planResync(operator, selection);
+      await readPlan(world, operator);
+      const returned = world.requests.beginResync(chosen);
+      returned(await carryOutResync(pollingRarely(operator), chosen, BY));
+    };
+  },
+  reconcile: (world, id) => {
+    const selection = someSubscriptions(world, id);
+    return async (operator) => {
+      const { chosen } = await planReconcile(operator, selection);
+      await readPlan(world, operator);
+      world.requests.reconciled(await carryOutReconcile(pollingRarely(operator), chosen, BY));
+    };
+  },
 };
 
 /** The stream moves on while the operator makes up their mind. */
 function readPlan({ dice }: World, operator: Operator) {
   return operator.sleep(dice.below(dice.pick([1, 1, 3 * SECOND, 2 * MINUTE])));
+}
+
+/** To keep a run cheap, each wait is twice as long as the last. */
+function pollingRarely(operator: Operator): Operator {
+  let waits = 0;
+  return { ...operator, sleep: (milliseconds) => operator.sleep(Math.min(milliseconds * 2 ** waits++, MINUTE)) };
+}
+
+function someSubscriptions({ dice }: World, id: string) {
+  return dice.pick([{ ids: [id] }, { ids: [], organization: customerOf(id) }, { ids: [], all: true }]);
 }
 
 /** One by its id, or all in one of these states. */
@@ -71,7 +121,7 @@ function importing(world: World, id: string, replace: boolean) {
   const version = 1 + world.dice.below(world.sender.latest.get(id) + 2);
   return async (operator: Operator) => {
     // What an operator imports after an erase is new content, even from the same file.
-    const value = eventOf(id, version, `${id}import${world.scheduler.now}`).data;
+    const value = world.sender.eventOf(id, version, `${id}import${world.scheduler.now}`).data;
     const request = { summaries: [{ value, text: JSON.stringify(value) }], replace };
     const plan = await planImport(operator, request);
     await readPlan(world, operator);

@@ -1,5 +1,5 @@
 // Checks that every stream that can move does.
-import { isFinished, isOfSubscription, positionOf } from '../../core/store/inbox-row';
+import { isFinished, isOfSubscription, isRequest, positionOf } from '../../core/store/inbox-row';
 import { RING_GRACE } from '../../core/stream/transitions';
 import type { World } from './world';
 
@@ -11,7 +11,7 @@ function openStreams({ ledger }: World) {
     rows.sort((a, b) => (positionOf(a) < positionOf(b) ? -1 : 1));
     const version = ledger.heads.get(stream)?.version;
     // The first event that would move the version, which the later ones wait for.
-    const first = rows.find((row) => isOfSubscription(row) && row.version > (version ?? -1));
+    const first = rows.find((row) => isOfSubscription(row) && !isRequest(row) && row.version > (version ?? -1));
     return { stream, rows, version, first };
   });
 }
@@ -51,7 +51,7 @@ export function checkNothingIsStranded(world: World) {
       scheduler.check(row.state !== 'held' || mayBeHeld, 'an event is held for no reason', row.eventId);
     }
   }
-  for (const { eventId, state, event } of all) {
+  for (const { eventId, state, event } of all.filter((row) => !isRequest(row))) {
     scheduler.check(state !== 'processed' || !event || published.has(eventId), 'an event was not published', eventId);
   }
 }

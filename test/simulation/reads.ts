@@ -1,6 +1,7 @@
 // Checks that the indexes and entries give the same answers as the tables.
 import { matches } from '../../core/queries/event-filter';
 import { areIndexesComplete, findEvents, type Reader } from '../../core/queries/find-events';
+import { isFinished, isRequest } from '../../core/store/inbox-row';
 import { customerOf } from './sender';
 import type { World } from './world';
 
@@ -8,7 +9,8 @@ const nameOf = (row) => `${row.eventId} ${row.state}`;
 
 export async function checkReads({ scheduler, dice, tables }: World, reader: Reader) {
   scheduler.check(await areIndexesComplete(reader), 'the indexes are never complete');
-  const rows = [...tables.inbox.rows(), ...tables.quarantine.rows().filter(({ event }) => event)];
+  const events = tables.inbox.rows().filter((row) => !(isRequest(row) && isFinished(row)));
+  const rows = [...events, ...tables.quarantine.rows().filter(({ event }) => event)];
   const filters = [
     dice.pick([{}, { since: dice.pick(rows)?.receivedAt }, { state: ['pending', 'held', 'failed', 'quarantined'] }]),
     dice.pick([{ subscription: 'a' }, { organization: customerOf('a') }]),

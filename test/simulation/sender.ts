@@ -9,7 +9,7 @@ import { MemoryTable } from '../../core/store/memory-table';
 import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';
 import { Keyring } from '../../lambda/receiver/keyring';
 import { receive } from '../../lambda/receiver/receive';
-import { HOUR, MINUTE, SECOND } from './scheduler';
+import { HOUR, MINUTE, SECOND, START } from './scheduler';
 import type { World } from './world';
 
 export const CHANGED = 'oem.subscription.changed.v1';
@@ -36,20 +36,32 @@ const keyring = new Keyring({
 
 export const customerOf = (subscriptionId: string) => `org_${subscriptionId}`;
 
-/** Its `marker` lets the content be followed wherever it is copied. */
-export function eventOf(id: string, version: number, marker: string, event_type = CHANGED) {
-  const data = { marker, subject_id: 'member' };
-  return subscriptionEvent({ id, version, event_id: marker, event_type, tenant_id: customerOf(id), data });
-}
+/** A period is over, ends during the run, or outlasts it. */
+const PERIOD_ENDS = [-HOUR, -HOUR, 6 * MINUTE, 1000 * HOUR].map((offset) => new Date(START + offset).toISOString());
 
 export class Sender {
   /** Each subscription's last version. */
   readonly latest = new Map<string, number>();
   private settings = SCOPE;
   private readonly nonces = new Nonces(new MemoryTable(NONCES_LAYOUT));
+  private readonly terms = new Map<string, object>();
   private sent = 0;
 
   constructor(private readonly world: World) {}
+
+  /** Its `marker` lets the content be followed wherever it is copied. */
+  eventOf(id: string, version: number, marker: string, event_type = CHANGED) {
+    const { dice } = this.world;
+    const key = `${id} ${version}`;
+    if (!this.terms.has(key)) {
+      this.terms.set(key, {
+        status: dice.chance(0.8) ? 'active' : 'cancelled',
+        current_period_end: dice.pick(PERIOD_ENDS),
+      });
+    }
+    const data = { marker, subject_id: 'member', ...this.terms.get(key) };
+    return subscriptionEvent({ id, version, event_id: marker, event_type, tenant_id: customerOf(id), data });
+  }
 
   /** With versions that never come, twins, notices, and other content under a known id. */
   planEvents() {
@@ -63,7 +75,7 @@ export class Sender {
       const versions = Array.from({ length: 2 + dice.below(dice.chance(0.1) ? 9 : 4) }, (_, at) => first + at);
       this.latest.set(id, versions.at(-1));
       return versions.flatMap((version) => {
-        const event = (suffix, type) => eventOf(id, version, `${id}${version}${suffix}`, type);
+        const event = (suffix, type) => this.eventOf(id, version, `${id}${version}${suffix}`, type);
         return [
           dice.chance(0.88) && event('', version === first ? startType : CHANGED),
           dice.chance(0.15) && event('twin', dice.pick([CHANGED, CHANGED, ACTIVATED])),

@@ -3,7 +3,7 @@ import { ACCESS_CHANGED, ACTIVATED } from '../../core/protocol/events';
 import { subscriptionStream } from '../../core/store/inbox-row';
 import type { Actor } from './actor';
 import { HOUR, SECOND } from './scheduler';
-import { CHANGED, eventOf } from './sender';
+import { CHANGED } from './sender';
 import type { World } from './world';
 
 const MISDEEDS = ['throw', 'throw', 'throw', 'kill', 'hang'];
@@ -16,7 +16,15 @@ export class UserCode {
   private answers = 0;
 
   constructor(private readonly world: World) {
-    this.reconciles = world.dice.pick(['absent', 'absent', 'absent', 'never answers', 'latest', 'anything']);
+    this.reconciles = world.dice.pick([
+      'absent',
+      'absent',
+      'absent',
+      'never answers',
+      'latest',
+      'anything',
+      'anything',
+    ]);
     this.troubleRate = world.dice.pick([0, 0.12, 0.35]);
   }
 
@@ -29,8 +37,9 @@ export class UserCode {
     };
   }
 
-  private async handle(actor: Actor, handler: string, data, { eventId }) {
-    const { ledger, erasure } = this.world;
+  private async handle(actor: Actor, handler: string, data, context) {
+    const { ledger, erasure, requests } = this.world;
+    const { eventId } = context;
     this.world.trace?.(actor, handler, { eventId, version: data.resource_version });
     erasure.handedOver(data.marker);
     const trouble = this.troubleOf(eventId);
@@ -38,6 +47,7 @@ export class UserCode {
     ledger.handlerStarted(handler, eventId, data, misdeed);
     await this.work(actor, ledger.rows.get(eventId).stream, misdeed);
     ledger.handlerReturned(handler, eventId);
+    requests.handlerReturned(handler, data, context);
   }
 
   private troubleOf(eventId: string) {
@@ -50,17 +60,21 @@ export class UserCode {
     return this.trouble.get(eventId);
   }
 
-  private async reconcile(actor: Actor, { subscriptionId: id, heldVersion }) {
-    const { dice, faults, sender, erasure } = this.world;
+  private async reconcile(actor: Actor, { subscriptionId: id, reason, currentVersion = 0, heldVersion }) {
+    const { dice, faults, sender, erasure, lapses, requests } = this.world;
     const marker = `${id}answer${++this.answers}`;
-    this.world.trace?.(actor, 'reconcile', { marker });
+    this.world.trace?.(actor, 'reconcile', { marker, reason });
+    erasure.askedAbout(id);
+    if (reason === 'lapse') lapses.asked(id);
     erasure.appeared(marker);
     const isWild = this.reconciles === 'anything' && faults.areOn;
     await this.work(actor, subscriptionStream(id), isWild && dice.chance(0.2) ? dice.pick(MISDEEDS) : undefined);
     if (this.reconciles === 'never answers') return undefined;
-    if (isWild && dice.chance(0.2)) return dice.pick([undefined, null, 7, {}, eventOf('other', 9, marker).data]);
-    const version = isWild ? dice.below(14) : Math.max(sender.latest.get(id) + 1, heldVersion);
-    return eventOf(id, version, marker).data;
+    if (isWild && dice.chance(0.2)) return dice.pick([undefined, null, 7, {}, sender.eventOf('other', 9, marker).data]);
+    const atLeast = reason === 'gap' ? heldVersion : currentVersion;
+    const version = isWild ? dice.below(14) : Math.max(sender.latest.get(id) + 1, atLeast);
+    requests.answered(id, version);
+    return sender.eventOf(id, version, marker).data;
   }
 
   private async work(actor: Actor, stream: string, misdeed?: string) {

@@ -1,5 +1,6 @@
 // One run: the real receiver, processor, sweeper and operations, on tables and a queue that fail at any call.
 import { INBOX_LAYOUT } from '../../core/store/inbox';
+import { CHECK } from '../../core/store/inbox-row';
 import { QUARANTINE_LAYOUT } from '../../core/store/quarantine';
 import { openStores } from '../../core/store/stores';
 import { isHead, SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
@@ -12,9 +13,12 @@ import { Erasure } from './erasure';
 import { Faults } from './faults';
 import { FaultyTable } from './faulty-table';
 import { FifoQueue } from './fifo-queue';
+import { Lapses } from './lapses';
 import { Ledger } from './ledger';
+import { Pauses } from './pauses';
 import { checkNothingIsStranded, checkStreamsAreDue } from './progress';
 import { checkReads } from './reads';
+import { Requests } from './requests';
 import { HOUR, MINUTE, Scheduler, SECOND, START } from './scheduler';
 import { Sender } from './sender';
 import { UserCode } from './user-code';
@@ -27,6 +31,9 @@ export class World {
   readonly scheduler = new Scheduler();
   readonly ledger = new Ledger(this);
   readonly erasure = new Erasure(this.scheduler, () => Object.values(this.tables).flatMap((table) => table.rows()));
+  readonly pauses = new Pauses(this);
+  readonly requests = new Requests(this);
+  readonly lapses = new Lapses(this);
   readonly sender = new Sender(this);
   readonly published = new Set<string>();
   readonly dice: Dice;
@@ -42,6 +49,7 @@ export class World {
     }),
     subscriptions: this.table(SUBSCRIPTIONS_LAYOUT, (row, before, actor) => {
       if (isHead(row)) this.ledger.headWritten(row, before, actor);
+      if (row.position === 'pauses') this.pauses.written(row.value);
     }),
     quarantine: this.table(QUARANTINE_LAYOUT, () => {}),
   };
@@ -66,13 +74,17 @@ export class World {
       onGap: dice.pick(['hold', 'apply']),
       retryFor: dice.pick([10 * SECOND, 3 * MINUTE]),
       retention: dice.pick([undefined, undefined, 4 * MINUTE]),
+      lapseWindow: dice.chance(0.3) ? dice.pick([2 * SECOND, 4 * MINUTE, 4 * MINUTE]) : undefined,
     };
   }
 
   /** Rejects with the first broken promise. */
   async run() {
     const { scheduler, faults } = this;
-    const onQuiet = () => checkStreamsAreDue(this);
+    const onQuiet = () => {
+      checkStreamsAreDue(this);
+      this.lapses.checkAllAreWatched();
+    };
     this.sweepAt(START + this.dice.below(MINUTE));
     await scheduler.runUntil(this.plan(), onQuiet);
     faults.end();
@@ -80,9 +92,12 @@ export class World {
     while (!this.isIdle() && scheduler.now < giveUpAt) await scheduler.runUntil(scheduler.now + MINUTE, onQuiet);
     await scheduler.runUntil(scheduler.now + SETTLING_TIME, onQuiet);
     while (!this.isAtRest() && scheduler.now < giveUpAt) await scheduler.runUntil(scheduler.now + MINUTE, onQuiet);
-    checkNothingIsStranded(this);
-
+    // The lapse watch never rests, so what it has just asked for gets its time.
     this.stopSweeps();
+    await scheduler.runUntil(scheduler.now + MINUTE, onQuiet);
+    checkNothingIsStranded(this);
+    this.lapses.checkAllWereNoticed();
+
     this.actor('reader').start(async (actor) => {
       await sweep(this.accessFor(actor));
       await actor.sleep(MINUTE);
@@ -153,9 +168,11 @@ export class World {
 
   private isAtRest() {
     const { scheduler, ledger } = this;
-    const isBusy = ({ state, unpublished, history }) =>
-      state === 'pending' || unpublished || history.at(-1).at > scheduler.now - SETTLING_TIME;
-    const movedLately = [...ledger.heads.values()].some(({ storedAt }) => storedAt > scheduler.now - SETTLING_TIME);
+    const isBusy = ({ state, unpublished, history, eventType, actedBy }) =>
+      state === 'pending' ||
+      unpublished ||
+      (history.at(-1).at > scheduler.now - SETTLING_TIME && (eventType !== CHECK || actedBy));
+    const movedLately = [...ledger.movedAt.values()].some((at) => at > scheduler.now - SETTLING_TIME);
     return this.isIdle() && !movedLately && ![...ledger.rows.values()].some(isBusy);
   }
 
@@ -165,13 +182,14 @@ export class World {
     return drain({ ...this.accessFor(actor), handlers, publish }, eventId, actor.deadline);
   }
 
-  /** To keep a run cheap, sweeps that would find nothing are left out, and so are most of those during an outage. */
+  /** To keep a run cheap, sweeps that would find nothing are left out, and so are most of those during an outage or a pause. */
   private sweepAt(time: number) {
-    const { faults, ledger, queue } = this;
+    const { dice, faults, ledger, queue, lapses, pauses } = this;
     this.stopSweeps = this.scheduler.at(time, () => {
       this.sweepAt(time + MINUTE);
       const isDue = ({ state, dueAt }) => state !== 'failed' && dueAt <= time;
-      if (faults.isDown('sweeper') || ![...ledger.rows.values()].some(isDue)) return;
+      if (faults.isDown('sweeper') || !([...ledger.rows.values()].some(isDue) || lapses.isAnyWatchDue())) return;
+      if (pauses.holds && dice.chance(0.8)) return;
       if ((faults.isAnyDown() || queue.depth() > 0) && faults.chance(0.9)) return;
       this.actor('sweeper', SWEEPER_TIMEOUT).start((actor) => sweep(this.accessFor(actor)));
     });

@@ -1,0 +1,68 @@
+// Checks that every subscription that lapses is noticed, and none too early.
+import { subscriptionIdOf, subscriptionStream } from '../../core/store/inbox-row';
+import { MINUTE } from './scheduler';
+import type { World } from './world';
+
+/** For a sweep and the run that it asks for. */
+const NOTICED_WITHIN = 3 * MINUTE;
+
+export class Lapses {
+  /** By subscription: when `reconcile` was last asked about its lapse. */
+  private readonly askedAt = new Map<string, number>();
+
+  constructor(private readonly world: World) {}
+
+  asked(id: string) {
+    const { scheduler, ledger } = this.world;
+    const lapsesAt = this.lapsesAt(ledger.heads.get(subscriptionStream(id)));
+    scheduler.check(lapsesAt <= scheduler.now, 'a lapse was asked about early', id);
+    this.askedAt.set(id, scheduler.now);
+    this.world.count('lapses');
+  }
+
+  /** Between processes: the sweeper would look at each subscription as soon as it has lapsed, or `lapseWindow` from now. */
+  checkAllAreWatched() {
+    const { scheduler, settings } = this.world;
+    for (const { id, lapsesAt } of this.watched()) {
+      const latest = Math.max(lapsesAt - settings.lapseWindow, scheduler.now);
+      const isWatched = this.flags('watch', id).some(({ at }) => at <= latest);
+      scheduler.check(isWatched, 'a watch was lost', id);
+    }
+  }
+
+  /** Long after the last fault. */
+  checkAllWereNoticed() {
+    const { scheduler } = this.world;
+    for (const { id, lapsesAt, head } of this.watched()) {
+      if (lapsesAt + NOTICED_WITHIN > scheduler.now) continue;
+      // An answer that settles a lapse moves the state or its time, unless it waits behind a failed event.
+      const isFlagged = this.flags('lapsed', id).some(
+        (flag) => flag.version === head.version && flag.at === head.storedAt,
+      );
+      const isAnswered = this.askedAt.get(id) >= lapsesAt && head.coveredTo > head.version;
+      scheduler.check(isFlagged || isAnswered, 'a lapse went unnoticed', id);
+    }
+  }
+
+  isAnyWatchDue() {
+    const { scheduler, settings } = this.world;
+    return settings.lapseWindow && this.flags('watch').some(({ at }) => at + settings.lapseWindow <= scheduler.now);
+  }
+
+  private watched() {
+    if (!this.world.settings.lapseWindow) return [];
+    return [...this.world.ledger.heads.values()]
+      .map((head) => ({ head, id: subscriptionIdOf(head.stream), lapsesAt: this.lapsesAt(head) }))
+      .filter(({ lapsesAt }) => lapsesAt < Infinity);
+  }
+
+  private lapsesAt({ summary = '{}', storedAt }) {
+    const { status, current_period_end: end } = JSON.parse(summary);
+    return status === 'active' ? Math.max(Date.parse(end), storedAt) + this.world.settings.lapseWindow : Infinity;
+  }
+
+  private flags(kind: string, id?: string) {
+    const rows = this.world.tables.subscriptions.rows();
+    return rows.filter(({ stream, resourceId }) => stream === `flags#${kind}` && (id ?? resourceId) === resourceId);
+  }
+}
