@@ -5,6 +5,7 @@ import {
   type EmptiedRow,
   type InboxRow,
   isOfSubscription,
+  isRequest,
   isUnfinished,
   RECONCILED,
   subscriptionStream,
@@ -115,7 +116,7 @@ async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Prom
 async function eraseEvent(operator: Operator, eventId: string, by: string): Promise<boolean> {
   const { inbox, subscriptions, now } = operator;
   const unerased = await inbox.get(eventId);
-  if (isUnfinished(unerased)) await keepFindable(operator, unerased);
+  if (isUnfinished(unerased) && !isRequest(unerased)) await keepFindable(operator, unerased);
   let mayBeWaiting = false;
   const row = await inbox.change(eventId, (found) => {
     mayBeWaiting = isUnfinished(found);

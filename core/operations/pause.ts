@@ -2,6 +2,8 @@
 import { inBatches } from '../queries/merge';
 import type { Pause } from '../store/control';
 import type { DueRow } from '../store/inbox';
+import { isHead } from '../store/subscriptions';
+import { isLive } from '../stream/lease';
 import { NO_PAUSES, PAUSE_TAKES } from '../stream/pause';
 import { RING_GRACE } from '../stream/transitions';
 import { collect, mapWithProgress, type Operator, whenFree } from './operator';
@@ -10,7 +12,7 @@ export const DEFAULT_PAUSE = 3_600_000;
 
 /** Enough to cover any event that is still being retried or held. */
 const PAUSES_KEPT = 50;
-/** For the difference between two machines' clocks, and for the index of due rows to catch up. */
+/** For the difference between two machines' clocks. */
 const MARGIN = 1000;
 const RINGS_AT_ONCE = 100;
 
@@ -39,7 +41,7 @@ export async function planResume({ control }: Operator): Promise<string[]> {
 
 /** Returns once no handler is running. Run again during a pause, it only moves the time of the alarm. */
 export async function carryOutPause(operator: Operator, alarmAfter: number, by: string): Promise<Pause> {
-  const { control, inbox, subscriptions, now, sleep } = operator;
+  const { control, subscriptions, now, sleep } = operator;
   let pause: Pause = { from: now(), by, alarmAt: now() + alarmAfter };
   await control.changePauses(({ current, past } = NO_PAUSES) => {
     pause = { ...(current ?? pause), alarmAt: pause.alarmAt };
@@ -47,11 +49,14 @@ export async function carryOutPause(operator: Operator, alarmAfter: number, by: 
   });
   await sleep(PAUSE_TAKES + MARGIN);
 
-  const streams = new Set<string>();
-  for await (const batch of inBatches(new Set((await dueRows(operator)).map(({ eventId }) => eventId)), 100)) {
-    for (const { stream } of await inbox.getMany(batch)) streams.add(stream);
-  }
-  await mapWithProgress(operator, 'Waiting for handlers', [...streams], (stream) =>
+  // A scan is consistent. The index of due rows may not yet show the event that a handler is running for.
+  const streams = await collect(
+    operator,
+    'Looking for handlers',
+    subscriptions.scan(),
+    (row) => isHead(row) && isLive(row.lease, now()) && row.stream,
+  );
+  await mapWithProgress(operator, 'Waiting for handlers', streams, (stream) =>
     whenFree(
       operator,
       () => subscriptions.read(stream, 0),

@@ -82,7 +82,9 @@ export async function carryOutReconcile(
       isUnfinished(answer) && !(await failingUpTo(operator, answer));
     for (const answer of await untilTried(operator, answers, isOnItsWay)) {
       const { resourceId: subscriptionId, version } = answer;
-      if (isFinished(answer)) updated.push({ subscriptionId, version });
+      if (answer.state === 'superseded' && (answer.event === undefined || answer.withdrawn)) {
+        unsettled.push({ subscriptionId, reason: `version ${version} was erased or withdrawn before it was applied` });
+      } else if (isFinished(answer)) updated.push({ subscriptionId, version });
       else unsettled.push({ subscriptionId, reason: whyUnapplied(answer, await failingUpTo(operator, answer)) });
     }
   });

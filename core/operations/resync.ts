@@ -1,6 +1,6 @@
 // Gives `onChange` each stored summary again, and runs no reaction. It rebuilds the user's own records.
 import { UserError } from '../errors';
-import { RESYNC } from '../store/inbox-row';
+import { isFinished, RESYNC } from '../store/inbox-row';
 import type { Head } from '../store/subscriptions';
 import type { Subject } from '../stream/request';
 import type { Operator } from './operator';
@@ -16,7 +16,7 @@ export interface ResyncResult {
   readonly resynced: number;
   /** They run once the receiver is resumed. */
   readonly waiting: number;
-  /** They are retried like any event. */
+  /** They are retried like any event, unless they were erased. */
   readonly failing: readonly { readonly subscriptionId: string; readonly eventId: string; readonly reason: string }[];
 }
 
@@ -41,14 +41,12 @@ export async function carryOutResync(
   const result = { resynced: 0, waiting: 0, failing: [] as ResyncResult['failing'][number][] };
   await serveRequests(operator, RESYNC, chosen, by, (rows) => {
     for (const row of rows) {
-      if (row.state === 'processed') result.resynced++;
+      const ids = { subscriptionId: row.resourceId, eventId: row.eventId };
+      const isErased = isFinished(row) && (row.event === undefined || row.result !== undefined);
+      if (isErased) result.failing.push({ ...ids, reason: 'its latest state was erased' });
+      else if (row.state === 'processed') result.resynced++;
       else if (isUntried(row)) result.waiting++;
-      else
-        result.failing.push({
-          subscriptionId: row.resourceId,
-          eventId: row.eventId,
-          reason: `${row.error} (it is ${row.state} as ${row.eventId})`,
-        });
+      else result.failing.push({ ...ids, reason: `${row.error} (it is ${row.state} as ${row.eventId})` });
     }
   });
   return result;

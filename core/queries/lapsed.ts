@@ -1,7 +1,7 @@
 import type { Flag } from '../store/flags';
 import { subscriptionStream } from '../store/inbox-row';
 import type { StreamStores } from '../store/stores';
-import { lapseStart } from '../stream/lapse';
+import { hasLapsed } from '../stream/lapse';
 
 /**
  * The flags of the lapses that `reconcile` did not settle, oldest first, each with whether it still holds. A state that
@@ -15,6 +15,6 @@ export async function* lapseFlags(
   for await (const flag of flags.list('lapsed', 0, 20)) {
     const { head } = await subscriptions.read(subscriptionStream(flag.resourceId), 0);
     const isSameState = head?.version === flag.version && (head.storedAt ?? 0) === flag.at;
-    yield { flag, holds: isSameState && (lapseStart(head, 0) ?? Infinity) + lapseWindow <= now };
+    yield { flag, holds: isSameState && hasLapsed(head, lapseWindow, now) };
   }
 }

@@ -95,9 +95,21 @@ export interface FailedRow extends Work {
   readonly error: string;
 }
 
-/** What came of asking `reconcile`. The first four outcomes compare its answer with the stored state. */
+/**
+ * What came of a check, or of a resync with no state to give. The first four outcomes compare the answer from
+ * `reconcile` with the stored state.
+ */
 export interface CheckResult {
-  readonly outcome: 'newer' | 'same' | 'other status' | 'older' | 'no answer' | 'error' | 'no reconcile' | 'erased';
+  readonly outcome:
+    | 'newer'
+    | 'same'
+    | 'other status'
+    | 'older'
+    | 'no answer'
+    | 'error'
+    | 'no reconcile'
+    | 'erased'
+    | 'not lapsed';
   readonly version?: number;
   /** The event that brings the newer state. */
   readonly eventId?: string;

@@ -1,11 +1,12 @@
 // Serves a request to ask `reconcile` about a subscription whether or not it has a gap: an operator's, or the sweeper's
 // for a lapse. It is asked once, and the request's row keeps what came of it.
 import type { Subscription } from '../protocol/events';
-import type { CheckResult } from '../store/inbox-row';
+import { type CheckResult, isUnfinished } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { ask, type Reply, storeAnswer } from './ask';
 import { finishCheck } from './finish';
 import { wakeNext } from './hold';
+import { hasLapsed } from './lapse';
 import { endLease, insist, takeLease } from './lease';
 import type { Runner } from './processor';
 import { isForLapse } from './request';
@@ -16,6 +17,10 @@ export async function check(runner: Runner, view: View, row: Row): Promise<void>
   const held = view.waiting.find(({ version }) => version > (head.version ?? -1));
   const known = await knownSummary(runner, head, held?.eventId);
   if (!known) return finishCheck(runner, view, row, { outcome: 'erased' });
+  // A renewal may have been stored since the sweeper looked.
+  if (isForLapse(row) && !hasLapsed(head, runner.settings.lapseWindow, runner.now())) {
+    return finishCheck(runner, view, row, { outcome: 'not lapsed' });
+  }
   if (!runner.handlers.reconcile) return finishCheck(runner, view, row, { outcome: 'no reconcile' });
 
   const leased = await takeLease(runner, view, { eventId: row.eventId, reconciling: true });
@@ -58,9 +63,10 @@ async function useReply(
     if (!agrees) await storeAnswer(runner, answer);
     return [{ outcome: agrees ? 'same' : 'other status', version }, { storedAt: runner.now() }];
   }
-  // An event that waits at the answer's version brings that state itself.
-  const waiting = view.waiting.find((item) => item.version === version);
-  const eventId = waiting?.eventId ?? (await storeAnswer(runner, answer));
+  // An event that waits at the answer's version brings that state itself. The list may still name one that has finished.
+  const listed = view.waiting.find((item) => item.version === version);
+  const isWaiting = listed && isUnfinished(await runner.inbox.get(listed.eventId));
+  const eventId = isWaiting ? listed.eventId : await storeAnswer(runner, answer);
   await wakeNext(runner, view);
   return [{ outcome: 'newer', version, eventId }, { coveredTo: Math.max(coveredTo, version) }];
 }

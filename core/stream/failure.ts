@@ -38,6 +38,8 @@ export async function recordFailure(
   const inTheWay = isInTheWay(view.head ?? {}, row);
   if (inTheWay) await processor.subscriptions.startWaiting(row);
   else await leaveWaitingList(processor, view, row);
+  // A pause may have begun while the handler ran.
+  await processor.pauseWatch.isPaused(0);
   const policy = {
     retryFor: processor.settings.retryFor,
     inTheWay,

@@ -36,7 +36,7 @@ export async function supersede(processor: Processor, stream: Stream, row: Row):
   await saveRow(processor, row, finished(row, 'superseded', processor.settings, { at: processor.now() }));
 }
 
-/** A check has no commit: it changes no state itself. */
+/** A check has no commit, since it changes no state itself. Nor has a resync that finds nothing to give. */
 export async function finishCheck(
   processor: Processor,
   { head }: Stream,
@@ -44,7 +44,7 @@ export async function finishCheck(
   result: CheckResult,
   failure?: { readonly text: string; readonly logged: object },
 ): Promise<void> {
-  const isSettled = ['newer', 'same', 'other status', 'erased'].includes(result.outcome);
+  const isSettled = ['newer', 'same', 'other status', 'erased', 'not lapsed'].includes(result.outcome);
   if (isForLapse(row) && !isSettled) {
     await processor.flags.raise('lapsed', { ...row, version: head?.version ?? 0 }, head?.storedAt ?? 0, result.outcome);
   }

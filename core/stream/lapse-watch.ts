@@ -37,10 +37,9 @@ async function checkWatch(watcher: Watcher, { lapseWindow, since }: WatchRule, f
   const { head } = await watcher.subscriptions.read(subscriptionStream(resourceId), 0);
   const now = watcher.now();
   const start = lapseStart(head ?? {}, since);
-  if (start === undefined) {
+  if (start === undefined || start + lapseWindow > now) {
     if (isLive(head?.lease, now) || now - flag.at < HEAD_FOLLOWS_WITHIN) return;
-  } else if (start + lapseWindow > now) {
-    await watch(watcher, resourceId, start);
+    if (start !== undefined) await watch(watcher, resourceId, start);
   } else {
     const subject = { subscriptionId: resourceId, organizationId: head?.organizationId };
     await watcher.doorbell.ring(await request(watcher, CHECK, subject, { at: now }));

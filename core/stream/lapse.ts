@@ -16,6 +16,10 @@ export function lapseStart({ summary, storedAt }: HeadFields, unknownSince: numb
   return status === 'active' && !Number.isNaN(endsAt) ? Math.max(endsAt, storedAt ?? unknownSince) : undefined;
 }
 
+export function hasLapsed(head: HeadFields, lapseWindow: number | undefined, now: number): boolean {
+  return (lapseStart(head, 0) ?? Infinity) + (lapseWindow ?? Infinity) <= now;
+}
+
 export function watch({ flags }: Pick<StreamAccess, 'flags'>, subscriptionId: string, at: number): Promise<void> {
   return flags.raise('watch', { eventId: subscriptionId, resourceId: subscriptionId, version: 0 }, at);
 }

@@ -1,6 +1,7 @@
 // A request has the processor run user code for a subscription with no event behind it: a resync, or a check with
 // `reconcile`. It is a row of the inbox, so it is rung for, swept and retried like an event. Each subscription has one
-// row of each type, which the next request takes over. It has no entry and is not in the index by time.
+// row for resyncs, one for an operator's checks and one for the sweeper's, which the next such request takes over. It
+// has no entry and is not in the index by time.
 import { sha256 } from '../protocol/credentials';
 import type { Inbox } from '../store/inbox';
 import { type InboxRow, type RequestType, subscriptionStream } from '../store/inbox-row';
@@ -18,7 +19,8 @@ export async function request(
   { subscriptionId: resourceId, organizationId }: Subject,
   moment: Moment,
 ): Promise<Stored<InboxRow>> {
-  const eventId = `${eventType.split('.')[1]}_${sha256(resourceId).toString('hex', 0, 12)}`;
+  const kind = moment.by === undefined ? 'lapse' : eventType.split('.')[1];
+  const eventId = `${kind}_${sha256(resourceId).toString('hex', 0, 12)}`;
   const ids = { eventId, eventType, resourceId, organizationId, stream: subscriptionStream(resourceId) };
   for (let earlier: Stored<InboxRow> | undefined; ; ) {
     earlier = await inbox.get(eventId);

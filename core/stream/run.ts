@@ -1,8 +1,8 @@
 import { ACCESS_CHANGED, type Subscription, type WebhookEvent } from '../protocol/events';
-import { isOfSubscription } from '../store/inbox-row';
+import { isOfSubscription, isRequest } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { describeError, recordFailure } from './failure';
-import { finishProcessed } from './finish';
+import { finishCheck, finishProcessed } from './finish';
 import { type EventContext, reactionTo } from './handlers';
 import { keepWatched } from './lapse';
 import { endLease, insist, takeLease } from './lease';
@@ -18,6 +18,7 @@ export async function run(runner: Runner, view: View, row: Row, decision: Run): 
   // A customer's events are found by this, also if the first of them never commits.
   const organizationId = head.organizationId ?? (isOfSubscription(row) ? row.organizationId : undefined);
   const stored = decision.callsOnChange && !decision.advances ? await latestState(runner, view) : undefined;
+  if (isRequest(row) && !stored) return finishCheck(runner, view, row, { outcome: 'erased' });
   const leased = await takeLease(runner, view, { eventId: row.eventId }, { offered, organizationId });
 
   // Each handler gets arguments of its own, so that what one does to them is not seen by the next.
@@ -26,8 +27,7 @@ export async function run(runner: Runner, view: View, row: Row, decision: Run): 
   let stateGiven = false;
   try {
     if (decision.callsOnChange) {
-      const state = stored ?? parse().data;
-      if (state) await runner.handlers.onChange?.(state as Subscription, context());
+      await runner.handlers.onChange?.((stored ?? parse().data) as Subscription, context());
       stateGiven = true;
     }
     await reactionTo(runner.handlers, row.eventType)?.(parse(), context());
@@ -48,11 +48,16 @@ export async function run(runner: Runner, view: View, row: Row, decision: Run): 
  * What a replay or a resync gives `onChange`: the state as it stands, which a twin or an import may have set. If
  * `onChange` has been offered a later version that is still failing, it is that one's, so that it never goes back.
  */
-async function latestState({ inbox }: Runner, { head, waiting }: View): Promise<Subscription | undefined> {
+async function latestState(
+  { inbox, subscriptions }: Runner,
+  { head, stream }: View,
+): Promise<Subscription | undefined> {
   if ((head?.offered ?? -1) <= (head?.version ?? -1)) return head?.summary && JSON.parse(head.summary);
-  const failing = waiting.find(({ version }) => version === head?.offered);
-  const event = failing && (await inbox.get(failing.eventId))?.event;
-  return event && JSON.parse(event).data;
+  for (const { eventId, version } of (await subscriptions.read(stream)).waiting) {
+    const event = version === head?.offered ? (await inbox.get(eventId))?.event : undefined;
+    if (event) return JSON.parse(event).data;
+  }
+  return undefined;
 }
 
 function contextOf(head: HeadFields, row: Row, { stale, advances, callsOnChange }: Run): EventContext {

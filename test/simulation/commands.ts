@@ -28,6 +28,8 @@ export class Commands {
   /** Hears each write to the inbox. */
   notice(row, before) {
     const { dice, faults } = this.world;
+    // A pause that meets an event on its way to a handler.
+    if (!before && faults.chance(0.02)) this.runAfter(dice.below(dice.pick([100, 3 * SECOND])), 'pause');
     const hasFailed = row.retry?.tries > (before?.retry?.tries ?? 0);
     const isStuck = hasFailed || (row.state === 'held' && row.holdUntil !== before?.holdUntil);
     if (!isStuck || !faults.chance(0.35) || this.responses-- <= 0) return;

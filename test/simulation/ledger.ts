@@ -1,5 +1,5 @@
 // Watches every write and every handler call, and fails the run when a promise is broken.
-import { CHECK, isFinished, isOfSubscription, isRequest, RECONCILED } from '../../core/store/inbox-row';
+import { isFinished, isOfSubscription, isRequest, RECONCILED } from '../../core/store/inbox-row';
 import type { Actor } from './actor';
 import type { World } from './world';
 
@@ -85,7 +85,7 @@ export class Ledger {
 
     this.world.count(state);
     if (before && isFinished(before) && !isFinished(row)) this.check(isReplay, 'a finished event came back', eventId);
-    if ((state === 'processed' || state === 'skipped') && row.eventType !== CHECK) {
+    if ((state === 'processed' || state === 'skipped') && !(isRequest(row) && row.result)) {
       this.check(this.committed.has(runOf(row)), 'finished without a commit', eventId);
     }
     if (state === 'failed') {

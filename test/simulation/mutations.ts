@@ -32,7 +32,7 @@ export const MUTATIONS = [
     safeguard: "the inbox's put-if-new",
     file: 'store/inbox.ts',
     remove: 'this.save(undefined, ',
-    leave: 'this.save(await this.get(row.eventId), ',
+    leave: 'this.save(row.deliveryId ? await this.get(row.eventId) : undefined, ',
     broken: /came back|after its commit/,
   },
   {
@@ -68,5 +68,39 @@ export const MUTATIONS = [
     remove: 'now >= giveUpAt && (!died || deaths >= DEATHS_TO_FAIL)',
     leave: 'now >= giveUpAt || died',
     broken: /store errors failed an event/,
+  },
+  {
+    safeguard: 'looking for a pause again after taking the lease',
+    file: 'stream/lease.ts',
+    remove: 'runner.pauseWatch.isPaused(PAUSE_TAKES)',
+    leave: 'Promise.resolve(false)',
+    broken: /during a pause/,
+  },
+  {
+    safeguard: "pause's wait for the handlers",
+    file: 'operations/pause.ts',
+    remove: 'isLive(row.lease, now())',
+    leave: 'false',
+    broken: /during a pause/,
+  },
+  {
+    safeguard: 'the watch flag of a new state',
+    file: 'stream/lapse.ts',
+    remove: 'await watch(access, resourceId, start);',
+    leave: 'return;',
+    broken: /watch was lost/,
+  },
+  {
+    safeguard: "adding a pause to a gap's time",
+    file: 'stream/transitions.ts',
+    remove: 'heldSince + gapWindow + paused',
+    leave: '0',
+    broken: /pause closed a gap/,
+  },
+  {
+    safeguard: 'adding a pause to retryFor',
+    file: 'stream/transitions.ts',
+    remove: ' + pausedSince(pauses, since, now)',
+    broken: /pause failed an event/,
   },
 ];

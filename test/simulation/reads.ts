@@ -1,7 +1,7 @@
 // Checks that the indexes and entries give the same answers as the tables.
 import { matches } from '../../core/queries/event-filter';
 import { areIndexesComplete, findEvents, type Reader } from '../../core/queries/find-events';
-import { isFinished, isRequest } from '../../core/store/inbox-row';
+import { isRequest } from '../../core/store/inbox-row';
 import { customerOf } from './sender';
 import type { World } from './world';
 
@@ -9,8 +9,7 @@ const nameOf = (row) => `${row.eventId} ${row.state}`;
 
 export async function checkReads({ scheduler, dice, tables }: World, reader: Reader) {
   scheduler.check(await areIndexesComplete(reader), 'the indexes are never complete');
-  const events = tables.inbox.rows().filter((row) => !(isRequest(row) && isFinished(row)));
-  const rows = [...events, ...tables.quarantine.rows().filter(({ event }) => event)];
+  const rows = [...tables.inbox.rows(), ...tables.quarantine.rows().filter(({ event }) => event)];
   const filters = [
     dice.pick([{}, { since: dice.pick(rows)?.receivedAt }, { state: ['pending', 'held', 'failed', 'quarantined'] }]),
     dice.pick([{ subscription: 'a' }, { organization: customerOf('a') }]),
@@ -18,7 +17,8 @@ export async function checkReads({ scheduler, dice, tables }: World, reader: Rea
   for (const filter of filters) {
     const found = [];
     for await (const row of findEvents(reader, filter)) found.push(nameOf(row));
-    const stored = rows.filter((row) => matches(filter, row)).map(nameOf);
+    // A request is no event, and is listed only among what is unfinished.
+    const stored = rows.filter((row) => matches(filter, row) && (filter.state || !isRequest(row))).map(nameOf);
     const [got, wanted] = [found, stored].map((names) => names.sort().join());
     scheduler.check(got === wanted, 'findEvents and the tables differ', `${Object.keys(filter)}: ${got} / ${wanted}`);
   }
