@@ -12,6 +12,8 @@ export type Ending = 'returned' | 'threw' | 'killed';
 export class Actor {
   ending?: Ending;
   hasMetFault = false;
+  /** Added to each of its calls. */
+  slowness = 0;
   readonly deadline: number;
   private readonly cancelTimeout?: () => void;
   private onEnd = (_: Ending) => {};
@@ -49,7 +51,7 @@ export class Actor {
 
   /** A call may fail or the process die, before the call lands, after it has, or while it is still on its way. */
   async call<T>(service: Service, effect: () => T | Promise<T>) {
-    await this.sleep(this.faults.latency());
+    await this.sleep(this.faults.latency() + this.slowness);
     const fault = this.faults.ofCall(service);
     if (!fault) return effect();
     this.hasMetFault = true;

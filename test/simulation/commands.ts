@@ -1,5 +1,6 @@
 // When an operator runs which operation. One that is killed, or meets an error, is run again.
 import { UserError } from '../../core/errors';
+import type { Actor } from './actor';
 import { OPERATIONS } from './operations';
 import { MINUTE, SECOND } from './scheduler';
 import type { World } from './world';
@@ -28,8 +29,6 @@ export class Commands {
   /** Hears each write to the inbox. */
   notice(row, before) {
     const { dice, faults } = this.world;
-    // A pause that meets an event on its way to a handler.
-    if (!before && faults.chance(0.02)) this.runAfter(dice.below(dice.pick([100, 3 * SECOND])), 'pause');
     const hasFailed = row.retry?.tries > (before?.retry?.tries ?? 0);
     const isStuck = hasFailed || (row.state === 'held' && row.holdUntil !== before?.holdUntil);
     if (!isStuck || !faults.chance(0.35) || this.responses-- <= 0) return;
@@ -37,6 +36,14 @@ export class Commands {
       dice.chance(0.5) ? NAMES : hasFailed ? ['skip', 'skip', 'replay', 'pause'] : ['release', 'release', 'pause'],
     );
     this.runAfter(dice.below(dice.pick([100, 6 * SECOND, MINUTE])), name);
+  }
+
+  /** Now and then a pause meets an invocation, which may be slow on its way to a handler. */
+  noticeInvocation(actor: Actor) {
+    const { dice, faults } = this.world;
+    if (!faults.chance(0.015)) return;
+    actor.slowness = dice.pick([0, SECOND, SECOND]);
+    this.runAfter(actor.slowness, 'pause');
   }
 
   runAfter(delay: number, name: string) {

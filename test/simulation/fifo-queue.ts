@@ -82,6 +82,7 @@ export class FifoQueue {
     if (faults.isDown('processor')) return onEnd('threw');
     const invoke = (ended?) => {
       const actor = this.world.actor(`processor ${message.eventId}`, PROCESSOR_TIMEOUT);
+      this.world.commands.noticeInvocation(actor);
       const checkEnding = this.world.pauses.beginInvocation(actor);
       actor.start(
         () => this.consume(actor, message.eventId),

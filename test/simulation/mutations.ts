@@ -33,7 +33,7 @@ export const MUTATIONS = [
     file: 'store/inbox.ts',
     remove: 'this.save(undefined, ',
     leave: 'this.save(row.deliveryId ? await this.get(row.eventId) : undefined, ',
-    broken: /came back|after its commit/,
+    broken: /came back|after its commit|never comes to rest/,
   },
   {
     safeguard: 'remembering what onChange was offered',
@@ -67,7 +67,7 @@ export const MUTATIONS = [
     file: 'stream/transitions.ts',
     remove: 'now >= giveUpAt && (!died || deaths >= DEATHS_TO_FAIL)',
     leave: 'now >= giveUpAt || died',
-    broken: /store errors failed an event/,
+    broken: /store errors failed an event|before retryFor/,
   },
   {
     safeguard: 'looking for a pause again after taking the lease',
@@ -101,6 +101,6 @@ export const MUTATIONS = [
     safeguard: 'adding a pause to retryFor',
     file: 'stream/transitions.ts',
     remove: ' + pausedSince(pauses, since, now)',
-    broken: /pause failed an event/,
+    broken: /before retryFor/,
   },
 ];

@@ -64,7 +64,7 @@ export class Pauses {
   failed({ eventId, retry, history }) {
     const { scheduler, settings } = this.world;
     const tried = this.unpausedSince(retry.since, history.at(-1).at);
-    scheduler.check(tried >= settings.retryFor, 'a pause failed an event', eventId);
+    scheduler.check(tried >= settings.retryFor, 'an event failed before retryFor was up, pauses aside', eventId);
   }
 
   /** Returns what to call at its end. Only a throw or a time-out brings a message closer to the dead-letter queue. */

@@ -31,7 +31,16 @@ test(`every promise holds, and nothing is stranded, over ${SEEDS} seeds`, async 
   const { broken, seed, counts } = await simulate();
   expect({ broken, seed }).toEqual({});
   expect(counts.runs).toBe(SEEDS);
-  const expected = ['processed', 'superseded', 'held', 'failed', 'skipped', 'dead letters', ...Object.keys(OPERATIONS)];
+  const expected = [
+    'processed',
+    'superseded',
+    'held',
+    'failed',
+    'skipped',
+    'dead letters',
+    'lapses',
+    ...Object.keys(OPERATIONS),
+  ];
   expect(expected.filter((what) => !(counts[what] > 20))).toEqual([]);
 });
 
