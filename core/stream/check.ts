@@ -63,10 +63,20 @@ async function useReply(
     if (!agrees) await storeAnswer(runner, answer);
     return [{ outcome: agrees ? 'same' : 'other status', version }, { storedAt: runner.now() }];
   }
-  // An event that waits at the answer's version brings that state itself. The list may still name one that has finished.
-  const listed = view.waiting.find((item) => item.version === version);
-  const isWaiting = listed && isUnfinished(await runner.inbox.get(listed.eventId));
-  const eventId = isWaiting ? listed.eventId : await storeAnswer(runner, answer);
+  // An event that waits at the answer's version brings that state itself.
+  const eventId = (await waitingAt(runner, view, version)) ?? (await storeAnswer(runner, answer));
   await wakeNext(runner, view);
   return [{ outcome: 'newer', version, eventId }, { coveredTo: Math.max(coveredTo, version) }];
+}
+
+/** A view holds only the start of the waiting list, and the list may still name an event that has finished. */
+async function waitingAt(
+  { subscriptions, inbox }: Runner,
+  { stream }: View,
+  version: number,
+): Promise<string | undefined> {
+  for (const item of (await subscriptions.read(stream)).waiting) {
+    if (item.version === version && isUnfinished(await inbox.get(item.eventId))) return item.eventId;
+  }
+  return undefined;
 }

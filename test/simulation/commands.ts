@@ -42,8 +42,8 @@ export class Commands {
   noticeInvocation(actor: Actor) {
     const { dice, faults } = this.world;
     if (!faults.chance(0.015)) return;
-    actor.slowness = dice.pick([0, SECOND, SECOND]);
-    this.runAfter(actor.slowness, 'pause');
+    actor.slowness = dice.pick([0, 2 * SECOND, 2 * SECOND]);
+    this.runAfter(2 * actor.slowness + 50, 'pause');
   }
 
   runAfter(delay: number, name: string) {

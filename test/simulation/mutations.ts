@@ -1,4 +1,4 @@
-// Safeguards that the simulation must miss when they are taken out, and the promises that may be the first to break.
+// Safeguards that the simulation must miss when they are taken out, and the promises that must then break.
 export const MUTATIONS = [
   {
     safeguard: 'the lease',
@@ -33,7 +33,7 @@ export const MUTATIONS = [
     file: 'store/inbox.ts',
     remove: 'this.save(undefined, ',
     leave: 'this.save(row.deliveryId ? await this.get(row.eventId) : undefined, ',
-    broken: /came back|after its commit|never comes to rest/,
+    broken: /came back|after its commit/,
   },
   {
     safeguard: 'remembering what onChange was offered',
@@ -67,7 +67,7 @@ export const MUTATIONS = [
     file: 'stream/transitions.ts',
     remove: 'now >= giveUpAt && (!died || deaths >= DEATHS_TO_FAIL)',
     leave: 'now >= giveUpAt || died',
-    broken: /store errors failed an event|before retryFor/,
+    broken: /store errors failed an event/,
   },
   {
     safeguard: 'looking for a pause again after taking the lease',

@@ -1,5 +1,6 @@
-// Usage: npm run simulate -- SEEDS [FIRST_SEED] [--keep-going] [--trace]
+// Usage: npm run simulate -- SEEDS [FIRST_SEED] [--keep-going] [--trace] [--only PATTERN]
 // It stops at the first broken promise. --trace prints every write and handler call, and is meant for one seed.
+// --only passes over the broken promises that do not match.
 import { parseArgs } from 'node:util';
 import { START } from './scheduler';
 import { World } from './world';
@@ -23,7 +24,7 @@ function traceLine(now: number, actor, what: string, detail) {
 }
 
 async function main() {
-  const options = { 'keep-going': { type: 'boolean' }, trace: { type: 'boolean' } } as const;
+  const options = { 'keep-going': { type: 'boolean' }, trace: { type: 'boolean' }, only: { type: 'string' } } as const;
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const [seeds = 500, first = 1] = positionals.map(Number);
   const counts = {};
@@ -36,6 +37,7 @@ async function main() {
     try {
       await world.run();
     } catch (error) {
+      if (values.only && !error.message.match(values.only)) continue;
       if (values.trace) console.error(world.scheduler.now - START, error);
       console.log(JSON.stringify({ seed, broken: error.message }));
       process.exitCode = 1;

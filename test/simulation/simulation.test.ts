@@ -24,7 +24,8 @@ async function simulate(mutation) {
     outfile,
     plugins,
   });
-  return JSON.parse((await run(process.execPath, [outfile, String(SEEDS)])).stdout);
+  const only = mutation ? ['--only', mutation.broken.source] : [];
+  return JSON.parse((await run(process.execPath, [outfile, String(SEEDS), ...only])).stdout);
 }
 
 test(`every promise holds, and nothing is stranded, over ${SEEDS} seeds`, async () => {

@@ -117,6 +117,17 @@ describe('the lapse watch', () => {
     expect(reasons).toEqual([]);
   });
 
+  test('stores one answer for a version, however long the list of events that it waits behind', async () => {
+    let asked = 0;
+    const reconcile = () => v(20, { data: { operation_id: `op_${asked++}` } }).data;
+    const stack = new MemoryStack({ lapseWindow: HOUR }, { reconcile });
+    stack.inHandler = ({ version }) => version === 3 && Promise.reject(new Error('broken'));
+    await stack.deliver(endingAt(2, stack.time), ...[3, 4, 5, 6, 7, 8, 9, 10].map((version) => v(version)));
+    await stack.pass(2 * HOUR);
+    expect(asked).toBeGreaterThan(2);
+    expect(Object.keys(stack.states()).filter((id) => id.startsWith('reconciled'))).toHaveLength(1);
+  });
+
   test("does not take the place of an operator's request", async () => {
     const { stack, reasons } = await lapsed();
     await ask(stack, CHECK);
