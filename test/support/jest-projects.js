@@ -7,7 +7,9 @@ const project = (displayName, folders) => ({
   displayName,
   rootDir: join(__dirname, '../..'),
   testMatch: folders.map((folder) => `<rootDir>/${folder}/**/*.test.ts`),
-  transform: { '\\.ts$': SWC },
+  // Middy and p-map ship only ES modules, which jest cannot require.
+  transform: { '\\.ts$': SWC, '/(@middy|p-map)/.*\\.js$': SWC },
+  transformIgnorePatterns: ['/node_modules/(?!@middy/|p-map/)'],
   setupFiles: ['<rootDir>/test/support/offline.ts'],
   modulePathIgnorePatterns: ['<rootDir>/(cdk\\.out|\\.gvhook)/'],
 });
@@ -23,9 +25,6 @@ exports.onSource = (name, folders) => {
       '^goodvision-webhooks/(runtime|testing)$': '<rootDir>/lambda/$1.ts',
       '^@middy/(core|util)$': '<rootDir>/node_modules/@middy/$1/index.js',
     },
-    // These ship only ES modules, which jest cannot require.
-    transform: { ...base.transform, '/(@middy|p-map)/.*\\.js$': SWC },
-    transformIgnorePatterns: ['/node_modules/(?!@middy/|p-map/)'],
   };
 };
 

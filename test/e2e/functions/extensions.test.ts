@@ -12,8 +12,9 @@ const invoice = (data) => ({ ...event({ event_type: 'oem.invoice.paid.v2', schem
 describe('on an HTTP API', () => {
   let dev;
   afterAll(closeAll);
+  const PROPS = { ...files, eventBus: true, second: true };
   beforeAll(async () => {
-    dev = await Dev.start({ ...files, eventBus: true, second: true });
+    dev = await Dev.start(PROPS);
   });
   const first = ['--receiver', 'Webhooks'];
 
@@ -92,6 +93,26 @@ describe('on an HTTP API', () => {
       const sent = await dev.json('send', saved('request.json', '{"action":"cli"}'), '--callback', ...first);
       expect(sent).toMatchObject([{ status: 200, answer: '{"done":"cli"}' }]);
     });
+  });
+
+  test('a bus that does not exist is not published to, and one that may not be described is', async () => {
+    const sample = event();
+    const published = () => dev.aws.calls.some(({ input }) => input.Entries?.[0].Detail?.includes(sample.event_id));
+    const describing =
+      (__type) =>
+      ({ action }) =>
+        action === 'events:DescribeEventBus' && { status: 400, body: { __type } };
+    // New instances, which have not seen the bus.
+    await dev.redeploy(PROPS);
+    await dev.aws.during(describing('ResourceNotFoundException'), async () => {
+      await dev.deliver(sample);
+      await dev.reached('processed', sample);
+    });
+    expect(dev.logs.find(({ eventId, PublishErrors }) => eventId === sample.event_id && PublishErrors)).toMatchObject({
+      error: 'events:DescribeEventBus failed: ResourceNotFoundException',
+    });
+    expect(published()).toBe(false);
+    await dev.aws.during(describing('AccessDeniedException'), () => until(published));
   });
 
   test('an event that the bus refuses inside a 200 is published again, without its handler and holding up nothing', async () => {
