@@ -36,6 +36,11 @@ export function time(text: string): number {
   );
 }
 
+/** As `time`, but a date alone takes in that whole day, so that `--since` and `--until` can name the same one. */
+export function endTime(text: string): number {
+  return time(text) + (/^\d{4}-\d\d-\d\d$/.test(text) ? milliseconds('1d') - 1 : 0);
+}
+
 export function versions(text: string): number[] {
   return text.split(',').flatMap((part) => {
     const [, from, to = from] = /^(\d{1,15})(?:(?:-|\.\.)(\d{1,15}))?$/.exec(part.trim()) ?? [];

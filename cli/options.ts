@@ -1,7 +1,7 @@
 // Options and help text that several commands share.
 import { type Command, Option } from 'commander';
 import { EVENT_STATES } from '../core/queries/event-filter';
-import { someOf, time } from './arguments';
+import { endTime, someOf, time, wholeNumber } from './arguments';
 
 export const APP_HELP = 'the command that runs your CDK app, or its cdk.out folder (default: "app" in cdk.json)';
 
@@ -32,8 +32,19 @@ export function withFilter(target: Command): Command {
     .option('--state <states>', EVENT_STATES.join(', '), someOf(EVENT_STATES))
     .option('--type <type>', 'an event type')
     .option('--since <time>', 'received since, such as 6h or 2026-10-06T09:00Z', time)
+    .option('--until <time>', 'received until; a date alone includes that UTC day', endTime)
     .option('--subscription <id>', 'a subscription, or another resource')
     .option('--organization <id>', 'a customer')
     .option('--delivery-id <id>', "from the Console's delivery log")
-    .option('--correlation-id <id>', "from the Console's delivery log");
+    .option('--correlation-id <id>', "from the Console's delivery log")
+    .hook('preAction', (self) => {
+      const { since, until } = self.opts();
+      if (since > until) self.error('error: --since is later than --until, so nothing can match.');
+    });
+}
+
+export function withListing(target: Command, limitHelp: string): Command {
+  return target
+    .option('--limit <number>', limitHelp, wholeNumber(1))
+    .addOption(new Option('--format <format>', 'csv is for a spreadsheet').choices(['table', 'csv']).conflicts('json'));
 }

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
 import { defineAudit } from './commands/audit/define';
+import { defineCustomers } from './commands/customers/define';
 import { defineDev } from './commands/dev/define';
 import { defineDoctor } from './commands/doctor/define';
 import { defineErase } from './commands/erase/define';
@@ -26,6 +27,7 @@ const COMMANDS = [
   defineSecrets,
   defineEvents,
   defineSubscriptions,
+  defineCustomers,
   definePause,
   defineErase,
 ];

@@ -17,18 +17,28 @@ interface Piece {
   readonly text: string;
 }
 
+export interface ReadOptions {
+  /** Throws a `Refusal` for a record that is wrong. */
+  check?(record: FileRecord): void;
+  /** Takes the record out of what another command printed. Undefined passes it over. */
+  unwrap?(text: string): string | undefined;
+}
+
 /**
  * The objects in a file of JSON (one object, or an array of them) or JSON Lines. It checks every one, with `check` too,
  * and fails with the line of each mistake.
  */
-export function readRecords(path: string, check: (record: FileRecord) => void = () => {}): FileRecord[] {
+export function readRecords(path: string, { check, unwrap = (text) => text }: ReadOptions = {}): FileRecord[] {
   const mistakes: string[] = [];
-  const records = split(readText(path), path).flatMap(({ line, text }) => {
+  const pieces = split(readText(path), path);
+  const records = pieces.flatMap(({ line, text }) => {
     const record = orRefusal(() => {
-      const bytes = Buffer.from(text);
+      const unwrapped = unwrap(text);
+      if (unwrapped === undefined) return [];
+      const bytes = Buffer.from(unwrapped);
       checkBodySize(bytes);
       const parsed = { line, ...parseBody(bytes) };
-      check(parsed);
+      check?.(parsed);
       return parsed;
     });
     if (!isRefusal(record)) return record;
@@ -41,7 +51,7 @@ export function readRecords(path: string, check: (record: FileRecord) => void = 
       `Nothing was done. Fix the ${count(mistakes.length, 'mistake')} in ${path} and run this again.`,
     );
   }
-  if (records.length === 0) throw new UserError(`${path} holds no records. Give it JSON or JSON Lines.`);
+  if (pieces.length === 0) throw new UserError(`${path} holds no records. Give it JSON or JSON Lines.`);
   return records;
 }
 

@@ -3,6 +3,7 @@ import { stringifyExact } from '../../core/protocol/exact-json';
 import { type Stream, write } from './streams';
 
 export { count } from '../../core/count';
+export { isoTime } from '../../core/iso-time';
 
 export interface OutputOptions {
   readonly json?: boolean;
@@ -14,6 +15,8 @@ export interface ConfirmOptions extends OutputOptions {
 }
 
 const MAX_LISTED = 20;
+/** A longer value sticks out, so that it does not pad every other line. */
+const MAX_COLUMN_WIDTH = 120;
 
 /** Control characters, line separators, and the marks that reorder text. */
 const UNSAFE = /[\p{Cc}\u2028\u2029\p{Bidi_Control}]/gu;
@@ -32,7 +35,7 @@ export function printLines(lines: readonly string[], stream: Stream = process.st
   void write(stream, asText(lines));
 }
 
-function asText(lines: readonly string[]): string {
+export function asText(lines: readonly string[]): string {
   return lines.map((line) => `${safe(line)}\n`).join('');
 }
 
@@ -49,7 +52,7 @@ export function output<T>({ json }: OutputOptions, value: T, describe: (value: T
   printLines(json ? jsonLines(value) : describe(value));
 }
 
-/** A list, with `--json` as one item a line, which stays small in memory however long the list is. */
+/** A list that is in memory, with `--json` as one item a line. list.ts prints those of any length. */
 export function outputList<T>({ json }: OutputOptions, items: readonly T[], describe: () => readonly string[]): void {
   const last = items.length - 1;
   printLines(
@@ -57,11 +60,12 @@ export function outputList<T>({ json }: OutputOptions, items: readonly T[], desc
   );
 }
 
-/** Lines of aligned columns. */
-export function columns(rows: readonly (readonly unknown[])[]): string[] {
+/** Lines of aligned columns. To line up several calls, give each the same `widths`, which grow as needed. */
+export function columns(rows: readonly (readonly unknown[])[], widths: number[] = []): string[] {
   const cells = rows.map((row) => row.map((cell) => safe(String(cell ?? '-'))));
-  const widths: number[] = [];
-  for (const row of cells) for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  for (const row of cells)
+    for (const [at, cell] of row.entries())
+      widths[at] = Math.max(widths[at] ?? 0, Math.min(cell.length, MAX_COLUMN_WIDTH));
   return cells.map((row) =>
     row
       .map((cell, at) => cell.padEnd(widths[at] ?? 0))
@@ -74,10 +78,6 @@ export function columns(rows: readonly (readonly unknown[])[]): string[] {
 export function firstFew<T>(items: readonly T[], describe: (shown: readonly T[]) => readonly string[]): string[] {
   const rest = items.length - MAX_LISTED;
   return [...describe(items.slice(0, MAX_LISTED)), ...(rest > 0 ? [`  and ${rest} more`] : [])];
-}
-
-export function isoTime(milliseconds: number | undefined): string | undefined {
-  return milliseconds === undefined ? undefined : new Date(milliseconds).toISOString();
 }
 
 export function isInteractive(): boolean {

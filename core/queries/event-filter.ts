@@ -1,4 +1,4 @@
-import { INBOX_STATES, type InboxRow } from '../store/inbox-row';
+import { INBOX_STATES, type InboxRow, isOfSubscription } from '../store/inbox-row';
 import { QUARANTINE_STATES, type QuarantineRow } from '../store/quarantine';
 
 export type EventRow = InboxRow | QuarantineRow;
@@ -12,6 +12,8 @@ export interface EventFilter {
   readonly organization?: string;
   readonly deliveryId?: string;
   readonly correlationId?: string;
+  /** Only the inbox's events that are not a subscription's, such as membership events. */
+  readonly noticesOnly?: boolean;
 }
 
 export const EVENT_STATES: readonly string[] = [...INBOX_STATES, ...QUARANTINE_STATES];
@@ -37,6 +39,7 @@ export function matches(filter: EventFilter, row: EventRow): boolean {
     wanted === undefined || wanted === value;
   return (
     mayMatch(filter, [row.state]) &&
+    (!filter.noticesOnly || ('stream' in row && !isOfSubscription(row))) &&
     isInPeriod(filter, row) &&
     is(filter.type, row.eventType) &&
     is(filter.subscription, row.resourceId) &&

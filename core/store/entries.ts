@@ -75,6 +75,14 @@ export class Entries {
     }));
   }
 
+  /** The ids of the last `limit` below a version, highest first. */
+  async lastOfStream(key: StreamKey, belowVersion: number, limit: number): Promise<string[]> {
+    const prefix = prefixOf(key);
+    const between = [prefix, prefix + sortable(belowVersion)] as const;
+    const query = { partition: PARTITION + key.resourceId, between, descending: true };
+    return (await firstRows(this.table, query, limit)).map(({ eventId }) => eventId);
+  }
+
   /** Of every stream about the resource, and of the quarantine. An event may come twice. */
   ofResource(resourceId: string): AsyncIterable<Entry> {
     return queryRows(this.table, { partition: PARTITION + resourceId });

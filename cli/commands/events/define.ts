@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { group, lazily, operation } from '../../command';
-import { withConfirmation, withFilter } from '../../options';
+import { withConfirmation, withFilter, withListing } from '../../options';
 
 export function defineEvents(program: Command): void {
   const events = group(
@@ -12,9 +12,10 @@ export function defineEvents(program: Command): void {
   const load = () => import('./events');
   const change = (name: string, description: string, example: string): Command =>
     withConfirmation(withFilter(operation(events, `${name} [ids...]`, description, example)));
-  withFilter(operation(events, 'list', 'List events, oldest first', '--state held,failed')).action(
-    lazily(load, 'list'),
-  );
+  withListing(
+    withFilter(operation(events, 'list', 'List events, oldest first', '--state held,failed')),
+    'only the newest (default: 50 at a terminal, and otherwise all)',
+  ).action(lazily(load, 'list'));
   operation(
     events,
     'show <id>',

@@ -1,48 +1,47 @@
 import { UserError } from '../../../core/errors';
-import { collect } from '../../../core/operations/operator';
-import { parseExact } from '../../../core/protocol/exact-json';
-import type { EventFilter, EventRow } from '../../../core/queries/event-filter';
-import { findEvents } from '../../../core/queries/find-events';
-import { reasonFor } from '../../../core/queries/reason';
-import type { PendingRow } from '../../../core/store/inbox-row';
+import { type EventDetails, eventDetails } from '../../../core/queries/event-details';
+import type { EventFilter } from '../../../core/queries/event-filter';
+import { listEvents, pageOfEvents } from '../../../core/queries/event-list';
+import type { EventSummary } from '../../../core/queries/event-summary';
 import { connect, type TargetOptions } from '../../connection/connect';
-import { columns, isoTime, jsonLines, output, outputList } from '../../terminal/terminal';
+import { describeChange } from '../../terminal/changes';
+import { type Listing, type ListOptions, printList } from '../../terminal/list';
+import { columns, jsonLines, output, warn } from '../../terminal/terminal';
 
-interface EventSummary extends Pick<EventRow, 'eventId' | 'eventType' | 'state' | 'resourceId' | 'version'> {
-  readonly receivedAt?: string;
-  readonly [field: string]: unknown;
-}
+const SHOWN_AT_A_TERMINAL = 50;
 
-function summaryOf(row: EventRow): EventSummary {
-  const { eventId, eventType, state, resourceId, version, organizationId, deliveryId, correlationId } = row;
-  const receivedAt = isoTime(row.receivedAt);
-  return { eventId, eventType, state, resourceId, version, organizationId, deliveryId, correlationId, receivedAt };
-}
+const LISTING: Listing<EventSummary> = {
+  empty: 'No events match.',
+  columns: [
+    { name: 'receivedAt', heading: 'RECEIVED' },
+    { name: 'eventId', heading: 'EVENT' },
+    { name: 'state', heading: 'STATE' },
+    { name: 'eventType', heading: 'TYPE' },
+    { name: 'resourceId', heading: 'RESOURCE' },
+    { name: 'version', heading: 'VERSION' },
+    { name: 'status', heading: 'STATUS' },
+    { name: 'plan', heading: 'PLAN' },
+    { name: 'member', heading: 'MEMBER' },
+    { name: 'organizationId' },
+    { name: 'deliveryId' },
+    { name: 'correlationId' },
+  ],
+};
 
-export async function list(options: TargetOptions & EventFilter): Promise<void> {
+export async function list(options: TargetOptions & EventFilter & ListOptions): Promise<void> {
   const connection = await connect(options);
-  const found = await collect(connection, 'Reading events', findEvents(connection, options), summaryOf);
-  outputList(options, found, () => {
-    if (found.length === 0) return ['No events match.'];
-    const rows = found.map((each) => [
-      each.receivedAt,
-      each.eventId,
-      each.state,
-      each.eventType,
-      each.resourceId,
-      each.version,
-    ]);
-    return columns([['RECEIVED', 'EVENT', 'STATE', 'TYPE', 'RESOURCE', 'VERSION'], ...rows]);
-  });
+  const isForReading = process.stdout.isTTY && !options.json && options.format !== 'csv';
+  if (!isForReading || options.limit !== undefined || options.deliveryId !== undefined) {
+    return printList(options, listEvents(connection, options, options.limit), LISTING);
+  }
+  const { events, next } = await pageOfEvents(connection, options, SHOWN_AT_A_TERMINAL);
+  await printList(options, events.toReversed(), LISTING);
+  if (next) warn(`These are the newest ${events.length}. For more, add --limit N or --until TIME, or pipe the list.`);
 }
 
 export async function show(eventId: string, options: TargetOptions): Promise<void> {
   const connection = await connect(options);
-  const [stored, kept] = await Promise.all([connection.inbox.get(eventId), connection.quarantine.find(eventId)]);
-  const [first, ...others] = [
-    ...(stored ? [detailsOf(stored, await reasonFor(connection, stored))] : []),
-    ...kept.map((row) => detailsOf(row, row.reason)),
-  ];
+  const [first, ...others] = await eventDetails(connection, eventId);
   if (!first)
     throw new UserError(`There is no event ${eventId}. Look for it with: gvhook events list ${connection.target}`);
   output(options, { ...first, alsoQuarantined: others.length > 0 ? others : undefined }, () => [
@@ -51,29 +50,18 @@ export async function show(eventId: string, options: TargetOptions): Promise<voi
   ]);
 }
 
-interface EventDetails extends EventSummary {
-  readonly history: readonly { readonly at?: string; readonly what: string; readonly by?: string }[];
-  readonly event: unknown;
-}
-
-function detailsOf(row: EventRow, reason: string | undefined): EventDetails {
-  const { retry, dueAt } = row as Partial<PendingRow>;
-  return {
-    ...summaryOf(row),
-    reason,
-    tries: retry?.tries,
-    nextLookAt: row.state === 'failed' ? undefined : isoTime(dueAt),
-    actedBy: row.actedBy,
-    history: row.history.map((entry) => ({ ...entry, at: isoTime(entry.at) })),
-    event: row.event === undefined ? null : parseExact(row.event),
-  };
-}
-
-function describe({ history, event, ...fields }: EventDetails): string[] {
+function describe({ history, event, changed, ...fields }: EventDetails): string[] {
   return [
     ...columns(Object.entries(fields).filter(([, value]) => value !== undefined)),
     '',
     ...columns(history.map(({ at, what, by }) => [at, what, by ? `by ${by}` : ''])),
+    ...(changed?.fields.length
+      ? [
+          '',
+          `Changed since version ${changed.sinceVersion}:`,
+          ...changed.fields.map((each) => `  ${describeChange(each)}`),
+        ]
+      : []),
     ...(event === null ? [] : ['', ...jsonLines(event)]),
   ];
 }

@@ -7,6 +7,7 @@ import { type JsonObject, parseExact, stringifyExact } from '../../../core/proto
 import { EXAMPLE_EVENT, subscriptionEvent, uniqueId } from '../../../core/protocol/example';
 import { isHeaderValue } from '../../../core/protocol/headers';
 import type { Scope } from '../../../core/protocol/scope';
+import { shownEvent } from '../../printed';
 import { readRecords } from '../../records';
 
 export interface ComposeOptions {
@@ -42,7 +43,9 @@ export function exampleFor(scope: Scope | undefined): JsonObject {
 
 export function compose(file: string | undefined, options: ComposeOptions, scope: Scope | undefined): JsonObject[] {
   const callback = options.callback ? { event_id: uniqueId('evt_'), event_type: AGENT_ACTION } : undefined;
-  const bases = file ? readRecords(file).map(({ text }) => parseExact(text)) : [callback ?? exampleFor(scope)];
+  const bases = file
+    ? readRecords(file, { unwrap: shownEvent }).map(({ text }) => parseExact(text))
+    : [callback ?? exampleFor(scope)];
   const { sequence, skip = [], duplicates = 0 } = options;
   // A sequence on the example starts a subscription of its own, so that it does the same every time.
   const subscription = options.subscription ?? (sequence && !file ? uniqueId('sub_') : undefined);

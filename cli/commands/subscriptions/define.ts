@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { group, lazily, operation } from '../../command';
-import { withConfirmation } from '../../options';
+import { withConfirmation, withListing } from '../../options';
 
 export function defineSubscriptions(program: Command): void {
   const subscriptions = group(
@@ -10,7 +10,11 @@ export function defineSubscriptions(program: Command): void {
     'gvhook subscriptions list --local',
   );
   const load = () => import('./subscriptions');
-  operation(subscriptions, 'list', 'List subscriptions and their versions').action(lazily(load, 'list'));
+  withListing(operation(subscriptions, 'list', 'List subscriptions and their versions'), 'only the first so many')
+    .option('--organization <id>', "a customer's subscriptions")
+    .option('--status <status>', 'with this stored status, such as active')
+    .option('--waiting', 'with an event that is held, or is failing in the way')
+    .action(lazily(load, 'list'));
   operation(subscriptions, 'show <id>', 'Show a subscription and its gaps', 'sub_demo_cancel').action(
     lazily(load, 'show'),
   );

@@ -6,8 +6,9 @@ import { contentDigest, isObject } from '../../../core/protocol/exact-json';
 import { Refusal } from '../../../core/protocol/refusal';
 import { checkDataScope, type Scope } from '../../../core/protocol/scope';
 import { connect, operatorName, requireThisRelease, type TargetOptions } from '../../connection/connect';
+import { listedSubscription } from '../../printed';
 import { type FileRecord, readRecords } from '../../records';
-import { agree, type ConfirmOptions, count, firstFew, output } from '../../terminal/terminal';
+import { agree, type ConfirmOptions, count, firstFew, output, warn } from '../../terminal/terminal';
 
 const isSummary = (value: unknown): boolean => isObject(value) && 'id' in value;
 
@@ -62,7 +63,7 @@ function describe(change: ImportChange, target: string): string[] {
 function readSummaries(path: string, scope: Scope): Json<Subscription>[] {
   const seen = new Map<string, FileRecord>();
   const newest = new Map<string, Json<Subscription>>();
-  readRecords(path, (record) => {
+  const check = (record: FileRecord): void => {
     const { value, text } = record;
     const [wrapper] = Object.entries(value).find(([, member]) => [member].flat().some(isSummary)) ?? [];
     if (wrapper && !isSummary(value)) {
@@ -78,6 +79,9 @@ function readSummaries(path: string, scope: Scope): Json<Subscription>[] {
     seen.set(key, record);
     if ((newest.get(value.id)?.value.resource_version ?? -1) < value.resource_version)
       newest.set(value.id, { text, value });
-  });
+  };
+  const stateless: string[] = [];
+  readRecords(path, { check, unwrap: (text) => listedSubscription(text, (id) => stateless.push(id)) });
+  warn(...firstFew(stateless, (ids) => ids.map((id) => `Passing over ${id}: it was erased, or has no state yet.`)));
   return [...newest.values()];
 }

@@ -1,57 +1,38 @@
 import { UserError } from '../../../core/errors';
-import { collect, mapWithProgress } from '../../../core/operations/operator';
-import { parseExact } from '../../../core/protocol/exact-json';
+import { mapWithProgress } from '../../../core/operations/operator';
+import { textOf } from '../../../core/queries/event-summary';
+import {
+  findSubscriptions,
+  type ListedSubscription,
+  type SubscriptionFilter,
+  viewOf,
+} from '../../../core/queries/find-subscriptions';
 import { subscriptionStream } from '../../../core/store/inbox-row';
-import { type Head, isHead, type Waiting } from '../../../core/store/subscriptions';
+import type { Head, Waiting } from '../../../core/store/subscriptions';
 import { versionsBetween } from '../../../core/stream/version-rules';
 import { connect, type TargetOptions } from '../../connection/connect';
-import { columns, isoTime, jsonLines, output, outputList } from '../../terminal/terminal';
+import { type Listing, type ListOptions, printList } from '../../terminal/list';
+import { columns, jsonLines, output } from '../../terminal/terminal';
 
-const PREFIX = subscriptionStream('');
+const field =
+  (name: string) =>
+  ({ subscription }: ListedSubscription): string | undefined =>
+    textOf(subscription?.[name]);
 
-interface SubscriptionView {
-  readonly subscriptionId: string;
-  /** Null until a first version has been applied. */
-  readonly version: number | null;
-  /** Null also after `erase`. */
-  readonly subscription: Record<string, unknown> | null;
-  /** The last `import --replace`, and the version that it replaced. */
-  readonly replaced?: { readonly at?: string; readonly by: string; readonly version?: number };
-}
+const COLUMNS: Listing<ListedSubscription>['columns'] = [
+  { name: 'subscriptionId', heading: 'SUBSCRIPTION' },
+  { name: 'version', heading: 'VERSION' },
+  { name: 'status', heading: 'STATUS', value: field('status') },
+  { name: 'organizationId', heading: 'ORGANIZATION', value: field('organization_id') },
+  { name: 'waiting', heading: 'WAITING' },
+  { name: 'plan', heading: 'PLAN', value: field('plan_code') },
+  { name: 'currentPeriodEnd', value: field('current_period_end') },
+];
 
-function viewOf(stream: string, head: Head | undefined): SubscriptionView {
-  const subscription = head?.summary === undefined ? null : parseExact(head.summary);
-  const replaced = head?.replaced && { ...head.replaced, at: isoTime(head.replaced.at) };
-  return { subscriptionId: stream.slice(PREFIX.length), version: head?.version ?? null, subscription, replaced };
-}
-
-export async function list(options: TargetOptions): Promise<void> {
-  const connection = await connect(options);
-  const rows = await collect(
-    connection,
-    'Reading the subscriptions',
-    connection.subscriptions.scan(),
-    (row) => row.stream.startsWith(PREFIX) && row,
-  );
-  const streams = new Map<string, { head?: Head; waiting: number }>();
-  for (const row of rows) {
-    const { head, waiting } = streams.get(row.stream) ?? { waiting: 0 };
-    streams.set(row.stream, isHead(row) ? { head: row, waiting } : { head, waiting: waiting + 1 });
-  }
-  const found = [...streams]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([stream, { head, waiting }]) => ({ ...viewOf(stream, head), waiting }));
-  outputList(options, found, () => {
-    if (found.length === 0) return ['No subscriptions yet.'];
-    const lines = found.map(({ subscriptionId, version, subscription: summary, waiting }) => [
-      subscriptionId,
-      version,
-      summary?.status,
-      summary?.organization_id,
-      waiting,
-    ]);
-    return columns([['SUBSCRIPTION', 'VERSION', 'STATUS', 'ORGANIZATION', 'WAITING'], ...lines]);
-  });
+export async function list(options: TargetOptions & SubscriptionFilter & ListOptions): Promise<void> {
+  const isFiltered = options.waiting || (options.organization ?? options.status) !== undefined;
+  const empty = isFiltered ? 'No subscriptions match.' : 'No subscriptions yet.';
+  await printList(options, findSubscriptions(await connect(options), options), { columns: COLUMNS, empty });
 }
 
 export async function show(subscriptionId: string, options: TargetOptions): Promise<void> {
@@ -67,7 +48,7 @@ export async function show(subscriptionId: string, options: TargetOptions): Prom
   const waiting = await mapWithProgress(connection, 'Reading its events', items, async ({ eventId, version }) => {
     return { eventId, version, state: (await inbox.get(eventId))?.state };
   });
-  const view = viewOf(stream, head);
+  const view = viewOf(subscriptionId, head);
   const gaps = missingVersions(head, items);
   output(options, { ...view, gaps, waiting }, () => [
     `${subscriptionId} is at ${view.version === null ? 'no version yet' : `version ${view.version}`}.`,
