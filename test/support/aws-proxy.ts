@@ -31,6 +31,7 @@ export class AwsProxy {
   /** Gives 'down', 'slow', 'lost reply', a `{ status, body }` to answer with, or nothing to let the call through. */
   fault = (_call) => undefined;
   onCall = (call) => this.calls.push(call);
+  onReply = (_call, _body) => undefined;
   private server = createServer((incoming, outgoing) => this.relay(incoming, outgoing).catch(() => outgoing.destroy()));
 
   async start() {
@@ -69,6 +70,7 @@ export class AwsProxy {
     const options = { method: incoming.method, headers: incoming.headers, agent };
     const [reply] = await once(request((this.target ?? this.locate()) + incoming.url, options).end(body), 'response');
     const answer = await buffer(reply);
+    this.onReply(call, answer);
     if (fault === 'lost reply') outgoing.destroy();
     else outgoing.writeHead(reply.statusCode, reply.headers).end(answer);
   }
