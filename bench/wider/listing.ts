@@ -28,7 +28,14 @@ const QUESTIONS = [
 function rowsOf(number, shapes) {
   const [id, organizationId] = [`sub${number}`, `org${number}`];
   const stream = subscriptionStream(id);
-  const body = (version) => event({ id, version, event_id: `evt_${number}_${version}`, tenant_id: organizationId });
+  const body = (version) =>
+    event({
+      id,
+      version,
+      event_id: `evt_${number}_${version}`,
+      tenant_id: organizationId,
+      data: { organization_id: organizationId },
+    });
   const inbox = range(1, VERSIONS).map((version) =>
     indexedByTime({
       ...shapes.row,

@@ -83,7 +83,9 @@ async function listsFor(reader: Reader, filter: EventFilter, order: Order): Prom
     descending: order.newestFirst,
   } as const;
   // Events spread evenly over the shards, so an eighth of the answer from each is nearly always enough.
-  const firstPage = order.limit && Math.ceil(order.limit / 8) + 3;
+  // A search from the newest back may end at any moment, so it starts small too.
+  const expected = order.limit ?? (order.newestFirst ? BATCH : undefined);
+  const firstPage = expected && Math.ceil(expected / 8) + 3;
   const byTime: AsyncIterable<Key>[] = QUARANTINE_STATES.filter((state) => mayMatch(filter, [state])).map((state) =>
     reader.quarantine.arrivals(state, range, firstPage),
   );

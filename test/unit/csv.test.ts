@@ -23,6 +23,6 @@ test('no value can start another cell or row', () => {
 
 test('what a spreadsheet would not change is left as it is', () => {
   expect(csvText([['sub_1', 'été', 2, '2026-10-06T09:00:00.000Z', undefined]])).toBe(
-    '"sub_1","été","2","2026-10-06T09:00:00.000Z",""\r\n',
+    '"sub_1","été","2","2026-10-06T09:00:00.000Z",\r\n',
   );
 });

@@ -55,7 +55,7 @@ describe.each([
       of('c', 2),
       of('c', 4),
       of('b', 2, { data: { status: 'cancelled' } }),
-      of('a', 2, { tenant_id: 'other' }),
+      of('a', 2, { tenant_id: 'other', data: { organization_id: 'other' } }),
     );
     const ids = (filter) => all(findSubscriptions(stack.operator, filter), 'subscriptionId');
     expect(await ids({})).toEqual(['a', 'b', 'c']);

@@ -4,7 +4,14 @@ import { GVHOOK, run, saved } from '../../support/processes';
 
 const BIG = '12345678901234567890.10';
 const of = (id, version, fields = {}) =>
-  event({ id, version, event_id: `${id}${version}`, tenant_id: `org_${id}`, ...fields });
+  event({
+    id,
+    version,
+    event_id: `${id}${version}`,
+    tenant_id: `org_${id}`,
+    ...fields,
+    data: { organization_id: `org_${id}`, ...fields.data },
+  });
 let dev;
 
 /** Two commands joined by a real pipe, whose reader is waiting before anything is written. */
