@@ -31,7 +31,7 @@ export function answerFor(facts: CustomerFacts, now: number): Answer {
     return { headline: `No subscription of ${id} is known here.`, findings: [...findings, { text }] };
   }
   const standing = `${id} has ${isActive ? 'an' : 'no'} active subscription`;
-  if (doubts.length > 0) return { headline: `${standing} here, but that may not be the whole story.`, findings };
+  if (doubts.length > 0) return { headline: `${standing} on record, but the record may be out of date.`, findings };
   const headline = `${standing}, and nothing is waiting.`;
   if (!isActive) return { headline, findings: [...findings, ...subscriptions.map(whyNotActive)] };
   const text =
