@@ -2,9 +2,10 @@
 import { Duration } from 'aws-cdk-lib';
 import { EventBus } from 'aws-cdk-lib/aws-events';
 import { Topic } from 'aws-cdk-lib/aws-sns';
+import { carryOutResume } from '../../../core/operations/pause';
 import { alarmsOf } from '../../support/cloudwatch';
 import { Dev } from '../../support/dev';
-import { v } from '../../support/memory-stack';
+import { DAY, v } from '../../support/memory-stack';
 import { receiverStack, skipTemplateValidation } from '../../support/stacks';
 import { Drill } from './drill';
 import { RECEIVER_DRILLS } from './receiver-drills';
@@ -47,6 +48,25 @@ test('a first deploy, a short outage and one failed invocation page nobody', asy
   await drill.stays('quiet', 30);
   expect(drill.stack.changed()).toEqual([2]);
   expect(drill.cloudwatch.sent.filter(({ state }) => state === 'ALARM')).toEqual([]);
+});
+
+test('the alarms about waiting are quiet during a pause, and do not go off just after it', async () => {
+  const drill = new Drill(template, 'Backlog');
+  const { stack } = drill;
+  const of = (id, version) => v(version, { id, event_id: `${id}${version}` });
+  stack.inHandler = ({ value }) => value.id === 'failing' && Promise.reject(new Error('connection refused'));
+  await stack.deliver(of('failing', 2), of('gap', 2), of('gap', 4));
+  await stack.pauseHandlers(DAY);
+  let version = 2;
+  drill.eachMinute = () => stack.store(v(version++));
+  await drill.stays('quiet', 90);
+  await carryOutResume(stack.operator);
+  await drill.stays('quiet', 4);
+  expect(drill.cloudwatch.sent.filter(({ state }) => state === 'ALARM')).toEqual([]);
+  expect([drill.deadLetters, stack.head().version]).toEqual([[], version - 1]);
+
+  await drill.stays('quiet', 10);
+  expect(drill.cloudwatch.states).toMatchObject({ Failing: 'ALARM', OverdueGap: 'ALARM' });
 });
 
 test.each(cases(STREAM_DRILLS))('%s goes off and clears when %s', (alarm, _what, run) => runDrill(alarm, run));
