@@ -62,7 +62,8 @@ async function latestState(
 
 function contextOf(head: HeadFields, row: Row, { stale, advances, callsOnChange }: Run): EventContext {
   return {
-    eventId: row.eventId,
+    // A subscription's resyncs share a row. Under one id, a handler that skips known ids would skip all but the first.
+    eventId: isRequest(row) ? `${row.eventId}.${row.replays}` : row.eventId,
     eventType: row.eventType,
     attempt: (row.retry?.tries ?? 0) + 1,
     replay: Boolean(row.replays),

@@ -39,7 +39,7 @@ export class UserCode {
 
   private async handle(actor: Actor, handler: string, data, context) {
     const { ledger, erasure, requests } = this.world;
-    const { eventId } = context;
+    const eventId = context.eventType === 'gvhook.resync' ? context.eventId.split('.')[0] : context.eventId;
     this.world.trace?.(actor, handler, { eventId, version: data.resource_version });
     erasure.handedOver(data.marker);
     const trouble = this.troubleOf(eventId);
@@ -47,7 +47,7 @@ export class UserCode {
     ledger.handlerStarted(handler, eventId, data, misdeed);
     await this.work(actor, ledger.rows.get(eventId).stream, misdeed);
     ledger.handlerReturned(handler, eventId);
-    requests.handlerReturned(handler, data, context);
+    requests.handlerReturned(handler, data, { ...context, eventId });
   }
 
   private troubleOf(eventId: string) {

@@ -112,3 +112,11 @@ test("a resync clears doctor's warning of a state that onChange has not seen", a
   await stack.resync({ ids: ['sub'] });
   expect([(await stack.doctor('unseen')).fix, stack.reacted()]).toEqual([undefined, []]);
 });
+
+test('each resync has its own id, so a handler that skips known ids still runs', async () => {
+  const stack = new MemoryStack();
+  await stack.import([v(2)]);
+  await stack.resync();
+  await stack.resync();
+  expect(new Set(stack.calls.map(({ context }) => context.eventId)).size).toBe(2);
+});
