@@ -4,11 +4,12 @@ import type { ICertificate } from 'aws-cdk-lib/aws-certificatemanager';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import type { ArnPrincipal, IRole, IUser } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
-import type { FunctionOptions } from 'aws-cdk-lib/aws-lambda';
+import type { Architecture, FunctionOptions } from 'aws-cdk-lib/aws-lambda';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IHostedZone } from 'aws-cdk-lib/aws-route53';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { CfnWebACL } from 'aws-cdk-lib/aws-wafv2';
+import type { BundlingProps } from '../core/bundling/recipe';
 
 export interface WebhookReceiverProps {
   /** The GoodVision application whose events this receiver takes. */
@@ -171,15 +172,16 @@ export interface WebhookReceiverProps {
 }
 
 export interface UserFunctionProps
-  extends Pick<
-    FunctionOptions,
-    'vpc' | 'vpcSubnets' | 'securityGroups' | 'environment' | 'timeout' | 'memorySize' | 'layers'
-  > {
+  extends BundlingProps,
+    Pick<
+      FunctionOptions,
+      'vpc' | 'vpcSubnets' | 'securityGroups' | 'environment' | 'timeout' | 'memorySize' | 'layers'
+    > {
   /**
-   * Packages to leave out of the bundle because a layer or the runtime has them.
-   * @default - everything is bundled
+   * What native addons and layers must be built for.
+   * @default Architecture.ARM_64
    */
-  readonly externalModules?: readonly string[];
+  readonly architecture?: Architecture;
 }
 
 export interface ThrottleProps {

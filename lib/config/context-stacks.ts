@@ -2,6 +2,7 @@ import { type App, Duration, Stack } from 'aws-cdk-lib';
 import { Certificate } from 'aws-cdk-lib/aws-certificatemanager';
 import { EventBus } from 'aws-cdk-lib/aws-events';
 import { Key } from 'aws-cdk-lib/aws-kms';
+import { Architecture } from 'aws-cdk-lib/aws-lambda';
 import { HostedZone } from 'aws-cdk-lib/aws-route53';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { isObject, type JsonObject } from '../../core/protocol/exact-json';
@@ -37,7 +38,13 @@ function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
     typeof value === 'number' && value >= 0 ? Duration.seconds(value) : value;
   const fromArn = (value: unknown, find: (arn: string) => unknown): unknown =>
     typeof value === 'string' && value.startsWith('arn:') ? find(value) : value;
-  const { processorProps, domain, logRetention } = entry;
+  const architecture = (name: unknown): unknown =>
+    [Architecture.ARM_64, Architecture.X86_64].find((known) => known.name === name) ?? name;
+  const functionProps = (given: unknown): unknown =>
+    isObject(given)
+      ? { ...given, timeout: seconds(given.timeout), architecture: architecture(given.architecture) }
+      : given;
+  const { domain, logRetention } = entry;
 
   return {
     ...entry,
@@ -49,9 +56,8 @@ function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
     rotationWindow: seconds(entry.rotationWindow),
     // Logs are kept for whole days, so a smaller number can only mean days.
     logRetention: Number(logRetention) >= DAY ? seconds(logRetention) : logRetention,
-    processorProps: isObject(processorProps)
-      ? { ...processorProps, timeout: seconds(processorProps.timeout) }
-      : processorProps,
+    processorProps: functionProps(entry.processorProps),
+    callbackProps: functionProps(entry.callbackProps),
     alarmTopic: fromArn(entry.alarmTopic, (arn) => Topic.fromTopicArn(stack, 'AlarmTopic', arn)),
     encryptionKey: fromArn(entry.encryptionKey, (arn) => Key.fromKeyArn(stack, 'Key', arn)),
     eventBus: fromArn(entry.eventBus, (arn) => EventBus.fromEventBusArn(stack, 'EventBus', arn)),

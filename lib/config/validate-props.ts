@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { type Duration, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { isId } from '../../core/protocol/built-in-schema';
+import { isObject } from '../../core/protocol/exact-json';
 import type { DomainProps, UserFunctionProps, WebhookReceiverProps } from '../props';
 import { retentionDays } from './settings';
 
@@ -31,11 +32,11 @@ const duration =
   };
 
 const onDisk =
-  (kind: 'file' | 'folder'): Rule<string> =>
+  (kind: 'file' | 'folder' | 'file or folder'): Rule<string> =>
   (path) => {
     if (typeof path !== 'string') return `must be the path of a ${kind}`;
     const found = statSync(path, { throwIfNoEntry: false });
-    if (kind === 'file' ? found?.isFile() : found?.isDirectory()) return undefined;
+    if (found && kind.includes(found.isDirectory() ? 'folder' : 'file')) return undefined;
     return `names no ${kind}: looked for ${resolve(path)}. Give a path from the folder where cdk runs, or a full one`;
   };
 
@@ -44,6 +45,19 @@ const having =
   (value) =>
     !(attribute in Object(value)) && `must be ${kind}`;
 
+const listOf =
+  (what: string): Rule<readonly string[]> =>
+  (names) =>
+    !(Array.isArray(names) && names.every(isName)) && `must be a list of ${what}`;
+
+const textsByName =
+  (example: string): Rule<object> =>
+  (value) =>
+    !(isObject(value) && Object.values(value).every((member) => typeof member === 'string')) &&
+    `must be like ${example}`;
+
+const flag: Rule<boolean> = (value) => typeof value !== 'boolean' && 'must be true or false';
+const text: Rule<string> = (value) => typeof value !== 'string' && 'must be text';
 const ownApiOnly: Rule<unknown> = (_, { api }) => api && 'cannot be used with api: set it on the API that you share';
 const anything: Rule<unknown> = () => undefined;
 
@@ -52,11 +66,32 @@ const FUNCTION_RULES: Rules<UserFunctionProps> = {
   memorySize: wholeNumber(128, 10_240),
   environment: (variables) =>
     Object.keys(variables).some((name) => name.startsWith('GVHOOK_')) && 'may not use names that start with GVHOOK_',
-  externalModules: (names) => !(Array.isArray(names) && names.every(isName)) && 'must be a list of package names',
   vpc: having('vpcId', 'an ec2.IVpc'),
   vpcSubnets: anything,
   securityGroups: anything,
   layers: anything,
+  architecture: ({ name }) =>
+    !['arm64', 'x86_64'].includes(name) && "must be a lambda.Architecture, or in cdk.json 'arm64' or 'x86_64'",
+  files: (paths, props) =>
+    listOf('paths')(paths, props) || paths.map((path) => onDisk('file or folder')(path, props)).find(Boolean),
+  nodeModules: (names, props) =>
+    listOf('package names')(names, props) ||
+    (!names.every((name) => /^(@\w[\w.-]*\/)?\w[\w.-]*$/.test(name)) && "must name whole packages, such as 'pg'"),
+  externalModules: listOf('package names'),
+  loader: textsByName("{ '.sql': 'text' }"),
+  define: textsByName(`{ 'process.env.STAGE': '"live"' }`),
+  inject: (paths, props) =>
+    listOf('paths')(paths, props) || paths.map((path) => onDisk('file')(path, props)).find(Boolean),
+  tsconfig: onDisk('file'),
+  format: (format) => !['esm', 'cjs'].includes(format) && "must be 'esm' or 'cjs'",
+  target: text,
+  mainFields: listOf('fields of package.json'),
+  conditions: listOf('names'),
+  minify: flag,
+  keepNames: flag,
+  sourceMap: flag,
+  banner: text,
+  footer: text,
 };
 
 const DOMAIN_RULES: Rules<DomainProps> = {
@@ -82,7 +117,7 @@ const RULES: Rules<WebhookReceiverProps> = {
   },
   handlers: onDisk('file'),
   processorProps: (value, props) => mistakesIn(value, FUNCTION_RULES, props),
-  encrypted: (flag) => typeof flag !== 'boolean' && 'must be true or false',
+  encrypted: flag,
   schemas: onDisk('folder'),
   callbacks: (path, props) =>
     onDisk('file')(path, props) || (!props.schemas && 'needs schemas, with the issued request and response schemas'),

@@ -1,27 +1,45 @@
 import { appendFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { Stage } from 'aws-cdk-lib';
-import { Code } from 'aws-cdk-lib/aws-lambda';
+import { Annotations, Stack, Stage } from 'aws-cdk-lib';
+import { AssetCode, Code, type CodeConfig } from 'aws-cdk-lib/aws-lambda';
+import type { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import type { Construct } from 'constructs';
-import type { BuildFailure, BuildOptions, Metafile } from 'esbuild';
+import { describeBuildFailure, esbuildOptions, writeBundle } from '../../core/bundling/bundle-entry';
+import { type Recipe, saveRecipe } from '../../core/bundling/recipe';
+import { UserError } from '../../core/errors';
 import { AGENT_ACTION } from '../../core/protocol/events';
 import { readSchemaFiles, SchemaError } from '../../core/schemas/schema-files';
 import { type FunctionName, LISTS_FILE, SOURCES_FILE } from '../../core/settings';
 import { bundledLists } from '../config/settings';
-import type { UserFunctionProps, WebhookReceiverProps } from '../props';
+import type { WebhookReceiverProps } from '../props';
+import { recipeFor } from './user-code';
 
 // Found through the package's own name, which gives the same folder from the source and from the build.
 const DIST = join(dirname(require.resolve('goodvision-webhooks/package.json')), 'dist');
 
-/** Lets CommonJS packages, the SDK among them, run inside an ES module. */
-const COMMONJS_GLOBALS = `{
-  const filename = process.getBuiltinModule('node:url').fileURLToPath(import.meta.url);
-  globalThis.require = process.getBuiltinModule('node:module').createRequire(filename);
-  globalThis.__filename = filename;
-  globalThis.__dirname = process.getBuiltinModule('node:path').dirname(filename);
-}`;
+/** Not the ready-made code, which would commit events without the user's handlers if it were deployed. */
+const NOT_BUNDLED = `throw new Error('This stack was synthesized without bundling. Run cdk deploy for it.');\n`;
+
+const esbuild = (): typeof import('esbuild') => require('esbuild');
 
 export type Bundles = Readonly<Record<Exclude<FunctionName, 'callbacks'>, Code> & { callbacks?: Code }>;
+
+/** Leaves its recipe in the cloud assembly, so that `gvhook dev` can bundle it again without a synth. */
+class UserCode extends AssetCode {
+  constructor(
+    folder: string,
+    private readonly recipe: Recipe,
+  ) {
+    super(folder);
+  }
+
+  override bind(scope: Construct): CodeConfig {
+    const config = super.bind(scope);
+    const { assetPath } = scope.node.findChild('Code') as Asset;
+    saveRecipe(resolve(Stage.of(scope)?.outdir as string, assetPath), this.recipe);
+    return config;
+  }
+}
 
 /** Builds each function's code, and adds what is wrong with the user's files to `mistakes`. */
 export function createBundles(scope: Construct, props: WebhookReceiverProps, mistakes: string[]): Bundles {
@@ -32,40 +50,71 @@ export function createBundles(scope: Construct, props: WebhookReceiverProps, mis
     mkdirSync(folder, { recursive: true });
     return folder;
   };
-  const build = (
-    prop: 'schemas' | 'handlers' | 'callbacks',
-    make: (path: string, folder: string) => string[],
-  ): string | undefined => {
-    const path = props[prop];
-    if (!path || mistakes.some((mistake) => mistake.startsWith(`${prop} `))) return undefined;
-    const folder = emptyFolder(prop);
-    try {
-      const sources = make(resolve(path), folder);
-      appendFileSync(join(outdir, SOURCES_FILE), sources.map((source) => `${resolve(source)}\n`).join(''));
-    } catch (error) {
-      mistakes.push(`${prop}: ${describe(error)}`);
-    }
-    return folder;
+  const watch = (sources: string[]): void =>
+    appendFileSync(join(outdir, SOURCES_FILE), sources.map((source) => `${resolve(source)}\n`).join(''));
+  const isWrong = (prop: string): boolean => mistakes.some((mistake) => new RegExp(`^${prop}[ .]`).test(mistake));
+  const lists = (name: FunctionName): Record<string, string> => {
+    const found = name === 'receiver' || name === 'processor' ? bundledLists(props)[name] : undefined;
+    return found ? { [LISTS_FILE]: JSON.stringify(found) } : {};
   };
-  const prebuilt = (name: FunctionName): string => join(DIST, 'functions', name);
-  const withLists = (name: 'receiver' | 'processor', built: string | undefined): Code => {
-    const lists = bundledLists(props)[name];
-    if (!lists) return Code.fromAsset(built ?? prebuilt(name));
-    const folder = built ?? emptyFolder(name);
-    if (!built) cpSync(prebuilt(name), folder, { recursive: true });
-    writeFileSync(join(folder, LISTS_FILE), JSON.stringify(lists));
+  const withLists = (name: FunctionName, folder: string): Code => {
+    for (const [file, text] of Object.entries(lists(name))) writeFileSync(join(folder, file), text);
     return Code.fromAsset(folder);
   };
-
-  const receiver = build('schemas', (path, folder) => buildReceiver(path, folder, props));
-  const processor = build('handlers', (path, folder) => buildEntry(path, folder, props.processorProps));
-  const callbacks = build('callbacks', (path, folder) => buildEntry(path, folder, props.callbackProps));
-  return {
-    receiver: withLists('receiver', receiver),
-    processor: withLists('processor', processor),
-    sweeper: Code.fromAsset(prebuilt('sweeper')),
-    callbacks: callbacks ? Code.fromAsset(callbacks) : undefined,
+  const prebuilt = (name: FunctionName): Code => {
+    const built = join(DIST, 'functions', name);
+    if (!(LISTS_FILE in lists(name))) return Code.fromAsset(built);
+    const folder = emptyFolder(name);
+    cpSync(built, folder, { recursive: true });
+    return withLists(name, folder);
   };
+  const build = (
+    prop: 'schemas' | 'handlers' | 'callbacks',
+    make: (path: string, folder: string) => Code | undefined,
+  ): Code | undefined => {
+    const path = props[prop];
+    if (!path || isWrong(prop)) return undefined;
+    const folder = emptyFolder(prop);
+    if (!Stack.of(scope).bundlingRequired) {
+      writeFileSync(join(folder, 'index.cjs'), NOT_BUNDLED);
+      return Code.fromAsset(folder);
+    }
+    try {
+      return make(resolve(path), folder);
+    } catch (error) {
+      if (!(error instanceof SchemaError || error instanceof UserError)) throw error;
+      mistakes.push(`${prop}: ${error.message}`);
+      return undefined;
+    }
+  };
+  const userCode = (name: FunctionName, prop: Recipe['prop']) => (entry: string, folder: string) => {
+    // With wrong options the entry is still built, so that its own mistakes are reported beside them.
+    const options = isWrong(prop) ? undefined : props[prop];
+    const recipe = recipeFor({ prop, entry, runtime: join(DIST, 'runtime.js'), texts: lists(name) }, options);
+    const { sources, warnings } = writeBundle(recipe, compile(recipe), folder);
+    watch(sources);
+    for (const warning of warnings) Annotations.of(scope).addWarningV2(`goodvision-webhooks:${prop}`, warning);
+    return new UserCode(folder, recipe);
+  };
+
+  const receiver = build('schemas', (path, folder) => {
+    watch(buildReceiver(path, folder, props));
+    return withLists('receiver', folder);
+  });
+  return {
+    receiver: receiver ?? prebuilt('receiver'),
+    processor: build('handlers', userCode('processor', 'processorProps')) ?? prebuilt('processor'),
+    sweeper: prebuilt('sweeper'),
+    callbacks: build('callbacks', userCode('callbacks', 'callbackProps')),
+  };
+}
+
+function compile(recipe: Recipe): Parameters<typeof writeBundle>[1] {
+  try {
+    return esbuild().buildSync(esbuildOptions(recipe));
+  } catch (error) {
+    throw new UserError(describeBuildFailure(recipe, error));
+  }
 }
 
 function buildReceiver(schemas: string, folder: string, { callbacks }: WebhookReceiverProps): string[] {
@@ -82,41 +131,15 @@ function buildReceiver(schemas: string, folder: string, { callbacks }: WebhookRe
     compileSchemas,
   }: typeof import('../../core/schemas/compile-schemas') = require('../../core/schemas/compile-schemas');
   cpSync(join(DIST, 'functions', 'receiver'), folder, { recursive: true });
-  bundle({
+  esbuild().buildSync({
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    logLevel: 'silent',
     stdin: { contents: compileSchemas(files), resolveDir: DIST },
     outfile: join(folder, 'schemas.cjs'),
     format: 'cjs',
     minify: true,
   });
   return [schemas, ...files.map(({ path }) => path)];
-}
-
-/** Not minified, so that the stack frames in the log have the user's own names. */
-function buildEntry(entry: string, folder: string, { externalModules = [] }: UserFunctionProps = {}): string[] {
-  const { inputs } = bundle({
-    stdin: { contents: `export { handler } from ${JSON.stringify(entry)};`, resolveDir: process.cwd() },
-    outfile: join(folder, 'index.mjs'),
-    format: 'esm',
-    banner: { js: COMMONJS_GLOBALS },
-    // The runtime must be of the same release as the construct.
-    alias: { 'goodvision-webhooks/runtime': join(DIST, 'runtime.js') },
-    external: [...externalModules],
-  });
-  const isUsers = (path: string): boolean => path !== '<stdin>' && !path.includes('node_modules');
-  return Object.keys(inputs).filter((path) => isUsers(path) && !resolve(path).startsWith(DIST));
-}
-
-function bundle(options: BuildOptions): Metafile {
-  const { buildSync }: typeof import('esbuild') = require('esbuild');
-  const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'silent', metafile: true } as const;
-  return buildSync({ ...options, ...common, absWorkingDir: process.cwd() }).metafile;
-}
-
-function describe(error: unknown): string {
-  if (error instanceof SchemaError) return error.message;
-  const { errors } = error as Partial<BuildFailure>;
-  if (!errors) throw error;
-  const place = ({ location }: BuildFailure['errors'][number]): string =>
-    location && location.file !== '<stdin>' ? `${location.file}:${location.line}: ` : '';
-  return errors.map((failure) => place(failure) + failure.text).join('; ');
 }

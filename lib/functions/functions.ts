@@ -11,6 +11,7 @@ import type { Resources } from '../storage/resources';
 import { explainToNag, idInStack, marked } from '../template/parts';
 import type { Bundles } from './bundles';
 import { checkEnvironmentSize } from './environment-size';
+import { splitProps } from './user-code';
 
 export const DEFAULT_PROCESSOR_TIMEOUT: Duration = Duration.seconds(30);
 
@@ -117,8 +118,9 @@ function createFunction(
   props: WebhookReceiverProps,
   name: FunctionName,
   code: Code,
-  { externalModules, ...options }: UserFunctionProps,
+  own: UserFunctionProps,
 ): LambdaFunction {
+  const options = splitProps(own).lambda;
   const id = name.charAt(0).toUpperCase() + name.slice(1);
   const logGroup = createLogGroup(scope, `${id}Logs`, props);
   const role = new Role(scope, `${id}Role`, { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
@@ -132,7 +134,7 @@ function createFunction(
     ...options,
     description: `GoodVision webhooks: ${name}`,
     runtime: Runtime.NODEJS_24_X,
-    architecture: Architecture.ARM_64,
+    architecture: options.architecture ?? Architecture.ARM_64,
     handler: 'index.handler',
     code,
     role,
