@@ -93,6 +93,7 @@ export interface Deployment {
   readonly receiverFunction: string;
   /** Absent from a stack of release 0.1.0, whose functions must not be sent a probe. */
   readonly processorFunction?: string;
+  readonly processorTimeout?: number;
 }
 
 export function env(name: EnvName): string {

@@ -91,6 +91,7 @@ export class WebhookReceiver extends Construct {
       id: idInStack(this),
       url: this.url,
       settings: receiverSettings(props),
+      processorTimeout: (props.processorProps?.timeout ?? DEFAULT_PROCESSOR_TIMEOUT).toMilliseconds(),
       processing: { ...processorSettings(props), productCodes: undefined },
       tables: Object.fromEntries(tables),
       secrets: resources.secrets,

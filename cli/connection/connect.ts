@@ -68,6 +68,7 @@ export async function connect(options: TargetOptions): Promise<Connection> {
     ...openStores((name, layout) => new DynamoTable(dynamodb, tables[name], layout)),
     ...SYSTEM_CLOCK,
     settings: deployment.processing ?? PROCESSOR_DEFAULTS,
+    processorTimeout: deployment.processorTimeout,
     progress: withProgress,
     changeWindow: new ChangeWindow(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),
     proofs: new Proofs(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),

@@ -21,6 +21,7 @@ export type Progress = <T>(
 export interface Operator extends StreamAccess, Stores {
   readonly doorbell: Doorbell;
   readonly progress: Progress;
+  readonly processorTimeout?: number;
   /** Which handlers the processor has, where it can be asked. */
   listHandlers?(): Promise<HandlerList | undefined>;
 }

@@ -2,8 +2,8 @@
 import { inBatches } from '../queries/merge';
 import type { Pause } from '../store/control';
 import type { DueRow } from '../store/inbox';
-import { isHead } from '../store/subscriptions';
-import { isLive } from '../stream/lease';
+import { isHead, type StreamRow } from '../store/subscriptions';
+import { isLive, LEASE_MARGIN } from '../stream/lease';
 import { NO_PAUSES, PAUSE_TAKES } from '../stream/pause';
 import { RING_GRACE } from '../stream/transitions';
 import { collect, mapWithProgress, type Operator, whenFree } from './operator';
@@ -49,13 +49,9 @@ export async function carryOutPause(operator: Operator, alarmAfter: number, by: 
   });
   await sleep(PAUSE_TAKES + MARGIN);
 
-  // A scan is consistent. The index of due rows may not yet show the event that a handler is running for.
-  const streams = await collect(
-    operator,
-    'Looking for handlers',
-    subscriptions.scan(),
-    (row) => isHead(row) && isLive(row.lease, now()) && row.stream,
-  );
+  const streams = await collect(operator, 'Looking for handlers', rowsWhileHandlersMayRun(operator), (row) => {
+    return isHead(row) && isLive(row.lease, now()) && row.stream;
+  });
   await mapWithProgress(operator, 'Waiting for handlers', streams, (stream) =>
     whenFree(
       operator,
@@ -64,6 +60,22 @@ export async function carryOutPause(operator: Operator, alarmAfter: number, by: 
     ),
   );
   return pause;
+}
+
+/**
+ * A scan is consistent, where the index of due rows may not yet show the event that a handler is running for. On a
+ * large table it stops early: once the processor's time-out has passed, Lambda has ended every handler.
+ */
+async function* rowsWhileHandlersMayRun({
+  subscriptions,
+  processorTimeout = Infinity,
+  now,
+}: Operator): AsyncIterable<StreamRow> {
+  const allEndedAt = now() + processorTimeout + LEASE_MARGIN;
+  for await (const row of subscriptions.scan()) {
+    if (now() > allEndedAt) return;
+    yield row;
+  }
 }
 
 /** Returns how many events it has rung for. It rings also if there was no pause: an earlier run may have been stopped. */

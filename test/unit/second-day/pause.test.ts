@@ -117,3 +117,14 @@ test('a resume that was stopped before it rang can be run again', async () => {
   await stack.resumeHandlers();
   expect(stack.changed()).toEqual([2]);
 });
+
+test("on a large table, pause stops looking for handlers once the processor's time-out has passed", async () => {
+  const stack = new MemoryStack();
+  for (let at = 0; at < 5000; at++) await stack.operator.subscriptions.saveHead(`subscription#${at}`, undefined, {});
+  stack.operator.processorTimeout = 30_000;
+  stack.beforeStoreCall = ({ method }) => {
+    if (method === 'scan') stack.time += 20_000;
+  };
+  await stack.pauseHandlers();
+  expect(stack.rowsRead).toBeLessThan(2100);
+});
