@@ -1,5 +1,5 @@
 // Options and help text that several commands share.
-import { type Command, Option } from 'commander';
+import { type Command, Option, type OptionValues } from 'commander';
 import { EVENT_STATES } from '../core/queries/event-filter';
 import { endTime, someOf, time, wholeNumber } from './arguments';
 
@@ -9,7 +9,8 @@ export const CREDENTIALS_HELP = `
 Credentials come from GOODVISION_SIGNING_SECRET, GOODVISION_VERIFICATION_TOKEN and GOODVISION_ENCRYPT_KEY.
 Without those, a local run uses its own or the demo values, and a real receiver's are asked for at a hidden prompt.`;
 
-export function withTarget(target: Command): Command {
+/** `needsNoStack` says whether the other options name something in AWS. */
+export function withTarget(target: Command, needsNoStack?: (options: OptionValues) => boolean): Command {
   return target
     .addOption(new Option('--stack <name>', 'a deployed stack').conflicts('local'))
     .addOption(new Option('--profile <name>', 'the AWS profile, with --stack').conflicts('local'))
@@ -19,7 +20,8 @@ export function withTarget(target: Command): Command {
     .hook('preAction', (self) => {
       const { stack, profile, region } = self.opts();
       if (stack === '') self.error('error: --stack is empty. Give the name of a deployed stack.');
-      if (!stack && (profile || region)) self.error('error: --profile and --region go with --stack NAME.');
+      if (!stack && (profile || region) && !needsNoStack?.(self.opts()))
+        self.error('error: --profile and --region go with --stack NAME.');
     });
 }
 

@@ -1,7 +1,9 @@
 import { Command } from 'commander';
 import { version } from '../package.json';
 import { defineAudit } from './commands/audit/define';
+import { defineBackup } from './commands/backup/define';
 import { defineCustomers } from './commands/customers/define';
+
 import { defineDev } from './commands/dev/define';
 import { defineDoctor } from './commands/doctor/define';
 import { defineErase } from './commands/erase/define';
@@ -30,6 +32,7 @@ const COMMANDS = [
   defineCustomers,
   definePause,
   defineErase,
+  defineBackup,
 ];
 
 /** Any command that is not named here is taken to change something. */

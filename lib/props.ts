@@ -1,4 +1,4 @@
-import type { Duration } from 'aws-cdk-lib';
+import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import type { IHttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import type { ICertificate } from 'aws-cdk-lib/aws-certificatemanager';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
@@ -169,6 +169,13 @@ export interface WebhookReceiverProps {
    * @default - none
    */
   readonly eventBus?: IEventBus;
+
+  /**
+   * What becomes of the tables, secrets and logs when the stack is destroyed. `DESTROY` is for a sandbox: it also turns
+   * off the tables' deletion protection. Deploy it before you destroy.
+   * @default - all are retained
+   */
+  readonly removalPolicy?: RemovalPolicy;
 }
 
 export interface UserFunctionProps

@@ -51,7 +51,7 @@ export class WebhookReceiver extends Construct {
     const { encryptionKey, webAcl, path = DEFAULT_PATH } = props;
     if (encryptionKey) letLogsUse(this, encryptionKey);
     const resources: Resources = {
-      tables: createTables(this, encryptionKey),
+      tables: createTables(this, props),
       ...createQueues(this, encryptionKey, props.processorProps?.timeout ?? DEFAULT_PROCESSOR_TIMEOUT),
       secrets: createSecrets(this, props),
       encryptionKey,

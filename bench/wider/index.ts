@@ -1,5 +1,6 @@
 // npm run bench:wider: each feature on a small input and on one ten times larger.
 import { machine, table } from '../harness';
+import { backup } from './backup';
 import { commands } from './commands';
 import { functions } from './functions';
 import { limits } from './limits';
@@ -8,7 +9,7 @@ import { rows } from './measure';
 import { startUp } from './start-up';
 
 async function main() {
-  const parts = { functions, startUp, commands, limits, listing };
+  const parts = { backup, functions, startUp, commands, limits, listing };
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
   table(rows);
   console.log(`Functions on Node 24. The rest: ${machine()}`);

@@ -106,7 +106,7 @@ async function findDeployed(stack: string, { profile, region }: TargetOptions): 
   return { config, outputs, target: given.map(([name, value]) => `--${name} ${value}`).join(' ') };
 }
 
-async function deployedConfig(choice: TargetOptions): Promise<ClientConfig> {
+export async function deployedConfig(choice: TargetOptions): Promise<ClientConfig> {
   const [{ readAwsSettings }, { findCredentials }] = await Promise.all([
     import('./aws-settings'),
     import('./aws-credentials'),

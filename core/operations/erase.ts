@@ -24,8 +24,10 @@ interface Found {
   readonly since: number;
 }
 
-export interface ErasePlan {
-  readonly organizationId: string;
+/** Whether a customer's content that reached us at `since` is to be erased. */
+export type Covers = (organizationId: string | undefined, since: number) => boolean;
+
+interface Content {
   readonly events: readonly Found[];
   readonly subscriptions: readonly Found[];
   readonly quarantined: readonly QuarantineRow[];
@@ -33,43 +35,58 @@ export interface ErasePlan {
   readonly emptiedStreams: readonly string[];
 }
 
-function foundEvent({ stream, eventId, eventType, history }: InboxRow): Found {
-  // An answer from `reconcile` is stored later than the event that it was asked for, and is about the same customer.
-  return { stream, eventId, since: eventType === RECONCILED ? 0 : (history[0]?.at ?? 0) };
+export interface ErasePlan extends Content {
+  readonly organizationId: string;
 }
 
-export function isEmpty({ events, subscriptions, quarantined }: ErasePlan): boolean {
+const allOf =
+  (organizationId: string): Covers =>
+  (id) =>
+    id === organizationId;
+
+/** When it first reached us, which for a readmitted event is before its `receivedAt`. */
+export function contentSince({ history }: InboxRow): number {
+  return history[0]?.at ?? 0;
+}
+
+function foundEvent(row: InboxRow): Found {
+  const { stream, eventId, eventType } = row;
+  // An answer from `reconcile` is stored later than the event that it was asked for, and is about the same customer.
+  return { stream, eventId, since: eventType === RECONCILED ? 0 : contentSince(row) };
+}
+
+export function isEmpty({ events, subscriptions, quarantined }: Content): boolean {
   return events.length + subscriptions.length + quarantined.length === 0;
 }
 
-/** An empty plan need not be carried out. So, unless it is a dry run, this first sees that no processor has content. */
+/** An empty plan says that nothing is stored. So, unless it is a dry run, this first sees that no processor has content. */
 export async function planErase(operator: Operator, organizationId: string, dryRun = false): Promise<ErasePlan> {
-  const plan = await findContent(operator, organizationId);
+  const plan = { organizationId, ...(await findContent(operator, allOf(organizationId))) };
   if (dryRun || !isEmpty(plan) || plan.emptiedStreams.length === 0) return plan;
   await mapWithProgress(operator, 'Waiting for handlers', plan.emptiedStreams, (stream) =>
     rewriteHead(operator, stream, () => ({})),
   );
-  return findContent(operator, organizationId);
+  return { organizationId, ...(await findContent(operator, allOf(organizationId))) };
 }
 
 /** The order follows the content's own way: from the quarantine to the inbox, and from there to a summary. */
-async function findContent(operator: Operator, organizationId: string): Promise<ErasePlan> {
+async function findContent(operator: Operator, covers: Covers): Promise<Content> {
   const { quarantine, inbox, subscriptions } = operator;
   const emptiedStreams = new Set<string>();
-  const isTheirs = (row: Pick<Head, 'organizationId'>, content: string | undefined): boolean =>
-    row.organizationId === organizationId && content !== undefined;
   return {
-    organizationId,
     quarantined: await collect(operator, 'Reading the quarantine', quarantine.scan(), (row) => {
-      return isTheirs(row, row.event) && { ...row, event: undefined };
+      return row.event !== undefined && covers(row.organizationId, row.receivedAt) && { ...row, event: undefined };
     }),
     events: await collect(operator, 'Reading the inbox', inbox.scan(), (row) => {
-      if (row.organizationId === organizationId && row.event === undefined) emptiedStreams.add(row.stream);
-      return isTheirs(row, row.event) && foundEvent(row);
+      if (!covers(row.organizationId, contentSince(row))) return false;
+      if (row.event === undefined) emptiedStreams.add(row.stream);
+      return row.event !== undefined && foundEvent(row);
     }),
     emptiedStreams: [...emptiedStreams],
     subscriptions: await collect(operator, 'Reading the subscriptions', subscriptions.scan(), (row) => {
-      return isHead(row) && isTheirs(row, row.summary) && { stream: row.stream, since: row.storedAt ?? 0 };
+      if (!isHead(row) || row.summary === undefined) return false;
+      const since = row.storedAt ?? 0;
+      return covers(row.organizationId, since) && { stream: row.stream, since };
     }),
   };
 }
@@ -77,11 +94,13 @@ async function findContent(operator: Operator, organizationId: string): Promise<
 /** Content may move while this runs, so it scans again until nothing is left from before it began. */
 export async function carryOutErase(operator: Operator, first: ErasePlan, by: string): Promise<void> {
   const startedAt = operator.now();
-  let plan = first;
+  const covers = allOf(first.organizationId);
+  await operator.erasures.record({ organizationId: first.organizationId, at: startedAt, by });
+  let plan: Content = first;
   let isLeft: boolean;
   do {
-    const visited = await eraseFound(operator, plan, by);
-    plan = await findContent(operator, first.organizationId);
+    const visited = await eraseFound(operator, plan, covers, by);
+    plan = await findContent(operator, covers);
     const times = [...plan.events, ...plan.subscriptions].map(({ since }) => since);
     isLeft = [...times, ...plan.quarantined.map(({ receivedAt }) => receivedAt)].some((time) => time <= startedAt);
     // Another erase, stopped halfway, has emptied an event that this one never saw.
@@ -89,8 +108,13 @@ export async function carryOutErase(operator: Operator, first: ErasePlan, by: st
   } while (isLeft);
 }
 
+/** For a receiver whose handlers are paused, so that content does not move. */
+export async function eraseCovered(operator: Operator, covers: Covers, by: string): Promise<void> {
+  await eraseFound(operator, await findContent(operator, covers), covers, by);
+}
+
 /** Returns the streams whose heads it has written. */
-async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Promise<Set<string>> {
+async function eraseFound(operator: Operator, plan: Content, covers: Covers, by: string): Promise<Set<string>> {
   const readmitted = await mapWithProgress(operator, 'Erasing the quarantine', plan.quarantined, (row) =>
     eraseQuarantined(operator, row, { at: operator.now(), by }),
   );
@@ -102,7 +126,7 @@ async function eraseFound(operator: Operator, plan: ErasePlan, by: string): Prom
   const streams = new Set([...[...events, ...plan.subscriptions].map(({ stream }) => stream), ...plan.emptiedStreams]);
   // An event of this customer's may lie in the stream of another's subscription, whose summary stays.
   const withoutSummary = (head?: Head): HeadFields =>
-    head?.organizationId === plan.organizationId ? { summary: undefined, unseen: undefined } : {};
+    covers(head?.organizationId, head?.storedAt ?? 0) ? { summary: undefined, unseen: undefined } : {};
   await mapWithProgress(operator, 'Erasing subscriptions', [...streams], (stream) =>
     rewriteHead(operator, stream, withoutSummary),
   );
@@ -142,7 +166,7 @@ function rewriteHead(operator: Operator, stream: string, change: (head?: Head) =
 }
 
 /** Returns the event's row in the inbox, if a `readmit` has put one there. */
-async function eraseQuarantined(operator: Operator, row: QuarantineRow, moment: Moment): Promise<Found[]> {
+export async function eraseQuarantined(operator: Operator, row: QuarantineRow, moment: Moment): Promise<Found[]> {
   const { inbox, quarantine } = operator;
   const history = [...row.history, { ...moment, what: 'erased' }];
   let known: InboxRow | undefined;

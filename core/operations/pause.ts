@@ -1,6 +1,7 @@
 // Stops and starts the handlers. Deliveries are acknowledged and stored all the while.
+import { UserError } from '../errors';
 import { inBatches } from '../queries/merge';
-import type { Pause } from '../store/control';
+import type { Pause, Pauses } from '../store/control';
 import type { DueRow } from '../store/inbox';
 import { isHead, type StreamRow } from '../store/subscriptions';
 import { isLive, LEASE_MARGIN } from '../stream/lease';
@@ -33,6 +34,7 @@ export async function planPause({ control, now }: Operator, alarmAfter: number):
 
 export async function planResume({ control }: Operator): Promise<string[]> {
   const current = (await control.read()).pauses?.current;
+  refuseDuringRestore(current);
   if (!current) return ['The handlers are not paused. This will only ring for the events that are due.'];
   return [
     `This will end the pause that ${current.by} began at ${new Date(current.from).toISOString()}, and run what has waited.`,
@@ -41,12 +43,19 @@ export async function planResume({ control }: Operator): Promise<string[]> {
 
 /** Returns once no handler is running. Run again during a pause, it only moves the time of the alarm. */
 export async function carryOutPause(operator: Operator, alarmAfter: number, by: string): Promise<Pause> {
-  const { control, subscriptions, now, sleep } = operator;
+  const { control, now } = operator;
   let pause: Pause = { from: now(), by, alarmAt: now() + alarmAfter };
   await control.changePauses(({ current, past } = NO_PAUSES) => {
-    pause = { ...(current ?? pause), alarmAt: pause.alarmAt };
+    pause = { ...(current ?? pause), alarmAt: pause.alarmAt, restore: current?.restore && 'keeps the pause' };
     return { current: pause, past };
   });
+  await waitForHandlers(operator);
+  return pause;
+}
+
+/** Follows the write that begins a pause. */
+export async function waitForHandlers(operator: Operator): Promise<void> {
+  const { subscriptions, sleep } = operator;
   await sleep(PAUSE_TAKES + MARGIN);
 
   const streams = await collect(operator, 'Looking for handlers', rowsWhileHandlersMayRun(operator), (row) => {
@@ -59,7 +68,6 @@ export async function carryOutPause(operator: Operator, alarmAfter: number, by: 
       async () => {},
     ),
   );
-  return pause;
 }
 
 /**
@@ -80,10 +88,27 @@ async function* rowsWhileHandlersMayRun({
 
 /** Returns how many events it has rung for. It rings also if there was no pause: an earlier run may have been stopped. */
 export async function carryOutResume(operator: Operator): Promise<number> {
-  await operator.control.changePauses(
-    ({ current, past } = NO_PAUSES) =>
-      current && { past: [...past, { from: current.from, to: operator.now() }].slice(-PAUSES_KEPT) },
+  await operator.control.changePauses((pauses = NO_PAUSES) => {
+    refuseDuringRestore(pauses.current);
+    return endedPause(pauses, operator.now());
+  });
+  return ringDue(operator);
+}
+
+function refuseDuringRestore(pause: Pause | undefined): void {
+  if (!pause?.restore) return;
+  throw new UserError(
+    'A restore has not finished, so handlers could run a finished event again. Wait for it, or run "gvhook restore" again.',
   );
+}
+
+/** Undefined if there is no pause. */
+export function endedPause({ current, past }: Pauses, now: number): Pauses | undefined {
+  return current && { past: [...past, { from: current.from, to: now }].slice(-PAUSES_KEPT) };
+}
+
+/** Returns how many events it has rung for. */
+export async function ringDue(operator: Operator): Promise<number> {
   const due = (await dueRows(operator)).sort((a, b) => a.dueAt - b.dueAt);
   await operator.progress('Ringing', due.length, async (tick) => {
     for await (const batch of inBatches(due, RINGS_AT_ONCE)) {

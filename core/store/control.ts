@@ -24,6 +24,8 @@ export interface Pause {
   readonly from: number;
   readonly by: string;
   readonly alarmAt: number;
+  /** A restore has begun and not finished, and this is what it will do when it has. */
+  readonly restore?: 'ends the pause' | 'keeps the pause';
 }
 
 export interface Pauses {

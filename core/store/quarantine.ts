@@ -81,8 +81,13 @@ export class Quarantine {
       expiresAt:
         eventId === value.event_id && isTestEventId(eventId) ? Math.ceil(now / 1000) + TEST_EVENT_SECONDS : undefined,
     };
-    await this.table.replace(undefined, row);
+    await this.add(row);
     return row;
+  }
+
+  /** False if it is there already. */
+  async add(row: QuarantineRow): Promise<boolean> {
+    return Boolean(await this.table.replace(undefined, row));
   }
 
   find(eventId: string): Promise<Stored<QuarantineRow>[]> {

@@ -1,5 +1,6 @@
 import { Control } from './control';
 import { Entries } from './entries';
+import { Erasures } from './erasures';
 import { Flags } from './flags';
 import { INBOX_LAYOUT, Inbox } from './inbox';
 import { QUARANTINE_LAYOUT, Quarantine } from './quarantine';
@@ -13,6 +14,7 @@ export interface StreamStores {
   readonly entries: Entries;
   readonly flags: Flags;
   readonly control: Control;
+  readonly erasures: Erasures;
 }
 
 export interface Stores extends StreamStores {
@@ -23,7 +25,7 @@ export interface Stores extends StreamStores {
 export type OpenTable = <Row>(name: 'inbox' | 'subscriptions' | 'quarantine', layout: Layout) => Table<Row>;
 
 export function openStreamStores(open: OpenTable): StreamStores {
-  // Four kinds of row share this table, each in partitions of its own.
+  // Five kinds of row share this table, each in partitions of its own.
   const shared = open<never>('subscriptions', SUBSCRIPTIONS_LAYOUT);
   return {
     inbox: new Inbox(open('inbox', INBOX_LAYOUT)),
@@ -31,6 +33,7 @@ export function openStreamStores(open: OpenTable): StreamStores {
     entries: new Entries(shared),
     flags: new Flags(shared),
     control: new Control(shared),
+    erasures: new Erasures(shared),
   };
 }
 

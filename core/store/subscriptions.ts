@@ -1,5 +1,5 @@
 // Each stream's own partition of the subscriptions table: its head, and the list of its waiting events.
-// The table's other partitions belong to entries.ts, flags.ts and control.ts.
+// The table's other partitions belong to entries.ts, flags.ts, control.ts and erasures.ts.
 import { type EventFacts, positionOf } from './inbox-row';
 import { type Cursor, firstRows, type Layout, type Page, type Stored, scanRows, type Table } from './table';
 

@@ -58,7 +58,7 @@ export interface RetryPolicy {
 }
 
 /** The history keeps its first line and its latest ones. */
-function withHistory<Row extends EventFacts>(row: Row, what: string, { at, by }: Moment): Row {
+export function withHistory<Row extends EventFacts>(row: Row, what: string, { at, by }: Moment): Row {
   const history = [...row.history, { at, what, by }];
   if (history.length > MAX_HISTORY) history.splice(1, 1);
   return { ...row, history, actedBy: by ?? row.actedBy };

@@ -1,4 +1,4 @@
-import { type App, Duration, Stack } from 'aws-cdk-lib';
+import { type App, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { Certificate } from 'aws-cdk-lib/aws-certificatemanager';
 import { EventBus } from 'aws-cdk-lib/aws-events';
 import { Key } from 'aws-cdk-lib/aws-kms';
@@ -54,6 +54,8 @@ function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
     lapseWindow: seconds(entry.lapseWindow),
     quietFor: seconds(entry.quietFor),
     rotationWindow: seconds(entry.rotationWindow),
+    removalPolicy:
+      Object.entries(RemovalPolicy).find(([name]) => name === entry.removalPolicy)?.[1] ?? entry.removalPolicy,
     // Logs are kept for whole days, so a smaller number can only mean days.
     logRetention: Number(logRetention) >= DAY ? seconds(logRetention) : logRetention,
     processorProps: functionProps(entry.processorProps),

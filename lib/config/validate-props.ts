@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Duration, Token } from 'aws-cdk-lib';
+import { type Duration, RemovalPolicy, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { isId } from '../../core/protocol/built-in-schema';
 import { isObject } from '../../core/protocol/exact-json';
@@ -164,6 +164,9 @@ const RULES: Rules<WebhookReceiverProps> = {
   secretReaders: (readers) =>
     !(Array.isArray(readers) && readers.map(readerArn).every(isIamArn)) &&
     'must list IAM roles, users or their ARNs (not whole accounts, sessions or wildcards)',
+  removalPolicy: (policy) =>
+    ![RemovalPolicy.RETAIN, RemovalPolicy.DESTROY, RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE].includes(policy) &&
+    "must be RemovalPolicy.RETAIN, DESTROY or RETAIN_ON_UPDATE_OR_DELETE: in cdk.json, 'retain' or 'destroy'",
   eventBus: having('eventBusArn', 'an events.IEventBus'),
 };
 

@@ -27,8 +27,8 @@ export function createLogGroup(
     logGroupName,
     retention: retentionDays(props.logRetention),
     encryptionKey: props.encryptionKey,
-    // Kept, unless the deploy that made it is rolled back.
-    removalPolicy: RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
+    // By default it is kept, unless the deploy that made it is rolled back.
+    removalPolicy: props.removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE,
   });
 }
 

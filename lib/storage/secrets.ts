@@ -27,8 +27,8 @@ export function createSecrets(scope: Construct, props: WebhookReceiverProps): Pe
       description: `GoodVision ${CONSOLE_NAME[name]}, as plain text. Store it with: gvhook secrets set ${name}`,
       kmsKeyId: props.encryptionKey?.keyArn,
     });
-    // Kept, unless the deploy that made it is rolled back.
-    secret.applyRemovalPolicy(RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
+    // By default it is kept, unless the deploy that made it is rolled back.
+    secret.applyRemovalPolicy(props.removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
     explainToNag(secret, 'SMG4', 'Only the GoodVision Console can issue a new value, so no function can rotate it.');
     return [name, marked(scope, name, secret).ref];
   });

@@ -1,5 +1,12 @@
-import { Duration, RemovalPolicy } from 'aws-cdk-lib';
-import { AttributeType, BillingMode, ProjectionType, Table, TableEncryption } from 'aws-cdk-lib/aws-dynamodb';
+import { CfnDeletionPolicy, Duration, Lazy, RemovalPolicy } from 'aws-cdk-lib';
+import {
+  AttributeType,
+  BillingMode,
+  type CfnTable,
+  ProjectionType,
+  Table,
+  TableEncryption,
+} from 'aws-cdk-lib/aws-dynamodb';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import { DeduplicationScope, FifoThroughputLimit, Queue, QueueEncryption, type QueueProps } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
@@ -10,6 +17,7 @@ import { NONCES_LAYOUT } from '../../core/store/nonces';
 import { QUARANTINE_LAYOUT, STATE_INDEX } from '../../core/store/quarantine';
 import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import type { IndexLayout, Layout } from '../../core/store/table';
+import type { WebhookReceiverProps } from '../props';
 import { explainToNag, marked } from '../template/parts';
 
 /** AWS's advice. It also means that a processor is dead long before its message comes back. */
@@ -22,7 +30,10 @@ export interface Queues {
   readonly deadLetters: Queue;
 }
 
-export function createTables(scope: Construct, encryptionKey: IKey | undefined): Tables {
+export function createTables(
+  scope: Construct,
+  { encryptionKey, removalPolicy = RemovalPolicy.RETAIN }: WebhookReceiverProps,
+): Tables {
   const create = (
     id: string,
     part: TableName,
@@ -37,10 +48,11 @@ export function createTables(scope: Construct, encryptionKey: IKey | undefined):
       timeToLiveAttribute,
       encryption: encryptionKey && TableEncryption.CUSTOMER_MANAGED,
       encryptionKey,
-      removalPolicy: precious ? RemovalPolicy.RETAIN : RemovalPolicy.DESTROY,
+      removalPolicy: precious ? removalPolicy : RemovalPolicy.DESTROY,
       deletionProtection: precious,
       pointInTimeRecoverySpecification: { pointInTimeRecoveryEnabled: precious },
     });
+    if (precious) protectWhileRetained(table);
     return marked(scope, part, table);
   };
   const tables = {
@@ -55,6 +67,14 @@ export function createTables(scope: Construct, encryptionKey: IKey | undefined):
   addIndex(tables.quarantine, STATE_INDEX);
   explainToNag(tables.nonces, 'DDB3', 'A nonce matters for 15 minutes, so there is nothing to restore.');
   return tables;
+}
+
+/** Decided at synth, after any `RemovalPolicies.of(stack)`. CloudFormation cannot delete a table that is protected. */
+function protectWhileRetained(table: Table): void {
+  const resource = table.node.defaultChild as CfnTable;
+  resource.deletionProtectionEnabled = Lazy.any({
+    produce: () => resource.cfnOptions.deletionPolicy !== CfnDeletionPolicy.DELETE,
+  });
 }
 
 function addIndex(table: Table, { name, partitionKey, sortKey, sortKeyType, projected }: IndexLayout): void {

@@ -15,15 +15,17 @@ export async function erase(
     quarantined: found.quarantined.length,
   };
   const result = { organization, dryRun: Boolean(options.dryRun), ...counts };
-  if (isEmpty(found)) {
-    return output(options, result, () => [`Nothing is stored for ${organization}.`]);
-  }
   const what = `${count(counts.events, 'event')}, ${count(counts.subscriptions, 'subscription')} and ${count(counts.quarantined, 'quarantined event')}`;
   const plan = [
-    `This will erase, for good, the content of ${what} of ${organization}.`,
-    'Events that have not run yet never will.',
+    ...(isEmpty(found)
+      ? [`Nothing is stored for ${organization}.`]
+      : [
+          `This will erase, for good, the content of ${what} of ${organization}.`,
+          'Events that have not run yet never will.',
+        ]),
+    'The erasure will be recorded, so that a restore brings back nothing of theirs from before it.',
   ];
   if (!(await agree(options, plan))) return output(options, result, () => []);
   await carryOutErase(connection, found, await operatorName(connection));
-  output(options, result, () => [`Erased ${what}.`]);
+  output(options, result, () => [isEmpty(found) ? 'Recorded the erasure.' : `Erased ${what}.`]);
 }

@@ -1,0 +1,105 @@
+// Reads a receiver's tables into the lines of an export. It only scans and reads by key, so it needs no index, and
+// works as well on tables that release 0.1.0 wrote or that point-in-time recovery made.
+import pMap from 'p-map';
+import { UserError } from '../../errors';
+import type { Subscription } from '../../protocol/events';
+import { inBatches } from '../../queries/merge';
+import { type InboxRow, isFinished, isRequest } from '../../store/inbox-row';
+import type { Stores } from '../../store/stores';
+import { type HeadFields, isHead } from '../../store/subscriptions';
+import { awaitingPublication, finished } from '../../stream/transitions';
+import type { Operator } from '../operator';
+import { type Counts, type FileRecord, type Header, noCounts, type Origin, toLines } from './file';
+
+export type Exporter = Stores & Pick<Operator, 'now' | 'progress'>;
+
+/** What belongs to one table's indexes, or to one receiver's processor. `running` is from release 0.1.0. */
+const LEFT_OUT = ['format', 'revision', 'position', 'dueShard', 'timeShard', 'lease', 'lastCommit', 'twins', 'running'];
+const LINES_AT_ONCE = 200;
+
+export async function planExport({ control, now }: Exporter, { applicationId, environment }: Origin): Promise<Header> {
+  const paused = (await control.read()).pauses?.current !== undefined;
+  return { applicationId, environment, exportedAt: new Date(now()).toISOString(), paused };
+}
+
+/** For tables with no stack: what a stored summary says, which must agree with whatever is `given`. */
+export async function originOfTables({ subscriptions }: Stores, given: Partial<Origin>): Promise<Partial<Origin>> {
+  for await (const row of subscriptions.scan()) {
+    if (!isHead(row) || row.summary === undefined) continue;
+    const { open_platform_application_id: applicationId, environment }: Subscription = JSON.parse(row.summary);
+    if (
+      (given.applicationId ?? applicationId) === applicationId &&
+      (given.environment ?? environment) === environment
+    ) {
+      return { applicationId, environment };
+    }
+    throw new UserError(`These tables are of ${applicationId} in ${environment}. Check their names.`);
+  }
+  return given;
+}
+
+export function carryOutExport(
+  exporter: Exporter,
+  header: Header,
+  write: (lines: readonly string[]) => Promise<void>,
+): Promise<Counts> {
+  return exporter.progress('Exporting', undefined, async (tick) => {
+    const counts = noCounts();
+    for await (const lines of inBatches(toLines(header, records(exporter), counts), LINES_AT_ONCE)) {
+      await write(lines);
+      for (const _ of lines) tick();
+    }
+    return counts;
+  });
+}
+
+/**
+ * The order is for a receiver that is running. An event leaves the quarantine only once it is in the inbox, so it is
+ * met in one of them. A state that is read before its events cannot be ahead of one that looks unfinished, and
+ * `restore` brings up one that is behind.
+ */
+async function* records(exporter: Exporter): AsyncIterable<FileRecord> {
+  const { quarantine, subscriptions, erasures } = exporter;
+  for await (const row of quarantine.scan()) yield { kind: 'quarantined', row: portable(row) };
+  for await (const row of subscriptions.scan()) if (isHead(row)) yield { kind: 'state', row: portable(row) };
+  for await (const row of events(exporter)) yield { kind: 'event', row: portable(row) };
+  for await (const row of erasures.list()) yield { kind: 'erasure', row };
+}
+
+/** Unfinished events are read again last, highest version first, so that none looks unfinished below one that ran after it. */
+async function* events(exporter: Exporter): AsyncIterable<InboxRow> {
+  const unfinished = new Map<number, string[]>();
+  for await (const row of exporter.inbox.scan()) {
+    if (isRequest(row)) continue;
+    if (isFinished(row)) yield row;
+    else if (!unfinished.get(row.version)?.push(row.eventId)) unfinished.set(row.version, [row.eventId]);
+  }
+  for (const [, eventIds] of [...unfinished].sort(([a], [b]) => b - a)) {
+    for await (const batch of inBatches(eventIds, 100)) yield* await readWithCommits(exporter, batch);
+  }
+}
+
+/** Heads before rows: a commit that is no longer its head's last has had its row marked. */
+async function readWithCommits({ inbox, subscriptions, now }: Exporter, eventIds: string[]): Promise<InboxRow[]> {
+  const streams = new Set((await inbox.getMany(eventIds)).map(({ stream }) => stream));
+  const heads = new Map<string, HeadFields | undefined>();
+  await pMap(streams, async (stream) => heads.set(stream, (await subscriptions.read(stream, 0)).head), {
+    concurrency: 16,
+  });
+  return (await inbox.getMany(eventIds)).map((row) => withCommit(row, heads.get(row.stream) ?? {}, now()));
+}
+
+/** An event is finished once its head names it, although its row does not say so yet. */
+function withCommit(row: InboxRow, { lastCommit }: HeadFields, at: number): InboxRow {
+  if (isFinished(row) || lastCommit?.eventId !== row.eventId || lastCommit.replays !== (row.replays ?? 0)) return row;
+  const by = lastCommit.skippedBy;
+  if (by !== undefined) return finished(row, 'skipped', {}, { at, by });
+  return awaitingPublication(finished(row, 'processed', {}, { at }), at);
+}
+
+function portable<Row extends object>(row: Row): Row {
+  const kept = Object.entries(row).filter(([name]) => !LEFT_OUT.includes(name));
+  return Object.fromEntries(
+    kept.map(([name, value]) => [name, name === 'retry' && value ? portable(value) : value]),
+  ) as Row;
+}

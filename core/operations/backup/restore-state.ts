@@ -1,0 +1,47 @@
+// Brings a stream's head up to what an export knows of it. No version moves back.
+import { type FinishedRow, type InboxRow, isOfSubscription, subscriptionIdOf } from '../../store/inbox-row';
+import type { HeadFields } from '../../store/subscriptions';
+import { wakeNext } from '../../stream/hold';
+import { keepWatched } from '../../stream/lapse';
+import { saveHead } from '../../stream/processor';
+import { restoredState, summaryOf } from '../../stream/restored';
+import { whenFree } from '../operator';
+import type { State } from './file';
+import type { Outcome, Restoring } from './restore-rows';
+
+/** Longer than a commit can come before its row is marked, or two machines' clocks should differ. */
+const BEFORE_THE_EXPORT = 20 * 60_000;
+
+export async function restoreState(restoring: Restoring, state: State): Promise<Outcome> {
+  const { stream } = state;
+  const isErased = state.summary !== undefined && restoring.isErased(state.organizationId, state.storedAt ?? 0);
+  const kept = isErased ? { ...state, summary: undefined, unseen: undefined } : state;
+  return whenFree(
+    restoring,
+    () => restoring.subscriptions.read(stream),
+    async (stored) => {
+      const head: HeadFields = stored.head ?? {};
+      const changes = restoredState(head, kept);
+      if (!changes) return 'unchanged';
+      const resourceId = subscriptionIdOf(stream) ?? '';
+      const { unseen: eventId, version = 0, storedAt = 0 } = changes;
+      if (eventId) await restoring.flags.raise('unseen', { eventId, resourceId, version }, storedAt);
+      await wakeNext(restoring, stored);
+      await keepWatched(restoring, { resourceId, head }, changes);
+      await saveHead(restoring, { stream, head: stored.head }, changes);
+      return isErased ? 'erased' : 'restored';
+    },
+  );
+}
+
+/** An export reads the states first, so an event that a running receiver committed meanwhile is ahead of its state. */
+export async function catchUpState(restoring: Restoring, row: InboxRow): Promise<void> {
+  const { paused, exportedAt } = restoring.header;
+  if (paused || (row.state !== 'processed' && row.state !== 'skipped')) return;
+  const { stream, version, organizationId, finishedAt: storedAt = 0 } = row;
+  if (storedAt < Date.parse(exportedAt) - BEFORE_THE_EXPORT) return;
+  if (!isOfSubscription(row)) return void (await restoreState(restoring, { stream, version }));
+  const summary = row.event === undefined ? undefined : summaryOf(row as FinishedRow);
+  const unseen = row.state === 'skipped' && summary !== undefined ? row.eventId : undefined;
+  await restoreState(restoring, { stream, version, organizationId, storedAt, summary, unseen });
+}
