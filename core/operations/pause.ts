@@ -55,7 +55,7 @@ export async function carryOutPause(operator: Operator, alarmAfter: number, by: 
 
 /** Follows the write that begins a pause. */
 export async function waitForHandlers(operator: Operator): Promise<void> {
-  const { subscriptions, sleep } = operator;
+  const { subscriptions, now, sleep } = operator;
   await sleep(PAUSE_TAKES + MARGIN);
 
   const streams = await collect(operator, 'Looking for handlers', rowsWhileHandlersMayRun(operator), (row) => {

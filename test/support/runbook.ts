@@ -6,7 +6,7 @@ import { ROOT } from './processes';
 const RUNBOOK = readFileSync(join(ROOT, 'docs/operating.md'), 'utf8');
 
 /** The words of the section's command that starts with `start`, with its capitalized ones filled in from `values`. */
-export function runbookCommand(section, start, values = {}, options = {}) {
+export function runbookCommand(section, start, values = {}) {
   const text = RUNBOOK.split(/^#+ /m).find((part) => part.startsWith(`${section}\n`));
   const line = text.split('\n').find((each) => each.startsWith(`gvhook ${start}`));
   const words = line
@@ -18,7 +18,7 @@ export function runbookCommand(section, start, values = {}, options = {}) {
 }
 
 /** Runs that command. It gives the JSON result, with the exit `code`, and the `plan` that was shown. */
-export async function fromRunbook(dev, section, start, values = {}) {
+export async function fromRunbook(dev, section, start, values = {}, options = {}) {
   const asks = /replay|release|skip|readmit|import|erase|restore|pause|resume|resync|reconcile/.test(start);
   const { code, stdout, stderr } = await dev.cliAs(
     'Operator',

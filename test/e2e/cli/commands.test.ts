@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 
 const COMMANDS = [
-  ...['dev', 'send', 'verify', 'types', 'audit', 'doctor', 'erase', 'pause', 'resume'],
+  ...['dev', 'send', 'verify', 'types', 'audit', 'doctor', 'erase', 'pause', 'resume', 'export', 'restore'],
   ...['begin', 'set', 'retire', 'status'].map((name) => `secrets ${name}`),
   ...['list', 'show', 'replay', 'release', 'readmit'].map((name) => `events ${name}`),
   ...['list', 'show', 'import', 'resync', 'reconcile'].map((name) => `subscriptions ${name}`),

@@ -7,7 +7,7 @@ import { DEMO, event, unique, withRaw } from '../../support/platform';
 import { fixture, gvhook, range, scratch, until } from '../../support/processes';
 import { fromRunbook } from '../../support/runbook';
 
-const PROPS = { handlers: fixture('handlers.ts'), organizationIds: 'any' };
+const PROPS = { handlers: fixture('moving-handlers.ts'), organizationIds: 'any' };
 const MAX_ROUNDS = 400;
 
 let old;
@@ -76,8 +76,8 @@ test('a backup is restored from tables by name, without the customer who was era
   await step(old, 'export');
   for (const start of ['restore', 'erase', 'resume']) await step(fresh, start);
   await fresh.reached('processed', kept);
-  const asked = await fromRunbook(fresh, 'Restore a backup', 'subscriptions reconcile');
-  expect(JSON.stringify(asked)).toContain(kept.resource_id);
+  await fromRunbook(fresh, 'Restore a backup', 'subscriptions reconcile');
+  expect(fresh.handled(kept.resource_id).map(({ handler }) => handler)).toEqual(['onChange', 'reconcile']);
   expect(fresh.handled(erased.resource_id)).toEqual([]);
 
   // With no stack, and from standard output to standard input.
