@@ -1,9 +1,14 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { BuildFailure, BuildOptions, BuildResult, Message } from 'esbuild';
+import type { BuildOptions, BuildResult, Metafile, OutputFile } from 'esbuild';
 import { BUNDLE_URL, DEFINE_BUNDLE_URL, mapStackTraces, REQUIRE } from './banner';
 import type { Recipe } from './recipe';
+import { missingAtRunTime, missingImports, missingMetadata } from './advice';
+import { packageName } from './installed-packages';
+import { checkSize, ownFiles, packageFiles } from './shipped-files';
+
+export { describeBuildFailure } from './advice';
 
 type Options = BuildOptions & { metafile: true; write: false };
 
@@ -75,36 +80,51 @@ export function writeBundle(
   folder: string,
   { forDebugger = false } = {},
 ): Bundled {
+  const written = new Map<string, string | Uint8Array>(Object.entries(recipe.texts));
+  for (const file of outputFiles) written.set(basename(file.path), contentsOf(recipe, file, forDebugger));
+  const own = ownFiles(recipe, [...written.keys()]);
+  const shipped = new Map([...own, ...packageFiles(recipe, importersOf(recipe, metafile))]);
+  const bundleBytes = outputFiles.reduce((sum, { contents }) => sum + contents.length, 0);
+  checkSize(recipe, shipped, bundleBytes);
+
   mkdirSync(folder, { recursive: true });
-  const runtime = fromRoot(recipe, recipe.runtime);
-  for (const file of outputFiles) {
-    const name = basename(file.path);
-    let contents: string | Uint8Array = file.contents;
-    if (/^index\.[cm]js(\.map)?$/.test(name)) {
-      contents = file.text
-        .replace(`// ${runtime}\n`, `// ${RUNTIME_NAME}\n`)
-        .replace(`"${runtime}"`, `"${RUNTIME_NAME}"`);
-      if (forDebugger && name.endsWith('.map'))
-        contents = contents.replace('{', `{"sourceRoot":${JSON.stringify(`${pathToFileURL(recipe.projectRoot)}/`)},`);
-    }
-    writeFileSync(join(folder, name), contents);
+  for (const [name, contents] of written) writeFileSync(join(folder, name), contents);
+  for (const [place, source] of shipped) {
+    mkdirSync(dirname(join(folder, place)), { recursive: true });
+    copyFileSync(source, join(folder, place));
   }
-  for (const [name, text] of Object.entries(recipe.texts)) writeFileSync(join(folder, name), text);
+
   const inputs = Object.keys(metafile.inputs)
     .filter((path) => !/^<|^\(disabled\)/.test(path))
     .map((path) => resolve(recipe.projectRoot, path))
-    .filter((path) => dirname(path) !== dirname(recipe.runtime));
-  const own = inputs.filter((path) => !fromRoot(recipe, path).includes('node_modules/'));
-  return { sources: own, warnings: [] };
+    .filter((path) => path !== recipe.runtime);
+  const code = outputFiles.find(({ path }) => /index\.[cm]js$/.test(path))?.text ?? '';
+  return {
+    sources: [...inputs.filter((path) => !fromRoot(recipe, path).includes('node_modules/')), ...own.values()],
+    warnings: [
+      ...missingAtRunTime(recipe, inputs, folder),
+      ...missingImports(recipe, metafile, folder),
+      ...missingMetadata(recipe, code),
+    ],
+  };
 }
 
-/** Why esbuild failed, with the way out where there is one. Any other error is thrown again. */
-export function describeBuildFailure(recipe: Recipe, error: unknown): string {
-  const { errors } = error as Partial<BuildFailure>;
-  if (!errors) throw error;
-  const place = ({ location }: Message): string =>
-    location && location.file !== '<stdin>'
-      ? `${relative('.', resolve(recipe.projectRoot, location.file))}:${location.line}: `
-      : '';
-  return errors.map((failure) => place(failure) + failure.text).join('; ');
+function contentsOf(recipe: Recipe, file: OutputFile, forDebugger: boolean): string | Uint8Array {
+  if (!/^index\.[cm]js(\.map)?$/.test(basename(file.path))) return file.contents;
+  const runtime = fromRoot(recipe, recipe.runtime);
+  const text = file.text.replace(`// ${runtime}\n`, `// ${RUNTIME_NAME}\n`).replace(`"${runtime}"`, `"${RUNTIME_NAME}"`);
+  if (!forDebugger || !file.path.endsWith('.map')) return text;
+  return JSON.stringify({ ...JSON.parse(text), sourceRoot: `${pathToFileURL(recipe.projectRoot)}/` });
+}
+
+/** The files that import each package that is not bundled. */
+function importersOf({ projectRoot }: Recipe, { inputs }: Metafile): Map<string, string[]> {
+  const importers = new Map<string, string[]>();
+  for (const [file, { imports }] of Object.entries(inputs)) {
+    for (const name of imports.flatMap(({ external, path }) => (external ? packageName(path) : []))) {
+      if (!importers.has(name)) importers.set(name, []);
+      importers.get(name)?.push(resolve(projectRoot, file));
+    }
+  }
+  return importers;
 }
