@@ -53,7 +53,14 @@ const LOADS_ADDON = /require\(['"](bindings|node-gyp-build|(@mapbox\/)?node-pre-
 /** The paths, from a source file's folder, that it names and that exist. */
 function filesBeside(source: string, code: string): string[] {
   return [...code.matchAll(PATH_BESIDE)]
-    .map(([, list, template, url]) => template ?? (list ?? url ?? '').split(/['"]/).filter((_, at) => at % 2).join('/'))
+    .map(
+      ([, list, template, url]) =>
+        template ??
+        (list ?? url ?? '')
+          .split(/['"]/)
+          .filter((_, at) => at % 2)
+          .join('/'),
+    )
     .map((path) => posix.join('.', path))
     .filter((path) => !/^[./]*$/.test(path) && existsSync(join(dirname(source), path)));
 }
@@ -67,7 +74,9 @@ export function missingAtRunTime(recipe: Recipe, inputs: readonly string[], fold
     const owner = packageOf(relative(projectRoot, source));
     const name = owner ?? relative('.', source);
     const unbundle = `Add '${owner}' to ${prop}.nodeModules`;
-    for (const path of filesBeside(source, code).filter((path) => !existsSync(join(folder, path)) || path.startsWith('..'))) {
+    for (const path of filesBeside(source, code).filter(
+      (path) => !existsSync(join(folder, path)) || path.startsWith('..'),
+    )) {
       const top = relative('.', join(dirname(source), /^(\.\.\/)*[^/]+/.exec(path)?.[0] as string));
       const move = path.startsWith('..') ? ', and read it from beside the bundle, without ../' : '';
       const fix = owner ? unbundle : `Add '${top}' to ${prop}.files${move}`;

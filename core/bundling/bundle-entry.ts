@@ -2,10 +2,10 @@ import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { BuildOptions, BuildResult, Metafile, OutputFile } from 'esbuild';
-import { BUNDLE_URL, DEFINE_BUNDLE_URL, mapStackTraces, REQUIRE } from './banner';
-import type { Recipe } from './recipe';
 import { missingAtRunTime, missingImports, missingMetadata } from './advice';
+import { BUNDLE_URL, DEFINE_BUNDLE_URL, mapStackTraces, REQUIRE } from './banner';
 import { packageName } from './installed-packages';
+import type { Recipe } from './recipe';
 import { checkSize, ownFiles, packageFiles } from './shipped-files';
 
 export { describeBuildFailure } from './advice';
@@ -112,7 +112,9 @@ export function writeBundle(
 function contentsOf(recipe: Recipe, file: OutputFile, forDebugger: boolean): string | Uint8Array {
   if (!/^index\.[cm]js(\.map)?$/.test(basename(file.path))) return file.contents;
   const runtime = fromRoot(recipe, recipe.runtime);
-  const text = file.text.replace(`// ${runtime}\n`, `// ${RUNTIME_NAME}\n`).replace(`"${runtime}"`, `"${RUNTIME_NAME}"`);
+  const text = file.text
+    .replace(`// ${runtime}\n`, `// ${RUNTIME_NAME}\n`)
+    .replace(`"${runtime}"`, `"${RUNTIME_NAME}"`);
   if (!forDebugger || !file.path.endsWith('.map')) return text;
   return JSON.stringify({ ...JSON.parse(text), sourceRoot: `${pathToFileURL(recipe.projectRoot)}/` });
 }

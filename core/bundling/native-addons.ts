@@ -6,7 +6,6 @@ const ELF_MAGIC = 0x7f454c46;
 const ELF_MACHINE_OFFSET = 18;
 const MACHINES = { arm64: { elf: 183, npm: 'arm64' }, x86_64: { elf: 62, npm: 'x64' } } as const;
 
-
 function loadsInLambda(path: string, { architecture }: Recipe): boolean {
   const header = Buffer.alloc(ELF_MACHINE_OFFSET + 2);
   const file = openSync(path, 'r');
@@ -25,7 +24,8 @@ function loadsInLambda(path: string, { architecture }: Recipe): boolean {
 export function checkAddons(recipe: Recipe, name: string, files: ReadonlyMap<string, string>): void {
   const addons = [...files].filter(([place]) => place.endsWith('.node'));
   // Builds for musl and Android are ELF too, but do not load on Amazon Linux.
-  const fits = ([place, source]: [string, string]): boolean => !/musl|android/.test(place) && loadsInLambda(source, recipe);
+  const fits = ([place, source]: [string, string]): boolean =>
+    !/musl|android/.test(place) && loadsInLambda(source, recipe);
   if (addons.length === 0 || addons.some(fits)) return;
   const { architecture, prop } = recipe;
   throw new UserError(

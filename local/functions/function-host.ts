@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { explainMissingPackages } from './missing-packages';
 
 export interface Invocation {
   readonly event: unknown;
@@ -14,6 +15,9 @@ export type InvocationResult =
 
 type Handler = (event: unknown, context: object) => Promise<unknown>;
 
+const explainIfMissing = explainMissingPackages(process.cwd());
+process.chdir(String(process.env.LAMBDA_TASK_ROOT));
+
 const [file = '', name = ''] = String(process.env._HANDLER).split('.');
 const path = join(String(process.env.LAMBDA_TASK_ROOT), file);
 const load = async (): Promise<Record<string, Handler>> =>
@@ -23,6 +27,7 @@ const bundle = load().then(
   (exported) => ({ exported }),
   (error: unknown) => {
     console.error(error);
+    explainIfMissing(error);
     return { error: String(error), failedToLoad: true as const };
   },
 );

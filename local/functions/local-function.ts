@@ -2,6 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import type { Invocation, InvocationResult } from './function-host';
+import { type Surroundings, TaskFolder } from './task-folder';
 
 /** Instances of one function at once. Further invocations wait their turn. */
 export const MAX_INSTANCES = 4;
@@ -10,11 +11,13 @@ export interface FunctionConfig {
   /** With Lambda's own variables, which tell the host what to load. */
   readonly env: Record<string, string | undefined>;
   readonly timeoutSeconds: number;
+  readonly surroundings: Surroundings;
 }
 
 /** A Lambda function: processes that each take one invocation at a time, and are killed at the time-out. */
 export class LocalFunction {
   private readonly instances = new Map<ChildProcess, FunctionConfig>();
+  private readonly folders = new Map<FunctionConfig, TaskFolder>();
   private idle: ChildProcess[] = [];
   private readonly waiting: (() => void)[] = [];
   private running = 0;
@@ -51,9 +54,22 @@ export class LocalFunction {
     for (const instance of this.instances.keys()) instance.kill('SIGKILL');
   }
 
+  /** Made for the first instance of each version of the code. Those of earlier versions go once nothing runs in them. */
+  private taskFolder(): TaskFolder {
+    const inUse = new Set([this.config, ...this.instances.values()]);
+    for (const [config, folder] of this.folders) {
+      if (inUse.has(config)) continue;
+      this.folders.delete(config);
+      folder.remove();
+    }
+    const folder = this.folders.get(this.config) ?? new TaskFolder(this.config.env, this.config.surroundings);
+    this.folders.set(this.config, folder);
+    return folder;
+  }
+
   private spawn(): ChildProcess {
     const host = new URL('../function-host.js', import.meta.url);
-    const instance = fork(host, { env: this.config.env, execArgv: [], stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
+    const instance = fork(host, { env: this.taskFolder().env, execArgv: [], stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
     this.instances.set(instance, this.config);
     for (const input of [instance.stdout, instance.stderr] as Readable[])
       createInterface({ input }).on('line', this.onLine);

@@ -8,7 +8,8 @@ import { findPackage, packageName } from '../../core/bundling/installed-packages
 export function explainMissingPackages(project: string): (error: unknown) => void {
   const explained = new Set<string>();
   const explain = (error: unknown): void => {
-    const [, specifier] = /^Cannot find (?:module|package) '([@\w][^':]*)'/.exec(String((error as Error)?.message)) ?? [];
+    const [, specifier] =
+      /^Cannot find (?:module|package) '([@\w][^':]*)'/.exec(String((error as Error)?.message)) ?? [];
     const name = specifier && packageName(specifier);
     if (!name || explained.has(name) || findPackage(name, process.cwd()) || !findPackage(name, project)) return;
     explained.add(name);

@@ -5,6 +5,7 @@ import { LOCAL_CREDENTIALS, LOCAL_REGION } from '../data-folder';
 import { NOT_LOCAL } from '../local-names';
 import { EventSource } from './event-source';
 import { LocalFunction, MAX_INSTANCES } from './local-function';
+import { surroundingsOf } from './surroundings';
 
 const SCHEDULE_INTERVAL = 1000;
 
@@ -65,7 +66,10 @@ export class StackFunctions {
       if (unknown.length > 0)
         this.log(part, `Only a deploy can fill in ${unknown.join(', ')}. Give a value with --env-file.`);
 
-      const config = { env, timeoutSeconds: Timeout };
+      const surroundings = surroundingsOf({ template, assets }, resource, env.LAMBDA_TASK_ROOT, (line) =>
+        this.log(part, line),
+      );
+      const config = { env, timeoutSeconds: Timeout, surroundings };
       const running = this.byName.get(lookup(id)) ?? new LocalFunction(config, (line) => this.log(part, line));
       running.update(config);
       this.byName.set(lookup(id), running).set(lookup(id, 'Arn'), running);

@@ -23,7 +23,9 @@ export function surroundingsOf(
   if (!recipe) return { layers, standIns: {} };
 
   const lacksLayer = layers.length < folders.length;
-  const leftOut = lacksLayer ? (recipe.externalModules ?? []).map((name) => packageName(name.replace(/\/\*$/, ''))) : [];
+  const leftOut = lacksLayer
+    ? (recipe.externalModules ?? []).map((name) => packageName(name.replace(/\/\*$/, '')))
+    : [];
   if (lacksLayer) {
     const instead = leftOut.length > 0 ? ` Your project's ${leftOut.join(', ')} will stand in.` : '';
     say(`A layer is not a folder in this stack, so it is not loaded.${instead}`);

@@ -42,7 +42,8 @@ export class TaskFolder {
     mirror(String(env.LAMBDA_TASK_ROOT), task);
     for (const layer of layers) mirror(layer, opt);
     const packages = LAYER_PACKAGES.map((path) => join(opt, path));
-    for (const [at, above] of ['var/lambda', 'var'].entries()) link(packages[at] as string, join(this.root, above, 'node_modules'));
+    for (const [at, above] of ['var/lambda', 'var'].entries())
+      link(packages[at] as string, join(this.root, above, 'node_modules'));
     for (const [name, folder] of Object.entries(standIns)) link(folder, join(this.root, 'node_modules', name));
 
     const moved = (value: string | undefined): string | undefined => {
@@ -61,7 +62,7 @@ export class TaskFolder {
   }
 }
 
-/** A later layer's file replaces an earlier one's. Hard links are quicker than copies, where the disk allows them. */
+/** A later layer's file replaces an earlier one's. Packages have many files, so they are hard links where the disk allows. */
 function mirror(from: string, to: string): void {
   mkdirSync(to, { recursive: true });
   for (const file of filesIn(from)) {
@@ -69,7 +70,7 @@ function mirror(from: string, to: string): void {
     mkdirSync(dirname(target), { recursive: true });
     rmSync(target, { force: true });
     try {
-      linkSync(source, target);
+      (file.includes('node_modules/') ? linkSync : copyFileSync)(source, target);
     } catch {
       copyFileSync(source, target);
     }
