@@ -41,7 +41,7 @@ const OWN_FOLDER = String.raw`(?:__dirname|import\.meta\.dirname)`;
 /** `join(__dirname, 'a', 'b')`, `__dirname + '/a'`, the same in a template, and `new URL('a', import.meta.url)`. */
 const PATH_BESIDE = new RegExp(
   [
-    String.raw`${OWN_FOLDER}((?:\s*[,+]\s*['"][^'"\n]+['"])+)`,
+    String.raw`${OWN_FOLDER}(\s*\+\s*['"][^'"\n]+['"]|(?:\s*,\s*['"][^'"\n]+['"])+)`,
     String.raw`${OWN_FOLDER}\}(/[\w./-]+)`,
     String.raw`URL\(\s*(['"][^'"\n]+['"])\s*,\s*import\.meta\.url`,
   ].join('|'),
@@ -103,7 +103,8 @@ export function missingImports({ hasLayers, prop }: Recipe, { outputs }: Metafil
 /** esbuild knows no types, so it cannot write the metadata that TypeORM and NestJS read. */
 export function missingMetadata({ tsconfig, projectRoot }: Recipe, bundle: string): string[] {
   const path = tsconfig ?? join(projectRoot, 'tsconfig.json');
-  const asks = existsSync(path) && /^[^/\n]*"emitDecoratorMetadata"\s*:\s*true/m.test(readFileSync(path, 'utf8'));
+  const asks =
+    existsSync(path) && /^(?![ \t]*\/[/*]).*"emitDecoratorMetadata"\s*:\s*true/m.test(readFileSync(path, 'utf8'));
   if (!asks || !bundle.includes('__decorateClass')) return [];
   return [
     "emitDecoratorMetadata has no effect in a bundle. Give each decorator its type, as in @Column('text'), or compile with tsc and name the .js file.",

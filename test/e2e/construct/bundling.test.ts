@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync, wr
 import { join } from 'node:path';
 import { App } from 'aws-cdk-lib';
 import { Architecture } from 'aws-cdk-lib/aws-lambda';
-import { addContextStacks } from 'goodvision-webhooks';
+import { addContextStacks } from '../../../lib/config/context-stacks';
 import { ROOT, run, scratch } from '../../support/processes';
 import { installed, project } from '../../support/project';
 import { newApp, ofType, receiverStack, SANDBOX, skipTemplateValidation } from '../../support/stacks';
@@ -283,7 +283,13 @@ test('the same project in another folder gives the same asset, which names no fo
   const first = synth(files, options);
   const second = synth(project(files, join(scratch(), 'deeper/down')), options, new App({ outdir: scratch() }));
   expect(second.asset.split('/').at(-1)).toBe(first.asset.split('/').at(-1));
-  expect(readdirSync(first.asset)).toEqual(['ca.pem', 'index.mjs', 'index.mjs.map', 'node_modules']);
+  expect(readdirSync(first.asset)).toEqual([
+    'ca.pem',
+    'goodvision-lists.json',
+    'index.mjs',
+    'index.mjs.map',
+    'node_modules',
+  ]);
   for (const file of ['index.mjs', 'index.mjs.map']) {
     const text = readFileSync(join(first.asset, file), 'utf8');
     expect([first.root, ROOT].filter((folder) => text.includes(folder))).toEqual([]);
