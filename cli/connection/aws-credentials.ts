@@ -40,6 +40,8 @@ function renewalTime({ expiration }: AwsCredentialIdentity): number {
 function providerFor({ chosenProfile, profile, region }: AwsSettings, requestHandler: object): Provider {
   const init = {
     profile,
+    // `pull --follow` outlives a sign-in that rewrites the credentials file.
+    ignoreCache: true,
     mfaCodeProvider: askForMfaCode,
     clientConfig: { requestHandler },
     parentClientConfig: { region },

@@ -25,9 +25,13 @@ export function isListed(filter: EventFilter, row: EventRow): boolean {
   return matches(filter, row) && !(row.state === 'quarantined' && row.event === undefined);
 }
 
+/** Tells a row from every other, of the inbox or the quarantine. */
+export function nameOf({ eventId, digest = '' }: Pick<Key, 'eventId' | 'digest'>): string {
+  return `${digest} ${eventId}`;
+}
+
 /** In the keys' order. A key whose row has gone, as a readmitted one's has, is passed over. */
-async function rowsOf({ inbox, quarantine }: Reader, keys: readonly Key[]): Promise<EventRow[]> {
-  const nameOf = ({ eventId, digest = '' }: Key): string => `${digest} ${eventId}`;
+export async function rowsOf({ inbox, quarantine }: Reader, keys: readonly Key[]): Promise<EventRow[]> {
   const found = await Promise.all([
     inbox.getMany(keys.filter(({ digest }) => !digest).map(({ eventId }) => eventId)),
     quarantine.getMany(keys.filter((key): key is Key & QuarantineKey => Boolean(key.digest))),

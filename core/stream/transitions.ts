@@ -252,6 +252,19 @@ export function released(row: PendingRow | HeldRow, moment: Moment): PendingRow 
   return withHistory(pending, 'released', moment);
 }
 
+/** A copy of another receiver's event. A late one counts as a replay, which is never superseded. */
+export function pulled(
+  row: PendingRow,
+  { isLate, waits }: Record<'isLate' | 'waits', boolean>,
+  moment: Moment,
+): PendingRow {
+  return withHistory({ ...row, pastGap: !waits, replays: isLate ? 1 : undefined }, 'pulled', moment);
+}
+
+export function pulledAgain(row: UnfinishedRow | FinishedRow, moment: Moment): PendingRow {
+  return row.state === 'held' ? released(row, moment) : { ...replayed(row, moment), pastGap: true };
+}
+
 /** A `reconcile` answer above the version that an operator has set. */
 export function withdrawn(row: InboxRow, settings: ProcessorSettings, moment: Moment): InboxRow {
   const done = isFinished(row) ? row : finished(row, 'superseded', settings, moment);
@@ -289,6 +302,12 @@ export function imported(head: HeadFields, { text, value }: Json<Subscription>, 
 export function replacedBy(head: HeadFields, summary: Json<Subscription>, at: number, by: string): HeadFields {
   const replaced = { at, by, version: head.version };
   return { ...imported(head, summary, at), coveredTo: undefined, offered: undefined, replaced };
+}
+
+/** The stream has no state, so that a pulled event of any version starts it again. */
+export function forgotten({ version }: HeadFields, at: number, by: string): HeadFields {
+  const state = { version: undefined, summary: undefined, storedAt: undefined, unseen: undefined, twins: undefined };
+  return { ...state, coveredTo: undefined, offered: undefined, replaced: { at, by, version } };
 }
 
 function stateOf(

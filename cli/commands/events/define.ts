@@ -1,5 +1,5 @@
-import type { Command } from 'commander';
-import { group, lazily, operation } from '../../command';
+import { type Command, Option } from 'commander';
+import { command, group, lazily, operation } from '../../command';
 import { withConfirmation, withFilter, withListing } from '../../options';
 
 export function defineEvents(program: Command): void {
@@ -34,4 +34,20 @@ export function defineEvents(program: Command): void {
   change('readmit', 'Move quarantined events that now pass to the inbox', '--state quarantined').action(
     lazily(() => import('./act'), 'readmit'),
   );
+  const pull = command(
+    events,
+    'pull [ids...]',
+    'Copy events from a deployed stack into the running "gvhook dev", and run them',
+    'gvhook events pull evt_123 --from relaydesk-production',
+    'gvhook events pull --from relaydesk-sandbox --follow --test',
+  )
+    .requiredOption('--from <stack>', 'the deployed stack, which is only read')
+    .option('--from-receiver <id>', "the construct's id, where that stack has several")
+    .option('--profile <name>', 'the AWS profile')
+    .option('--region <name>', 'the AWS region')
+    .option('--local [dir]', 'the running "gvhook dev", by its data folder (default: .gvhook)')
+    .option('--receiver <id>', "the construct's id, where the local stack has several")
+    .addOption(new Option('--follow', 'keep pulling new events').conflicts(['state', 'until', 'dryRun']))
+    .option('--test', "take the Console's test events too");
+  withConfirmation(withFilter(pull)).action(lazily(() => import('./pull'), 'pull'));
 }
