@@ -2,6 +2,7 @@ import middy from '@middy/core';
 import { loggable } from '../core/errors';
 import { ENV } from '../core/settings';
 import { report } from '../core/telemetry';
+import { tellDev } from '../core/user-errors';
 
 /** The part of Lambda's context that we use. */
 export interface InvocationContext {
@@ -17,6 +18,7 @@ export type Handler<Event, Result = void> = (event: Event, context: InvocationCo
 export function loggedHandler<Event, Result>(name: string, handler: Handler<Event, Result>): Handler<Event, Result> {
   if (process.env[ENV.name]) guardStrayErrors(name);
   return middy(handler, { timeoutEarlyInMillis: 0 }).onError((request) => {
+    tellDev(request.error);
     const details = loggable(request.error);
     report(`${name} failed`, details);
     request.error = new Error(`${name} failed: ${details.error}`);
@@ -29,6 +31,7 @@ export function loggedHandler<Event, Result>(name: string, handler: Handler<Even
  */
 function guardStrayErrors(name: string): void {
   const end = (error: unknown): void => {
+    tellDev(error);
     report(`${name} crashed`, loggable(error));
     process.exit(1);
   };

@@ -56,7 +56,7 @@ export class LocalStack implements Deployed {
       sqs: new SQSClient({ ...config, useQueueUrlAsEndpoint: false }),
       secrets,
     };
-    stack.running = new StackFunctions(endpoint, stack.engines.sqs, log);
+    stack.running = new StackFunctions(endpoint, stack.engines, log);
     folder.markRunning({ pid: process.pid, stackName, endpoint });
     return stack;
   }

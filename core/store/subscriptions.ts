@@ -6,7 +6,7 @@ import { type Cursor, firstRows, type Layout, type Page, type Stored, scanRows, 
 export const SUBSCRIPTIONS_LAYOUT: Layout = { partitionKey: 'stream', sortKey: 'position' };
 
 /** Sorts before every waiting event, so that one query reads the head and the lowest of them. */
-const HEAD = '#';
+export const HEAD = '#';
 
 /** The right to run user code for a stream. Nobody else writes the head until it has ended. */
 export interface Lease {

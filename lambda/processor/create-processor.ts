@@ -10,6 +10,7 @@ import { drain } from '../../core/stream/drain';
 import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers } from '../../core/stream/handlers';
 import type { Processor } from '../../core/stream/processor';
 import { report } from '../../core/telemetry';
+import { tellDev } from '../../core/user-errors';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { type Handler, loggedHandler } from '../logged-handler';
 import { readProcessorSettings } from '../read-settings';
@@ -50,6 +51,7 @@ function connect(handlers: AnyHandlers): Processor {
     ...openStreamStores(tableOpener()),
     publish: process.env[ENV.eventBus] ? async (row) => (await import('./event-bus')).publish(row) : undefined,
     report,
+    onUserError: tellDev,
     ...SYSTEM_CLOCK,
   };
 }

@@ -5,10 +5,10 @@ import { AssetCode, Code, type CodeConfig } from 'aws-cdk-lib/aws-lambda';
 import type { Asset } from 'aws-cdk-lib/aws-s3-assets';
 import type { Construct } from 'constructs';
 import { describeBuildFailure, esbuildOptions, writeBundle } from '../../core/bundling/bundle-entry';
+import { bundleSchemas, saveSchemasRecipe } from '../../core/bundling/bundle-schemas';
 import { type Recipe, saveRecipe } from '../../core/bundling/recipe';
 import { UserError } from '../../core/errors';
-import { AGENT_ACTION } from '../../core/protocol/events';
-import { readSchemaFiles, SchemaError } from '../../core/schemas/schema-files';
+import { SchemaError } from '../../core/schemas/schema-files';
 import { type FunctionName, LISTS_FILE, SOURCES_FILE } from '../../core/settings';
 import { bundledLists } from '../config/settings';
 import type { WebhookReceiverProps } from '../props';
@@ -28,7 +28,7 @@ export type Bundles = Readonly<Record<Exclude<FunctionName, 'callbacks'>, Code> 
 class UserCode extends AssetCode {
   constructor(
     folder: string,
-    private readonly recipe: Recipe,
+    private readonly saveRecipe: (asset: string) => void,
   ) {
     super(folder);
   }
@@ -36,7 +36,7 @@ class UserCode extends AssetCode {
   override bind(scope: Construct): CodeConfig {
     const config = super.bind(scope);
     const { assetPath } = scope.node.findChild('Code') as Asset;
-    saveRecipe(resolve(Stage.of(scope)?.outdir as string, assetPath), this.recipe);
+    this.saveRecipe(resolve(Stage.of(scope)?.outdir as string, assetPath));
     return config;
   }
 }
@@ -57,16 +57,16 @@ export function createBundles(scope: Construct, props: WebhookReceiverProps, mis
     const found = name === 'receiver' || name === 'processor' ? bundledLists(props)[name] : undefined;
     return found ? { [LISTS_FILE]: JSON.stringify(found) } : {};
   };
-  const withLists = (name: FunctionName, folder: string): Code => {
+  const withLists = (name: FunctionName, folder: string): string => {
     for (const [file, text] of Object.entries(lists(name))) writeFileSync(join(folder, file), text);
-    return Code.fromAsset(folder);
+    return folder;
   };
   const prebuilt = (name: FunctionName): Code => {
     const built = join(DIST, 'functions', name);
     if (!(LISTS_FILE in lists(name))) return Code.fromAsset(built);
     const folder = emptyFolder(name);
     cpSync(built, folder, { recursive: true });
-    return withLists(name, folder);
+    return Code.fromAsset(withLists(name, folder));
   };
   const build = (
     prop: 'schemas' | 'handlers' | 'callbacks',
@@ -94,12 +94,14 @@ export function createBundles(scope: Construct, props: WebhookReceiverProps, mis
     const { sources, warnings } = writeBundle(recipe, compile(recipe), folder);
     watch(sources);
     for (const warning of warnings) Annotations.of(scope).addWarningV2(`goodvision-webhooks:${prop}`, warning);
-    return new UserCode(folder, recipe);
+    return new UserCode(folder, (asset) => saveRecipe(asset, recipe));
   };
 
   const receiver = build('schemas', (path, folder) => {
-    watch(buildReceiver(path, folder, props));
-    return withLists('receiver', folder);
+    const recipe = { schemas: path, hasCallbacks: Boolean(props.callbacks), resolveDir: DIST };
+    cpSync(join(DIST, 'functions', 'receiver'), folder, { recursive: true });
+    watch(bundleSchemas(recipe, folder));
+    return new UserCode(withLists('receiver', folder), (asset) => saveSchemasRecipe(asset, recipe));
   });
   return {
     receiver: receiver ?? prebuilt('receiver'),
@@ -115,31 +117,4 @@ function compile(recipe: Recipe): Parameters<typeof writeBundle>[1] {
   } catch (error) {
     throw new UserError(describeBuildFailure(recipe, error));
   }
-}
-
-function buildReceiver(schemas: string, folder: string, { callbacks }: WebhookReceiverProps): string[] {
-  const files = readSchemaFiles(schemas);
-  for (const name of callbacks ? [`${AGENT_ACTION}.request`, `${AGENT_ACTION}.response`] : []) {
-    if (files.some((file) => file.name === name)) continue;
-    throw new SchemaError(
-      join(schemas, `${name}.json`),
-      'is missing, and callbacks needs it. Save the issued schema there.',
-    );
-  }
-  // Loaded here, so that a synth without schemas does not wait for Ajv.
-  const {
-    compileSchemas,
-  }: typeof import('../../core/schemas/compile-schemas') = require('../../core/schemas/compile-schemas');
-  cpSync(join(DIST, 'functions', 'receiver'), folder, { recursive: true });
-  esbuild().buildSync({
-    bundle: true,
-    platform: 'node',
-    target: 'node20',
-    logLevel: 'silent',
-    stdin: { contents: compileSchemas(files), resolveDir: DIST },
-    outfile: join(folder, 'schemas.cjs'),
-    format: 'cjs',
-    minify: true,
-  });
-  return [schemas, ...files.map(({ path }) => path)];
 }

@@ -7,10 +7,20 @@ import {
   type SQSClient,
 } from '@aws-sdk/client-sqs';
 import type { SQSEvent } from 'aws-lambda';
+import type { Leases } from './leases';
 import type { LocalFunction } from './local-function';
 
 /** How soon a message whose visibility time-out has ended is noticed. */
 const IDLE_POLL = 250;
+/** Well within the shortest lease. */
+const KEEP_ALIVE_EVERY = 500;
+const KEEP_HIDDEN_SECONDS = 10;
+
+interface Failure {
+  readonly message: DeleteMessageRequest;
+  readonly eventId: string;
+  readonly at: number;
+}
 
 /** An event source mapping with a batch size of 1: a message is deleted once its invocation has succeeded. */
 export class EventSource {
@@ -18,13 +28,14 @@ export class EventSource {
   private poked = false;
   private wake = (): void => {};
   private stopped = false;
-  private readonly failed: DeleteMessageRequest[] = [];
+  private readonly failed: Failure[] = [];
 
   constructor(
     private readonly sqs: SQSClient,
     private readonly queueUrl: string,
     private readonly target: LocalFunction,
     private readonly concurrency: number,
+    private readonly leases: Leases,
   ) {
     void this.poll();
   }
@@ -35,12 +46,13 @@ export class EventSource {
     this.wake();
   }
 
-  /** New code should not wait out the visibility time-out of a message that the old code crashed on. */
-  redeliverFailed(): void {
-    for (const message of this.failed.splice(0)) {
-      // The receipt is void if the message has come again meanwhile.
-      this.sqs.send(new ChangeMessageVisibilityCommand({ ...message, VisibilityTimeout: 0 })).catch(() => {});
+  /** New code should wait out neither the lease nor the visibility time-out that the old code left when it crashed. */
+  async redeliverFailed(): Promise<void> {
+    for (const { message, eventId, at } of this.failed.splice(0)) {
+      await this.leases.end(eventId, at).catch(() => {});
+      await this.hide(message, 0);
     }
+    this.poke();
   }
 
   stop(): void {
@@ -50,7 +62,8 @@ export class EventSource {
   private async poll(): Promise<void> {
     while (!this.stopped) {
       this.poked = false;
-      const room = this.concurrency - this.inFlight;
+      // Messages wait in the queue while there is no code to run, so that none is counted towards the dead letters.
+      const room = (await this.target.untilCurrent()) ? 0 : this.concurrency - this.inFlight;
       for (const message of room > 0 ? await this.receive(room) : []) void this.deliver(message);
       if (this.poked) continue;
       await new Promise<void>((resolve) => {
@@ -68,12 +81,29 @@ export class EventSource {
 
   private async deliver({ Body = '', Attributes, ReceiptHandle }: Message): Promise<void> {
     this.inFlight++;
-    const outcome = await this.target.invoke({ Records: [{ body: Body, attributes: Attributes }] } as SQSEvent);
     const message = { QueueUrl: this.queueUrl, ReceiptHandle };
+    const timer = this.target.config.inspectPort ? this.keepAlive(message, Body) : undefined;
+    const outcome = await this.target.invoke({ Records: [{ body: Body, attributes: Attributes }] } as SQSEvent);
+    clearInterval(timer);
     // A delete that fails leaves the message to come again, as on AWS.
     if ('result' in outcome) await this.sqs.send(new DeleteMessageCommand(message)).catch(() => {});
-    else this.failed.push(message);
+    else if (outcome.notRun) await this.hide(message, 0);
+    else this.failed.push({ message, eventId: Body, at: Date.now() });
     this.inFlight--;
     this.poke();
+  }
+
+  /** An invocation may stand at a breakpoint. Its message and its lease last for as long as it does, and little longer. */
+  private keepAlive(message: DeleteMessageRequest, eventId: string): NodeJS.Timeout {
+    const startedAt = Date.now();
+    return setInterval(() => {
+      void this.hide(message, KEEP_HIDDEN_SECONDS);
+      this.leases.renew(eventId, startedAt).catch(() => {});
+    }, KEEP_ALIVE_EVERY);
+  }
+
+  /** The receipt is void if the message has come again meanwhile. */
+  private async hide(message: DeleteMessageRequest, VisibilityTimeout: number): Promise<void> {
+    await this.sqs.send(new ChangeMessageVisibilityCommand({ ...message, VisibilityTimeout })).catch(() => {});
   }
 }

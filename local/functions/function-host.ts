@@ -3,7 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { ERROR_LISTENER } from '../../core/user-errors';
 import { explainMissingPackages } from './missing-packages';
+import { describeThrown } from './thrown';
 
 export interface Invocation {
   readonly event: unknown;
@@ -11,12 +13,14 @@ export interface Invocation {
 }
 
 export type InvocationResult =
-  { readonly result: unknown; readonly error?: never } | { readonly error: string; readonly failedToLoad?: true };
+  | { readonly result: unknown; readonly error?: never }
+  | { readonly error: string; readonly failedToLoad?: true; readonly notRun?: true };
 
 type Handler = (event: unknown, context: object) => Promise<unknown>;
 
 const explainIfMissing = explainMissingPackages(process.cwd());
 process.chdir(String(process.env.LAMBDA_TASK_ROOT));
+Object.assign(globalThis, { [ERROR_LISTENER]: (error: unknown) => process.send?.(describeThrown(error)) });
 
 const [file = '', name = ''] = String(process.env._HANDLER).split('.');
 const path = join(String(process.env.LAMBDA_TASK_ROOT), file);
@@ -49,5 +53,5 @@ async function invoke({ event, deadline }: Invocation): Promise<InvocationResult
 }
 
 process.on('message', async (invocation: Invocation) => process.send?.(await invoke(invocation)));
-// `gvhook dev` is gone, perhaps killed.
-process.on('disconnect', () => process.exit());
+// `gvhook dev` is gone, perhaps killed. An exit would wait for any debugger, and keep its port.
+process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));

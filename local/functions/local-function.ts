@@ -1,62 +1,104 @@
-import { type ChildProcess, fork } from 'node:child_process';
-import { createInterface } from 'node:readline';
-import type { Readable } from 'node:stream';
-import type { Invocation, InvocationResult } from './function-host';
-import { type Surroundings, TaskFolder } from './task-folder';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { InvocationResult } from './function-host';
+import { type FunctionConfig, Instance } from './instance';
+import { TaskFolder } from './task-folder';
 
 /** Instances of one function at once. Further invocations wait their turn. */
-export const MAX_INSTANCES = 4;
+const MAX_INSTANCES = 4;
 
-export interface FunctionConfig {
-  /** With Lambda's own variables, which tell the host what to load. */
-  readonly env: Record<string, string | undefined>;
-  readonly timeoutSeconds: number;
-  readonly surroundings: Surroundings;
-}
+/** How long a debugger gets to attach to the next instance, and then to set its breakpoints. */
+const REATTACH_WITHIN = 5000;
+const BREAKPOINTS_TAKE = 500;
 
-/** A Lambda function: processes that each take one invocation at a time, and are killed at the time-out. */
+/** Resolves once the function's code is what the user last saved, or with the reason why that cannot run. */
+export type UntilCurrent = () => Promise<string | undefined>;
+
+/** A Lambda function, as a few processes. */
 export class LocalFunction {
-  private readonly instances = new Map<ChildProcess, FunctionConfig>();
+  private readonly instances = new Set<Instance>();
   private readonly folders = new Map<FunctionConfig, TaskFolder>();
-  private idle: ChildProcess[] = [];
+  private readonly idle: Instance[] = [];
   private readonly waiting: (() => void)[] = [];
   private running = 0;
   private stopped = false;
+  /** The last instance ended with a debugger attached. */
+  private expectsDebugger = false;
 
   constructor(
-    private config: FunctionConfig,
+    public config: FunctionConfig,
     private readonly onLine: (line: string) => void,
-  ) {}
+    readonly untilCurrent: UntilCurrent,
+  ) {
+    if (config.inspectPort) this.warmUp();
+  }
 
-  /** Running invocations finish on the old code. */
+  get maxInstances(): number {
+    return this.config.inspectPort ? 1 : MAX_INSTANCES;
+  }
+
+  /** Running invocations finish on the old code. The new code is loaded at once, which shows whether it can be. */
   update(config: FunctionConfig): void {
     if (JSON.stringify(config) === JSON.stringify(this.config)) return;
     this.config = config;
-    for (const instance of this.idle.splice(0)) instance.kill('SIGKILL');
+    for (const instance of this.idle.splice(0)) instance.stop();
+    this.warmUp();
   }
 
-  async invoke(event: unknown): Promise<InvocationResult> {
-    if (this.running < MAX_INSTANCES) this.running++;
-    else await new Promise<void>((resolve) => this.waiting.push(resolve));
-    const instance = this.idle.pop() ?? this.spawn();
-    const result = await this.invokeOn(instance, event);
-    const isUsable = instance.connected && !('failedToLoad' in result);
-    if (isUsable && this.instances.get(instance) === this.config) this.idle.push(instance);
-    else instance.kill('SIGKILL');
-    const next = this.waiting.shift();
-    if (next) next();
-    else this.running--;
-    return result;
+  invoke(event: unknown): Promise<InvocationResult> {
+    return this.inTurn(async () => {
+      for (;;) {
+        const problem = await this.untilCurrent();
+        if (problem) return { error: problem, notRun: true };
+        const instance = await this.take();
+        await this.untilReattached(instance);
+        const result = instance.isAlive && instance.config === this.config && (await instance.invoke(event));
+        if (result && 'failedToLoad' in result) instance.stop();
+        this.release(instance);
+        if (!instance.isAlive && this.config.inspectPort) this.warmUp();
+        if (result) return result;
+        if (instance.config === this.config) return { error: 'The process exited before its invocation.' };
+      }
+    });
   }
 
   stop(): void {
     this.stopped = true;
-    for (const instance of this.instances.keys()) instance.kill('SIGKILL');
+    for (const instance of this.instances) instance.stop();
+  }
+
+  private warmUp(): void {
+    if (!this.stopped) void this.inTurn(async () => this.release(await this.take()));
+  }
+
+  private async inTurn<T>(work: () => Promise<T>): Promise<T> {
+    if (this.running < this.maxInstances) this.running++;
+    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      return await work();
+    } finally {
+      const next = this.waiting.shift();
+      if (next) next();
+      else this.running--;
+    }
+  }
+
+  private async take(): Promise<Instance> {
+    for (let instance = this.idle.pop(); instance; instance = this.idle.pop()) if (instance.isAlive) return instance;
+    // The last instance must have given up the port.
+    if (this.config.inspectPort) await Promise.all([...this.instances].map(({ exited }) => exited));
+    const instance = new Instance(this.config, this.taskFolder().env, this.onLine);
+    this.instances.add(instance);
+    void instance.exited.then(() => {
+      this.instances.delete(instance);
+      this.expectsDebugger ||= instance.attachedAt !== undefined;
+    });
+    if (this.stopped) instance.stop();
+    return instance;
   }
 
   /** Made for the first instance of each version of the code. Those of earlier versions go once nothing runs in them. */
   private taskFolder(): TaskFolder {
-    const inUse = new Set([this.config, ...this.instances.values()]);
+    const inUse = new Set([this.config, ...[...this.instances].map(({ config }) => config)]);
     for (const [config, folder] of this.folders) {
       if (inUse.has(config)) continue;
       this.folders.delete(config);
@@ -67,39 +109,18 @@ export class LocalFunction {
     return folder;
   }
 
-  private spawn(): ChildProcess {
-    const host = new URL('../function-host.js', import.meta.url);
-    const instance = fork(host, { env: this.taskFolder().env, execArgv: [], stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
-    this.instances.set(instance, this.config);
-    for (const input of [instance.stdout, instance.stderr] as Readable[])
-      createInterface({ input }).on('line', this.onLine);
-    instance.on('error', () => instance.kill('SIGKILL'));
-    instance.once('exit', () => {
-      this.instances.delete(instance);
-      this.idle = this.idle.filter((other) => other !== instance);
-    });
-    return instance;
+  private release(instance: Instance): void {
+    if (instance.isAlive && instance.config === this.config) this.idle.push(instance);
+    else instance.stop();
   }
 
-  private invokeOn(instance: ChildProcess, event: unknown): Promise<InvocationResult> {
-    const { timeoutSeconds } = this.config;
-    return new Promise((resolve) => {
-      const settle = (result: InvocationResult): void => {
-        clearTimeout(timer);
-        instance.off('message', settle).off('exit', died);
-        resolve(result);
-      };
-      let error = 'The process exited during an invocation.';
-      const died = (): void => {
-        if (!this.stopped) this.onLine(error);
-        settle({ error });
-      };
-      const timer = setTimeout(() => {
-        error = `Timed out after ${timeoutSeconds} s.`;
-        instance.kill('SIGKILL');
-      }, timeoutSeconds * 1000);
-      instance.once('message', settle).once('exit', died);
-      instance.send({ event, deadline: Date.now() + timeoutSeconds * 1000 } satisfies Invocation);
-    });
+  /** Otherwise an event that is retried after a reload would run before the breakpoints are back. */
+  private async untilReattached(instance: Instance): Promise<void> {
+    if (!this.expectsDebugger) return;
+    const giveUpAt = Date.now() + REATTACH_WITHIN;
+    const readyAt = (): number =>
+      instance.attachedAt === undefined ? giveUpAt : instance.attachedAt + BREAKPOINTS_TAKE;
+    while (instance.isAlive && Date.now() < readyAt()) await sleep(50);
+    this.expectsDebugger = false;
   }
 }

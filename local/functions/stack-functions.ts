@@ -1,10 +1,11 @@
-import type { SQSClient } from '@aws-sdk/client-sqs';
 import type { SynthesizedStack } from '../assembly/read-assembly';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from '../assembly/template';
+import type { Engines } from '../aws/provision';
 import { LOCAL_CREDENTIALS, LOCAL_REGION } from '../data-folder';
 import { NOT_LOCAL } from '../local-names';
 import { EventSource } from './event-source';
-import { LocalFunction, MAX_INSTANCES } from './local-function';
+import { Leases } from './leases';
+import { LocalFunction } from './local-function';
 import { surroundingsOf } from './surroundings';
 
 const SCHEDULE_INTERVAL = 1000;
@@ -28,12 +29,17 @@ interface TriggerProperties {
 export class StackFunctions {
   /** By name and by ARN. */
   readonly byName = new Map<string, LocalFunction>();
+  /** Resolves once a part may run, or with the reason why it may not. */
+  untilCurrent = async (_part: string): Promise<string | undefined> => undefined;
+  /** The first processor's, for a debugger. Each other function with the user's code has the next port. */
+  inspectPort?: number;
+  private readonly inspected: string[] = [];
   private readonly eventSources = new Map<string, EventSource>();
   private readonly schedules = new Map<string, NodeJS.Timeout>();
 
   constructor(
     private readonly endpoint: string,
-    private readonly sqs: SQSClient,
+    private readonly engines: Engines,
     private readonly log: (part: string, line: string) => void,
   ) {}
 
@@ -69,8 +75,16 @@ export class StackFunctions {
       const surroundings = surroundingsOf({ template, assets }, resource, env.LAMBDA_TASK_ROOT, (line) =>
         this.log(part, line),
       );
-      const config = { env, timeoutSeconds: Timeout, surroundings };
-      const running = this.byName.get(lookup(id)) ?? new LocalFunction(config, (line) => this.log(part, line));
+      const config = { env, timeoutSeconds: Timeout, surroundings, inspectPort: this.inspectPortOf(id, template) };
+      const running =
+        this.byName.get(lookup(id)) ??
+        new LocalFunction(
+          config,
+          (line) => this.log(part, line),
+          () => this.untilCurrent(part),
+        );
+      if (config.inspectPort && !this.byName.has(lookup(id)))
+        this.log(part, `A debugger can attach at 127.0.0.1:${config.inspectPort}.`);
       running.update(config);
       this.byName.set(lookup(id), running).set(lookup(id, 'Arn'), running);
     }
@@ -85,7 +99,7 @@ export class StackFunctions {
         lookup,
       );
       const target = this.byName.get(FunctionName ?? Target.Arn);
-      this.eventSources.get(id)?.redeliverFailed();
+      void this.eventSources.get(id)?.redeliverFailed();
       if (!target || this.eventSources.has(id) || this.schedules.has(id)) continue;
       if (Target) {
         const run = oneAtATime(target);
@@ -95,8 +109,10 @@ export class StackFunctions {
       }
       const [queue] =
         resourcesOf(template, 'AWS::SQS::Queue').find(([each]) => lookup(each, 'Arn') === EventSourceArn) ?? [];
-      const concurrency = Math.min(ScalingConfig?.MaximumConcurrency ?? Infinity, MAX_INSTANCES);
-      if (queue) this.eventSources.set(id, new EventSource(this.sqs, lookup(queue), target, concurrency));
+      const concurrency = Math.min(ScalingConfig?.MaximumConcurrency ?? Infinity, target.maxInstances);
+      const leases = new Leases(this.engines.dynamodb, target);
+      if (queue)
+        this.eventSources.set(id, new EventSource(this.engines.sqs, lookup(queue), target, concurrency, leases));
     }
     return firstRuns;
   }
@@ -108,6 +124,16 @@ export class StackFunctions {
   stop(): void {
     for (const timer of this.schedules.values()) clearInterval(timer);
     for (const each of [...this.eventSources.values(), ...this.byName.values()]) each.stop();
+  }
+
+  /** A function keeps its port whatever a later synth adds. */
+  private inspectPortOf(id: string, template: Template): number | undefined {
+    if (this.inspectPort === undefined) return undefined;
+    for (const part of ['processor', 'callbacks']) {
+      for (const [each, resource] of resourcesOf(template, 'AWS::Lambda::Function'))
+        if (partOf(resource)?.part === part && !this.inspected.includes(each)) this.inspected.push(each);
+    }
+    return this.inspected.includes(id) ? this.inspectPort + this.inspected.indexOf(id) : undefined;
   }
 }
 

@@ -18,6 +18,8 @@ export class Dev {
   url;
   urls = {};
   logs = [];
+  /** What dev says that user code threw. That is no part of any function's log. */
+  thrown = [];
   stderr = '';
   /** Everything that a command printed. */
   printed = [];
@@ -81,7 +83,7 @@ export class Dev {
   }
 
   onLog(entry) {
-    this.logs.push(entry);
+    (entry.message === 'thrown' ? this.thrown : this.logs).push(entry);
     if (!entry.url) return;
     this.aws.target = this.aws.locate();
     this.urls[entry.receiver] = entry.url;

@@ -10,6 +10,11 @@ export function defineDev(program: Command): void {
     .option('--port <number>', 'the port, or 0 for a free one', wholeNumber(0, 65_535), 8787)
     .option('--data <dir>', 'where the tables and secrets are kept', DEFAULT_DATA_FOLDER)
     .option('--env-file <file>', 'environment variables for your handlers')
+    .option(
+      '--inspect [port]',
+      'let a debugger attach to your handlers (default port: 9229)',
+      wholeNumber(1024, 65_500),
+    )
     .option('--demo', 'deliver the example event once it is up')
     .action(lazily(() => import('./dev'), 'dev'));
 }

@@ -1,23 +1,29 @@
 import { isObject, type JsonObject } from '../../../core/protocol/exact-json';
 import { METRIC_DIMENSION } from '../../../core/telemetry';
+import type { Thrown } from '../../../local/functions/thrown';
 
-/** A line of a function's output as `gvhook dev` shows it. Undefined for a sweep, of which there is one a second. */
-export function describeLog(part: string, line: string, asJson = false): string | undefined {
+/** A line of a function's output as `gvhook dev` shows it. Nothing for a sweep, of which there is one a second. */
+export function describeLog(part: string, line: string, asJson = false): string[] {
   const entry = ours(line);
-  if (asJson) return JSON.stringify({ function: part, ...(entry ?? { message: 'output', text: line }) });
-  if (!entry) return `${part}: ${line}`;
+  if (asJson) return [JSON.stringify({ function: part, ...(entry ?? { message: 'output', text: line }) })];
+  if (!entry) return [`${part}: ${line}`];
   const { message, status, outcome, eventId, code, reason, error, frames } = entry;
-  if (message === 'sweep') return undefined;
+  if (message === 'sweep') return [];
+  const start = `${new Date().toTimeString().slice(0, 8)} ${part.padEnd(9)}`;
+  if (message === 'thrown') {
+    const thrown = entry as unknown as Thrown;
+    const [first, ...rest] = String(thrown.text).split('\n');
+    return [`${start} threw ${first}`, ...rest.concat(thrown.frames ?? []).map((each) => `    ${each}`)];
+  }
   const what = message === 'delivery' ? `${status} ${code ?? outcome}` : (outcome ?? message);
-  const hint = error && eventId && message !== 'delivery' && `(the message: gvhook events show ${eventId})`;
-  const words = [eventId, reason, error, [frames].flat()[0], hint];
-  return `${new Date().toTimeString().slice(0, 8)} ${part.padEnd(9)} ${[what, ...words].filter(Boolean).join(' ')}`;
+  const words = [what, eventId, reason, error, part === 'processor' || part === 'callbacks' ? '' : [frames].flat()[0]];
+  return [`${start} ${words.filter(Boolean).join(' ')}`];
 }
 
 function ours(line: string): JsonObject | undefined {
   try {
     const entry: unknown = JSON.parse(line);
-    return isObject(entry) && METRIC_DIMENSION in entry ? entry : undefined;
+    return isObject(entry) && (METRIC_DIMENSION in entry || entry.message === 'thrown') ? entry : undefined;
   } catch {
     return undefined;
   }

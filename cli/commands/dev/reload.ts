@@ -1,38 +1,86 @@
-import { unwatchFile, watchFile } from 'node:fs';
-import { dirname } from 'node:path';
-import type { Assembly } from '../../../local/assembly/read-assembly';
+// What `dev` says and does when the user saves a file.
+import { relative, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { count } from '../../../core/count';
+import { retryNow } from '../../../core/operations/retry-now';
+import type { DataFolder } from '../../../local/data-folder';
+import type { LocalStack } from '../../../local/local-stack';
+import { appSources } from '../../../local/reload/app-sources';
+import { FileChanges } from '../../../local/reload/file-changes';
+import { Reloader, type ReloadOptions, type Synthesized } from '../../../local/reload/reloader';
+import { connect } from '../../connection/connect';
 import { explain } from '../../terminal/explain';
 import { warn } from '../../terminal/terminal';
 
-/** Reloads when a source changes, one reload at a time. After a failure, the last good handlers go on serving. */
-export function watch(assembly: Assembly, envFile: string | undefined, reload: () => Promise<Assembly>): void {
-  let { sources } = assembly;
-  let watched: readonly string[] = [];
-  let queue: Promise<void> = Promise.resolve();
-  let queued = false;
+const LOOK_AT_APP_EVERY = 500;
 
-  // By polling, because editors save by replacing the file.
-  function follow(paths: readonly string[]): void {
-    const wanted = [...new Set(envFile ? [...paths, envFile] : paths)];
-    for (const path of watched) if (!wanted.includes(path)) unwatchFile(path);
-    for (const path of wanted) if (!watched.includes(path)) watchFile(path, { interval: 200 }, changed);
-    watched = wanted;
-  }
+export interface Reloading extends Pick<ReloadOptions, 'deploy' | 'envFile'> {
+  readonly local: LocalStack;
+  readonly folder: DataFolder;
+  readonly app?: string;
+  readonly inspect?: number | true;
+  synthesize(): Promise<Omit<Synthesized, 'readAt'>>;
+  say(message: string, fields?: object): void;
+}
 
-  function changed(): void {
-    if (queued) return;
-    queued = true;
-    queue = queue.then(async () => {
-      queued = false;
-      // If this fails, the fix may be a file that does not exist yet.
-      follow([...sources, ...sources.map(dirname)]);
-      try {
-        ({ sources } = await reload());
-        follow(sources);
-      } catch (error) {
-        warn(`${explain(error)} The last good handlers are still running.`);
-      }
-    });
+const DEFAULT_INSPECT_PORT = 9229;
+
+const named = ([first = '', ...rest]: readonly string[]): string =>
+  relative('.', first) + (rest.length > 0 ? ` and ${rest.length} more` : '');
+
+/** Deploys the first synth, and from then on each change. */
+export async function deployAndReload(reloading: Reloading, first: Synthesized): Promise<void> {
+  const { local, folder, envFile, inspect, deploy, say } = reloading;
+  const reloader = new Reloader(
+    {
+      folder: resolve(folder.path, 'rebuilt'),
+      envFile,
+      forDebugger: inspect !== undefined,
+      deploy,
+      onStart: (changed) => say(`Reloading: ${named(changed)} changed.`),
+      onLive: (milliseconds) => {
+        say('Reloaded the handlers.', { milliseconds });
+        retryFailing(reloading).catch((error: unknown) => warn(explain(error)));
+      },
+      onBroken: (part, problem) => warn(problem, `The ${part} will not run until this is fixed. ${WHILE_BROKEN[part]}`),
+    },
+    first,
+  );
+  local.running.untilCurrent = (part) => reloader.untilCurrent(part);
+  local.running.inspectPort = inspect === true ? DEFAULT_INSPECT_PORT : inspect;
+  await deploy(await reloader.firstStack());
+  reloader.start();
+  followApp(reloading, reloader, first.readAt).catch((error: unknown) => warn(explain(error)));
+}
+
+const WHILE_BROKEN: Readonly<Record<string, string>> = {
+  processor: 'Events are stored, and wait.',
+  receiver: 'Deliveries get a 5xx, which GoodVision retries.',
+  callbacks: 'Callbacks fail meanwhile.',
+};
+
+async function retryFailing({ local, folder, say }: Reloading): Promise<void> {
+  for (const { id } of local.deployments) {
+    const retried = await retryNow(await connect({ local: folder.path, receiver: id }), 'gvhook dev');
+    if (retried > 0) say(`Retrying ${count(retried, 'event')}.`);
   }
-  follow(sources);
+}
+
+/** A synth takes seconds, so the stack goes on as it is meanwhile, and handlers still reload. */
+async function followApp({ app, synthesize, say }: Reloading, reloader: Reloader, firstReadAt: number): Promise<never> {
+  const files = new FileChanges();
+  files.watch(await appSources(app), firstReadAt);
+  for (;;) {
+    await sleep(LOOK_AT_APP_EVERY);
+    const changed = files.take();
+    if (changed.length === 0) continue;
+    say(`The app has changed (${named(changed)}). Synthesizing it again.`);
+    const readAt = Date.now();
+    try {
+      await reloader.replace({ ...(await synthesize()), readAt });
+    } catch (error) {
+      warn(`${explain(error)} The stack goes on as it was.`);
+    }
+    files.watch(await appSources(app), readAt);
+  }
 }

@@ -40,7 +40,7 @@ test('npx gvhook works in the checkout, and does not rebuild under a running dev
   expect([stdout, statSync(GVHOOK).mtimeMs]).toEqual([expect.stringContaining('Usage: gvhook'), builtAt]);
 });
 
-test('an ES module app runs, --env-file feeds its handlers, and a change reloads them unless it is broken', async () => {
+test('an ES module app runs, --env-file feeds its handlers, and a change reloads them; after a broken one, events wait', async () => {
   const source = (word) => `
     import { createProcessor } from 'goodvision-webhooks/runtime';
     const word = await Promise.resolve('${word}');
@@ -56,14 +56,20 @@ test('an ES module app runs, --env-file feeds its handlers, and a change reloads
   await says('one a b c');
 
   writeFileSync(handlers, "export { handler } from './later.mts';");
-  await until(() => dev.stderr.includes('The last good handlers are still running'));
+  await until(() => dev.stderr.includes('The processor will not run until this is fixed'));
   expect(dev.stderr).toContain('handlers.mts:1: Could not resolve');
   expect(dev.stderr).not.toMatch(/^\s+at /m);
-  await says('one a b c');
+  const waiting = event();
+  await dev.deliver(waiting);
+  expect(await dev.json('events', 'show', waiting.event_id)).toMatchObject({ state: 'pending' });
 
   writeFileSync(join(handlers, '../later.mts'), source('two'));
   await until(() => dev.logs.some(({ message }) => message === 'Reloaded the handlers.'));
-  await says('two a b c');
+  await dev.reached('processed', waiting);
+  expect(dev.logs.flatMap(({ text }) => text ?? [])).toEqual(['two a b c']);
+
+  writeFileSync(envFile, 'FIRST=d\nSECOND=e');
+  await says('two d e');
 });
 
 test('the example app keeps accounts in its own table', async () => {
@@ -97,14 +103,12 @@ test("an index added to the user's own table asks for a restart, which fills it"
     const table = new Table(stack, 'Accounts', { tableName: 'accounts', partitionKey: { name: 'id', type: 'S' } });
     for (const name of ${JSON.stringify(indexes)}) table.addGlobalSecondaryIndex({ indexName: name, partitionKey: { name, type: 'S' } });`;
   const app = saved('app.js', source([]));
-  const envFile = saved('.env', '');
-  const options = { app: `node ${app}`, args: ['--env-file', envFile] };
+  const options = { app: `node ${app}` };
   const dev = await Dev.start({}, options);
   const Item = { id: { S: 'one' }, plan: { S: 'pro' } };
   await dev.engine('DynamoDB_20120810.PutItem', { TableName: 'accounts', Item });
 
   writeFileSync(app, source(['plan']));
-  writeFileSync(envFile, 'RELOAD=1');
   await until(() => dev.stderr.includes('The indexes of accounts have changed. Restart gvhook dev'));
   await dev.stop();
   await dev.boot({}, options);

@@ -249,6 +249,7 @@ describe('marked values', () => {
       expect.arrayContaining([...expected, 'callback', 'test', 'failed', 'superseded', 'publish failed']),
     );
     expect(JSON.stringify([shown, tables])).toContain(FIELD);
+    expect(found(dev.thrown)).not.toEqual([]);
   });
 
   test('are in no log, metric, message, template, response or command output', () => {

@@ -1,0 +1,91 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import type { Invocation, InvocationResult } from './function-host';
+import type { Surroundings } from './task-folder';
+import type { Thrown } from './thrown';
+
+export interface FunctionConfig {
+  /** With Lambda's own variables, which tell the host what to load. */
+  readonly env: Record<string, string | undefined>;
+  readonly timeoutSeconds: number;
+  readonly surroundings: Surroundings;
+  /** Where a debugger can attach, on loopback. The function then has one instance. */
+  readonly inspectPort?: number;
+}
+
+/** One process of a function. It takes one invocation at a time, and is killed at the time-out. */
+export class Instance {
+  readonly exited: Promise<void>;
+  /** When the debugger that is attached did so. */
+  attachedAt?: number;
+  private readonly child: ChildProcess;
+  private answer?: (result: InvocationResult) => void;
+  private timer?: NodeJS.Timeout;
+  private isStopped = false;
+
+  constructor(
+    readonly config: FunctionConfig,
+    env: FunctionConfig['env'],
+    private readonly onLine: (line: string) => void,
+  ) {
+    const host = new URL('../function-host.js', import.meta.url);
+    const execArgv = config.inspectPort ? [`--inspect=127.0.0.1:${config.inspectPort}`] : [];
+    this.child = fork(host, { env, execArgv, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
+    for (const input of [this.child.stdout, this.child.stderr] as Readable[])
+      createInterface({ input }).on('line', (line) => this.onOutput(line));
+    this.child.on('error', () => this.child.kill('SIGKILL'));
+    this.child.on('message', (message: InvocationResult | Thrown) => {
+      if ('message' in message) onLine(JSON.stringify(message));
+      else this.answer?.(message);
+    });
+    this.exited = new Promise((resolve) => this.child.once('exit', () => resolve()));
+  }
+
+  get isAlive(): boolean {
+    return this.child.connected && !this.child.killed;
+  }
+
+  invoke(event: unknown): Promise<InvocationResult> {
+    const { timeoutSeconds } = this.config;
+    return new Promise((resolve) => {
+      let error = 'The process exited during an invocation.';
+      const died = (): void => {
+        if (!this.isStopped) this.onLine(error);
+        this.answer?.({ error });
+      };
+      this.answer = (result) => {
+        clearTimeout(this.timer);
+        this.timer = undefined;
+        this.child.off('exit', died);
+        resolve(result);
+      };
+      this.timer = setTimeout(() => {
+        if (this.attachedAt !== undefined) return void this.timer?.refresh();
+        error = `Timed out after ${timeoutSeconds} s.`;
+        this.child.kill('SIGKILL');
+      }, timeoutSeconds * 1000);
+      this.child.once('exit', died);
+      this.child.send({ event, deadline: Date.now() + timeoutSeconds * 1000 } satisfies Invocation);
+    });
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    this.child.kill('SIGKILL');
+  }
+
+  /** Node tells of a debugger only on standard error. */
+  private onOutput(line: string): void {
+    if (!this.config.inspectPort) this.onLine(line);
+    // The process has exited, and would stay until the debugger lets go.
+    else if (line === 'Waiting for the debugger to disconnect...') this.child.kill('SIGKILL');
+    else if (line.startsWith('Debugger ending on ')) {
+      this.attachedAt = undefined;
+      this.timer?.refresh();
+    } else if (!/^(Debugger listening on |For help, see: )/.test(line)) {
+      if (line === 'Debugger attached.') this.attachedAt = Date.now();
+      this.onLine(line);
+    }
+  }
+}

@@ -1,0 +1,118 @@
+import { once } from 'node:events';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { SourceMap } from 'node:module';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import WebSocket from 'ws';
+import { Dev } from '../../support/dev';
+import { event } from '../../support/platform';
+import { fixture, saved, scratch, until } from '../../support/processes';
+
+const TIMEOUT = 3;
+const source = (statement) => `import { createProcessor } from 'goodvision-webhooks/runtime';
+export const handler = createProcessor({
+  onChange: async (subscription: { id: string }) => {
+    ${statement};
+  },
+});`;
+const STATEMENT_LINE = 4;
+
+let dev;
+let port;
+let handlers;
+let schemas;
+beforeAll(async () => {
+  const free = createServer().listen(0, '127.0.0.1');
+  await once(free, 'listening');
+  port = free.address().port;
+  await once(free.close(), 'close');
+  handlers = saved('handlers.ts', source('console.log(subscription.id)'));
+  schemas = join(scratch(), 'schemas');
+  cpSync(fixture('schemas'), schemas, { recursive: true });
+  dev = await Dev.start({ handlers, schemas, timeout: TIMEOUT }, { args: ['--inspect', String(port)] });
+});
+
+/** Attaches as an editor does: finds the line of the .ts file through the bundle's source map, and breaks there. */
+async function attach() {
+  const list = () => fetch(`http://127.0.0.1:${port}/json/list`).then((reply) => reply.json());
+  const [{ webSocketDebuggerUrl }] = await until(() => list().catch(() => undefined));
+  const socket = new WebSocket(webSocketDebuggerUrl);
+  const messages = [];
+  socket.on('message', (text) => messages.push(JSON.parse(text))).on('error', () => {});
+  await once(socket, 'open');
+  let lastId = 0;
+  const next = (matches) => until(() => messages.find(matches));
+  const call = async (method, params) => {
+    const id = ++lastId;
+    socket.send(JSON.stringify({ id, method, params }));
+    return (await next((message) => message.id === id)).result;
+  };
+  await call('Debugger.enable');
+  const { params: script } = await next(({ params }) => params?.url?.endsWith('/index.mjs'));
+  const payload = JSON.parse(Buffer.from(script.sourceMapURL.split(',')[1], 'base64').toString());
+  const map = new SourceMap(payload);
+  const lineNumber = Array.from({ length: script.endLine }).findIndex((_, line) => {
+    const { originalSource, originalLine } = map.findEntry(line, 8);
+    const isOurs = originalSource && new URL(originalSource, payload.sourceRoot).href === pathToFileURL(handlers).href;
+    return isOurs && originalLine === STATEMENT_LINE - 1;
+  });
+  await call('Debugger.setBreakpointByUrl', { url: script.url, lineNumber });
+  const paused = async () => (await next(({ method }) => method === 'Debugger.paused')).params.callFrames[0];
+  return { call, paused, socket };
+}
+
+test('a breakpoint in the .ts file stops the first event, past the time-out and with its lease live', async () => {
+  const { call, paused, socket } = await attach();
+  const sample = event();
+  await dev.deliver(sample);
+  const { callFrameId } = await paused();
+  const { result } = await call('Debugger.evaluateOnCallFrame', { callFrameId, expression: 'subscription.id' });
+  expect(result.value).toBe(sample.resource_id);
+
+  await sleep((TIMEOUT + 1.5) * 1000);
+  const { lease } = (await dev.rows('subscriptions')).find((row) => row.lease);
+  expect(Number(lease.M.until.N)).toBeGreaterThan(Date.now());
+  expect(Number(lease.M.until.N)).toBeLessThanOrEqual(Date.now() + (TIMEOUT + 1) * 1000);
+  await call('Debugger.resume');
+  await dev.reached('processed', sample);
+  expect(dev.logs.filter(({ text }) => text === sample.resource_id)).toHaveLength(1);
+  socket.close();
+  await once(socket, 'close');
+});
+
+test("a failure is printed with its message, cause and line, and the fix retries it on the debugger's port", async () => {
+  writeFileSync(handlers, source(`throw new Error('no account', { cause: new RangeError('no rows') })`));
+  const sample = event();
+  await dev.deliver(sample);
+  await dev.reached('retrying', sample);
+  expect(dev.thrown[0]).toMatchObject({ text: 'Error: no account; caused by RangeError: no rows' });
+  expect(dev.thrown[0].frames[0]).toContain(`handlers.ts:${STATEMENT_LINE}:`);
+  expect(JSON.stringify(dev.logs)).not.toContain('no account');
+
+  writeFileSync(handlers, source('console.log(subscription.id)'));
+  await dev.reached('processed', sample);
+  await until(() => dev.logs.some(({ message }) => message === 'Retrying 1 event.'));
+  const { socket } = await attach();
+  socket.close();
+  await once(socket, 'close');
+});
+
+test('a rejection that nothing awaits is printed, and the fix runs its event', async () => {
+  writeFileSync(handlers, source(`Promise.reject(new Error('stray')); await new Promise(() => {})`));
+  const sample = event();
+  await dev.deliver(sample);
+  await until(() => dev.thrown.some(({ text }) => text === 'Error: stray'));
+  writeFileSync(handlers, source('console.log(subscription.id)'));
+  await dev.reached('processed', sample);
+});
+
+test('a saved schema holds for the next delivery, and a broken one gives 5xx', async () => {
+  const path = join(schemas, 'oem.subscription.activated.v1.json');
+  const schema = JSON.parse(readFileSync(path, 'utf8'));
+  writeFileSync(path, '{');
+  expect(await dev.send(event())).toBeGreaterThanOrEqual(500);
+  writeFileSync(path, JSON.stringify({ ...schema, required: ['a_new_field'] }));
+  expect(await dev.send(event())).toBe(422);
+});
