@@ -1,9 +1,13 @@
 // Options and help text that several commands share.
 import { type Command, Option, type OptionValues } from 'commander';
 import { EVENT_STATES } from '../core/queries/event-filter';
-import { endTime, someOf, time, wholeNumber } from './arguments';
+import { endTime, pairs, someOf, time, wholeNumber } from './arguments';
 
 export const APP_HELP = 'the command that runs your CDK app, or its cdk.out folder (default: "app" in cdk.json)';
+
+export function contextOption(): Option {
+  return new Option('-c, --context <key=value>', 'context for the app, as with cdk; may be repeated').argParser(pairs);
+}
 
 export const CREDENTIALS_HELP = `
 Credentials come from GOODVISION_SIGNING_SECRET, GOODVISION_VERIFICATION_TOKEN and GOODVISION_ENCRYPT_KEY.

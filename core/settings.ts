@@ -78,6 +78,9 @@ export const NETWORK_ACTIONS = [
 /** A file in the cloud assembly that lists the user's source files, one a line, for `gvhook dev` to watch. */
 export const SOURCES_FILE = 'goodvision-sources.txt';
 
+/** The context key with the name of the stack that `gvhook dev` runs, or '' for the first. Also marks that stack. */
+export const CHOSEN_STACK = 'goodvision-webhooks:chosen-stack';
+
 /** How the command line finds one receiver. */
 export interface Deployment {
   /** The construct's path inside its stack. */

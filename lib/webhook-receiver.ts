@@ -14,6 +14,7 @@ import { createRestEndpoint } from './api/rest-api';
 import { DEFAULT_PATH, processorSettings, receiverSettings } from './config/settings';
 import { propMistakes } from './config/validate-props';
 import { createBundles } from './functions/bundles';
+import { bundleIfChosen } from './functions/chosen-stack';
 import { createFunctions, DEFAULT_PROCESSOR_TIMEOUT } from './functions/functions';
 import { topicMistakes } from './monitoring/alarm-topic';
 import { createAlarms } from './monitoring/alarms';
@@ -42,6 +43,7 @@ export class WebhookReceiver extends Construct {
 
   constructor(scope: Construct, id: string, props: WebhookReceiverProps) {
     super(scope, id);
+    bundleIfChosen(this);
     const mistakes = [...propMistakes(props ?? {}), ...topicMistakes(this, props?.alarmTopic)];
     const bundles = createBundles(this, props ?? {}, mistakes);
     if (mistakes.length > 0) {

@@ -3,6 +3,7 @@ import type { GatewayEvent, GatewayResult } from '../core/aws/api-gateway';
 import { UserError } from '../core/errors';
 import type { LocalFunction } from './functions/local-function';
 import { listenOnLoopback, sendJson } from './listen';
+import { foreignHost, isForwarded, isFromWebPage } from './web-pages';
 
 /** What Lambda takes in one invocation. */
 const MAX_PAYLOAD_BYTES = 6 * 1024 * 1024;
@@ -20,8 +21,10 @@ export class Gateway {
   /** By path. Undefined until the stack is up. */
   routes?: ReadonlyMap<string, Route>;
 
-  static async listen(port: number): Promise<Gateway> {
-    const gateway = new Gateway();
+  private constructor(private readonly allowedHost?: string) {}
+
+  static async listen(port: number, allowedHost?: string): Promise<Gateway> {
+    const gateway = new Gateway(allowedHost?.toLowerCase());
     const server = createServer((request, response) =>
       gateway.handle(request, response).catch(() => response.destroy()),
     );
@@ -32,7 +35,16 @@ export class Gateway {
     return gateway;
   }
 
+  private refusal({ headers }: IncomingMessage): string | undefined {
+    if (isFromWebPage(headers)) return 'gvhook dev takes no requests from web pages.';
+    const host = foreignHost(headers);
+    if (host === undefined || host === this.allowedHost || isForwarded(headers)) return undefined;
+    return 'gvhook dev takes no requests for this host. Start it with --allow-host and the name.';
+  }
+
   private async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const refusal = this.refusal(request);
+    if (refusal) return sendJson(response, 403, { message: refusal });
     const arrivedAt = Date.now();
     const body = await readBody(request);
     const [path = ''] = String(request.url).split('?');

@@ -1,10 +1,7 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { httpHandler } from '../core/aws/http-handler';
-import { DEPLOYMENT_KEY } from '../core/deployment-pointer';
 import type { Deployment } from '../core/settings';
-import type { SynthesizedStack } from './assembly/read-assembly';
-import { evaluate, type Lookup, resourcesOf, type Template } from './assembly/template';
 import { type AwsEndpoint, type Deployed, startAwsEndpoint } from './aws/endpoint';
 import { type Engines, provision } from './aws/provision';
 import { BackfillRecord } from './backfill-record';
@@ -13,13 +10,15 @@ import { proveDemoValues } from './demo-proofs';
 import type { LocalFunction } from './functions/local-function';
 import { StackFunctions } from './functions/stack-functions';
 import type { Gateway, Route } from './gateway';
-import { localNames } from './local-names';
-import { routesOf } from './routes';
+import { type GivenValues, howToGive } from './given-values';
+import { type LocalTemplate, localTemplate } from './local-template';
+import type { LocalApp } from './local-values';
 
 /** Runs the receivers of one synthesized stack. */
 export class LocalStack implements Deployed {
   /** Empty until the first deploy has finished, so no command can connect before that. */
   deployments: Deployment[] = [];
+  values: GivenValues = new Map();
   running!: StackFunctions;
   private readonly backfill: BackfillRecord;
   private aws!: AwsEndpoint;
@@ -62,14 +61,20 @@ export class LocalStack implements Deployed {
   }
 
   /** Brings the stack up, or in line with a new synth. `userEnv` goes to the functions that run the user's code. */
-  async deploy(stack: SynthesizedStack, userEnv: object): Promise<Deployment[]> {
-    const lookup = localNames(stack, this.aws.url);
-    await provision(this.engines, stack.template, lookup);
-    await this.backfill.restartWhereNeeded(this.engines.dynamodb, deploymentsOf(stack.template, lookup));
-    for (const deployment of deploymentsOf(stack.template, lookup)) await proveDemoValues(this.engines, deployment);
-    this.running.deploy(stack, lookup, userEnv);
-    const firstSweeps = this.running.startTriggers(stack.template, lookup);
-    this.deployRoutes(stack.template, lookup);
+  async deploy(app: LocalApp, userEnv: object): Promise<Deployment[]> {
+    const local = localTemplate(app, this.aws.url);
+    const { template, lookup, deployments } = local;
+    this.values = app.values;
+    for (const [name, lacks] of local.unfilled) {
+      if (name in userEnv) continue;
+      this.log('dev', `Only a deploy can fill in ${name}. ${howToGive(lacks)} Or set ${name} with --env-file.`);
+    }
+    await provision(this.engines, template, lookup);
+    await this.backfill.restartWhereNeeded(this.engines.dynamodb, deployments);
+    for (const deployment of deployments) await proveDemoValues(this.engines, deployment);
+    this.running.deploy(local, lookup, userEnv);
+    const firstSweeps = this.running.startTriggers(template, lookup);
+    this.deployRoutes(local);
     // So that `doctor` finds the stack ready as soon as it is said to be listening.
     await Promise.all(firstSweeps);
     return this.deployments;
@@ -89,25 +94,19 @@ export class LocalStack implements Deployed {
     this.folder.markStopped();
   }
 
-  private deployRoutes(template: Template, lookup: Lookup): void {
+  private deployRoutes({ routes: wanted, deployments, lookup }: LocalTemplate): void {
     const routes = new Map<string, Route>();
     const urls = new Map<string, string>();
-    for (const { path, functionId, ...route } of routesOf(template)) {
+    for (const { path, functionId, ...route } of wanted) {
       // Receivers on separate APIs may have the same path, and here they share a port.
       const localPath = routes.has(path) ? `/${functionId}${path}` : path;
       routes.set(localPath, { ...route, target: this.functions.get(lookup(functionId)) as LocalFunction });
       urls.set(lookup(functionId, 'Arn'), this.gateway.origin + localPath);
     }
-    this.deployments = deploymentsOf(template, lookup).map((deployment) => ({
+    this.deployments = deployments.map((deployment) => ({
       ...deployment,
       url: urls.get(deployment.receiverFunction) as string,
     }));
     this.gateway.routes = routes;
   }
-}
-
-function deploymentsOf(template: Template, lookup: Lookup): Deployment[] {
-  return resourcesOf(template)
-    .flatMap(([, { Metadata }]) => Metadata?.[DEPLOYMENT_KEY] ?? [])
-    .map((text) => JSON.parse(evaluate(text, lookup)));
 }

@@ -9,7 +9,7 @@ import {
 } from '@aws-cdk/cloud-assembly-api';
 import { UserError } from '../../core/errors';
 import { readJson } from '../../core/files';
-import { SOURCES_FILE } from '../../core/settings';
+import { CHOSEN_STACK, SOURCES_FILE } from '../../core/settings';
 import { evaluate, partOf, resourcesOf, type Template } from './template';
 
 export interface SynthesizedStack {
@@ -23,6 +23,10 @@ export interface SynthesizedStack {
   readonly template: Template;
   /** The folder or file of each asset, by its key in the assets bucket. */
   readonly assets: ReadonlyMap<string, string>;
+  /** The paths of the stacks that must be deployed before it. */
+  readonly dependsOn: readonly string[];
+  /** Its receiver turned bundling on for it. */
+  readonly bundledOnRequest: boolean;
   /** The resource that deploys a nested stack. */
   readonly parent?: ResourceAddress;
 }
@@ -35,8 +39,10 @@ export interface ResourceAddress {
 export interface Assembly {
   /** Every stack of the app, with those in stages and the nested ones. */
   readonly allStacks: readonly SynthesizedStack[];
-  /** Those with a WebhookReceiver that are not nested. */
+  /** Those at the top with a WebhookReceiver, in themselves or in a nested stack. */
   readonly stacks: readonly SynthesizedStack[];
+  /** The context keys that the app wanted to look up in an account. The CDK used dummy values for them. */
+  readonly missingLookups: readonly string[];
   /** The user's handlers and schemas. */
   readonly sources: readonly string[];
 }
@@ -44,9 +50,11 @@ export interface Assembly {
 export function readAssembly(folder: string): Assembly {
   const assemblies = withStages(open(folder));
   const allStacks = assemblies.flatMap(({ stacks }) => stacks.map(stackOf)).flatMap(withNested);
+  const withReceivers = new Set(allStacks.filter(hasReceiver).flatMap(withParents));
   return {
     allStacks,
-    stacks: allStacks.filter((stack) => !stack.parent && hasReceiver(stack)),
+    stacks: allStacks.filter((stack) => !stack.parent && withReceivers.has(stack)),
+    missingLookups: [...new Set(assemblies.flatMap(({ manifest }) => manifest.missing ?? []).map(({ key }) => key))],
     sources: assemblies
       .map(({ directory }) => join(directory, SOURCES_FILE))
       .flatMap((listing) => (existsSync(listing) ? readFileSync(listing, 'utf8').split('\n').filter(Boolean) : [])),
@@ -83,6 +91,8 @@ function stackOf(artifact: CloudFormationStackArtifact): SynthesizedStack {
     path: artifact.hierarchicalId,
     account: account === UNKNOWN_ACCOUNT ? undefined : account,
     region: region === UNKNOWN_REGION ? undefined : region,
+    dependsOn: artifact.dependencies.map(({ hierarchicalId }) => hierarchicalId),
+    bundledOnRequest: artifact.findMetadataByType(CHOSEN_STACK).length > 0,
     template: readJson<Template>(artifact.templateFullPath),
     assets: new Map(artifact.dependencies.filter(AssetManifestArtifact.isAssetManifestArtifact).flatMap(assetsOf)),
   };

@@ -4,10 +4,20 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { UserError } from '../../core/errors';
-import { readJson } from '../../core/files';
 import { SOURCES_FILE } from '../../core/settings';
 import { LOCAL_ACCOUNT, LOCAL_REGION } from '../data-folder';
+import { contextVariables, projectSettings } from './app-context';
+import { errorMessageIn } from './app-errors';
 import { type Assembly, readAssembly, type SynthesizedStack, withParents } from './read-assembly';
+
+export interface SynthOptions {
+  /** Goes before the context in the project's files, as with `cdk -c`. */
+  readonly context?: object;
+  /** The paths of the stacks whose assets are built. None by default, as with `cdk ls`. */
+  readonly bundle?: readonly string[];
+}
+
+type Warn = (...lines: string[]) => void;
 
 /**
  * Runs the CDK app as `cdk synth` would, without any call to AWS. `app` may also be an assembly's folder. If the app
@@ -16,50 +26,54 @@ import { type Assembly, readAssembly, type SynthesizedStack, withParents } from 
 export async function synthesize(
   app: string | undefined,
   outdir: string,
-  warn: (...lines: string[]) => void,
+  warn: Warn,
+  { context, bundle = [] }: SynthOptions = {},
 ): Promise<Assembly> {
-  const optional = <T>(path: string): Partial<T> => (existsSync(path) ? readJson(path) : {});
-  const config = optional<{ app: string; context: object }>('cdk.json');
-  const command = app ?? config.app;
+  const project = projectSettings();
+  const command = app ?? project.app;
   if (!command) throw new UserError('There is no cdk.json with an "app" here. Go to your CDK project, or pass --app.');
   if (existsSync(join(command, 'manifest.json'))) return readAssembly(command);
 
   if (/^\S+\.[cm]?ts$/.test(command))
     throw new UserError(`Say what runs ${command}, as in --app "npx tsx ${command}".`);
 
+  if (project.build) await run('The "build" in cdk.json', project.build, {}, warn);
   mkdirSync(outdir, { recursive: true });
   for (const file of [SOURCES_FILE, 'manifest.json']) rmSync(join(outdir, file), { force: true });
   const env = {
-    CDK_DEFAULT_ACCOUNT: LOCAL_ACCOUNT,
-    CDK_DEFAULT_REGION: LOCAL_REGION,
-    ...process.env,
-    PATH: resolve('node_modules', '.bin') + delimiter + process.env.PATH,
     CDK_OUTDIR: outdir,
-    CDK_CONTEXT_JSON: JSON.stringify({ ...optional('cdk.context.json'), ...config.context }),
+    ...contextVariables({ ...project.context, ...context, 'aws:cdk:bundling-stacks': bundle }, outdir),
   };
-  const child = spawn(/^\S+\.[cm]?js$/.test(command) ? `node ${command}` : command, {
-    shell: true,
-    env,
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  const [errors, [code]] = await Promise.all([text(child.stderr), once(child, 'close')]);
-  if (code !== 0) {
-    warn(...withoutStackTrace(errors));
-    throw new UserError(`The CDK app failed (${command}). Fix the error above.`);
-  }
+  await run('The CDK app', /^\S+\.[cm]?js$/.test(command) ? `node ${command}` : command, env, warn);
   if (!existsSync(join(outdir, 'manifest.json')))
     throw new UserError(`"${command}" synthesized nothing. Pass a CDK app to --app.`);
   return readAssembly(outdir);
 }
 
-/** Node prints an uncaught error with its source line above it and its frames below. */
-function withoutStackTrace(errors: string): string[] {
-  const lines = errors.split(/\r?\n/);
-  const start = Math.max(
-    0,
-    lines.findIndex((line) => /^\w*Error\b/.test(line)),
-  );
-  return lines.slice(start).filter((line) => line.trim() && !/^(\s+at |Node\.js v)/.test(line));
+async function run(what: string, command: string, variables: object, warn: Warn): Promise<void> {
+  const env = {
+    CDK_DEFAULT_ACCOUNT: LOCAL_ACCOUNT,
+    CDK_DEFAULT_REGION: LOCAL_REGION,
+    ...process.env,
+    PATH: resolve('node_modules', '.bin') + delimiter + process.env.PATH,
+    ...variables,
+  };
+  const child = spawn(command, { shell: true, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  if (code === 0) return;
+  // tsc reports on its standard output.
+  warn(...errorMessageIn(errors.trim() ? errors : output));
+  throw new UserError(`${what} failed (${command}). Fix the error above.`);
+}
+
+export function lookupNotes({ missingLookups }: Assembly): string[] {
+  if (missingLookups.length === 0) return [];
+  return [
+    'The CDK used dummy values for these lookups, since gvhook calls no account:',
+    ...missingLookups.map((key) => `  ${key}`),
+    'Add each key to cdk.context.json with its value. If "cdk synth" has saved it there for your own account, set ' +
+      'CDK_DEFAULT_ACCOUNT and CDK_DEFAULT_REGION to that.',
+  ];
 }
 
 /** Those of `stacks` with that name or path, or nested in a stack that has it. Without a name, all of them. */
@@ -69,10 +83,12 @@ export function selectStacks(
 ): [SynthesizedStack, ...SynthesizedStack[]] {
   const isNamed = (stack: SynthesizedStack): boolean => stack.name === name || stack.path === name;
   const [first, ...rest] = stacks.filter((stack) => name === undefined || withParents(stack).some(isNamed));
+  const unambiguous = ({ name, path }: SynthesizedStack): string =>
+    stacks.filter((stack) => stack.name === name).length > 1 ? path : name;
   if (first) return [first, ...rest];
   if (stacks.length === 0)
     throw new UserError('The CDK app has no stack with a WebhookReceiver. Add one, or pass another --app.');
   throw new UserError(
-    `The CDK app has no receiver in a stack "${name}". Name one of: ${stacks.map((stack) => stack.name).join(', ')}.`,
+    `The CDK app has no receiver in a stack "${name}". Name one of: ${stacks.map(unambiguous).join(', ')}.`,
   );
 }

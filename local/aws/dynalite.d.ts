@@ -34,6 +34,7 @@ declare module 'dynalite/db/index.js' {
       open(): Promise<void>;
       close(): Promise<void>;
       keys(range: { gte: string; lt: string }): AsyncIterable<string>;
+      iterator(range: { gte: string; lt: string }): AsyncIterable<[string, object]>;
       batch(writes: Write[]): Promise<void>;
     };
     readonly tableDb: Rows<Table>;

@@ -6,8 +6,11 @@ import { DEPLOYMENT_KEY, describeUrlOutput } from '../../core/deployment-pointer
 import type { Deployment } from '../../core/settings';
 import { type DataFolder, LOCAL_ACCOUNT, LOCAL_REGION } from '../data-folder';
 import type { LocalFunction } from '../functions/local-function';
+import type { GivenValues } from '../given-values';
 import { listenOnLoopback, sendJson } from '../listen';
+import { foreignHost, isFromWebPage } from '../web-pages';
 import { LocalSecrets, type SecretsInput } from './secrets-manager';
+import { type Answer, givenParameter, givenSecret, NO_SUCH_SERVICE, refuseDynamoAction } from './stand-ins';
 import { tolerateMistypedKeys } from './table-indexes';
 
 /** What the endpoint needs to know about the running stack. */
@@ -15,6 +18,7 @@ export interface Deployed {
   readonly stackName: string;
   readonly functions: ReadonlyMap<string, LocalFunction>;
   readonly deployments: readonly Deployment[];
+  readonly values: GivenValues;
   onMessageSent(): void;
   log(part: string, line: string): void;
 }
@@ -36,16 +40,32 @@ export async function startAwsEndpoint(folder: DataFolder, stack: Deployed): Pro
 
   async function route(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
     // The engines allow any origin, so a web page could otherwise read the tables and secrets.
-    if (request.headers.origin) return fail(response, 403, 'AccessDeniedException', 'Not for browsers.');
+    if (isFromWebPage(request.headers) || foreignHost(request.headers) !== undefined)
+      return fail(response, 403, 'AccessDeniedException', 'Not for browsers.');
     const [service = '', action = ''] = String(request.headers['x-amz-target'] ?? '').split('.');
     const invoked = /^\/2015-03-31\/functions\/(.+)\/invocations/.exec(String(request.url))?.[1];
-    if (service.startsWith('DynamoDB')) return dynamodb.emit('request', request, response);
+    const send = (answer: Answer): void => {
+      if ('reply' in answer) {
+        sendJson(response, 200, answer.reply);
+        return;
+      }
+      // The handler may catch the error, or its SDK may hide the message.
+      stack.log('aws', answer.message);
+      fail(response, 400, answer.error, answer.message);
+    };
+    if (service.startsWith('DynamoDB')) {
+      const refusal = refuseDynamoAction(service, action);
+      return refusal ? send(refusal) : dynamodb.emit('request', request, response);
+    }
     if (service === 'AmazonSQS') {
       if (action.startsWith('SendMessage')) response.once('finish', () => stack.onMessageSent());
       return sqs.routing(request, response);
     }
     if (service === 'secretsmanager') {
-      const reply = secrets.call(action, (await json(request)) as SecretsInput);
+      const input = (await json(request)) as SecretsInput;
+      const { SecretId = '' } = input;
+      if (action === 'GetSecretValue' && !secrets.has(SecretId)) return send(givenSecret(stack.values, SecretId));
+      const reply = secrets.call(action, input);
       return reply
         ? sendJson(response, 200, reply)
         : fail(response, 400, 'ResourceNotFoundException', 'No such secret or version.');
@@ -54,6 +74,9 @@ export async function startAwsEndpoint(folder: DataFolder, stack: Deployed): Pro
     if (action === 'DescribeEventBus') return sendJson(response, 200, await json(request));
     if (action === 'PutEvents') return putEvents(stack, request, response);
     if (invoked) return invoke(stack.functions.get(decodeURIComponent(invoked)), request, response);
+    if (service === 'AmazonSSM' && action === 'GetParameter')
+      return send(givenParameter(stack.values, ((await json(request)) as { Name: string }).Name));
+    if (service) return send({ error: 'NotImplemented', message: `${service}.${action}: ${NO_SUCH_SERVICE}` });
     return answerQuery(stack, new URLSearchParams(await text(request)), response);
   }
 
@@ -106,10 +129,7 @@ function answerQuery({ stackName, deployments }: Deployed, query: URLSearchParam
   if (action === 'GetCallerIdentity') {
     answer(tag('Arn', `arn:aws:iam::${LOCAL_ACCOUNT}:user/local`));
   } else if (action !== 'DescribeStacks' && action !== 'DescribeStackResource') {
-    refuse(
-      'NotImplemented',
-      'gvhook dev does not run this service. Point its AWS_ENDPOINT_URL_ variable elsewhere with --env-file.',
-    );
+    refuse('NotImplemented', NO_SUCH_SERVICE);
   } else if (query.get('StackName') !== stackName) {
     refuse('ValidationError', 'The stack does not exist');
   } else if (action === 'DescribeStacks') {

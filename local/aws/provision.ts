@@ -12,7 +12,7 @@ import type { CredentialName } from '../../core/protocol/credential-names';
 import { DEMO_CREDENTIALS } from '../../core/protocol/example';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from '../assembly/template';
 import type { LocalSecrets } from './secrets-manager';
-import { indexesDiffer, tablesOf } from './table-definitions';
+import { indexesDiffer, keyOf, tablesOf } from './table-definitions';
 
 export interface Engines {
   readonly dynamodb: DynamoDBClient;
@@ -55,6 +55,8 @@ async function provisionTable(client: DynamoDBClient, wanted: Table): Promise<vo
   const stored = (await undefinedOn('ResourceNotFoundException', described))?.Table as Table | undefined;
   if (stored) {
     // Only on a reload: `dev` aligns the indexes at its start, before dynalite has the files.
+    if (keyOf(stored) !== keyOf(wanted))
+      throw new UserError(`The key of ${TableName} has changed. Restart gvhook dev to replace the table.`);
     if (indexesDiffer(stored, wanted))
       throw new UserError(`The indexes of ${TableName} have changed. Restart gvhook dev to build them.`);
     return;

@@ -40,6 +40,10 @@ export class LocalSecrets {
     this.call('PutSecretValue', { SecretId: arn, SecretString: firstValue });
   }
 
+  has(arn: string): boolean {
+    return Object.hasOwn(this.file.secrets, arn);
+  }
+
   current(arn: string): Version | undefined {
     return this.file.secrets[arn]?.AWSCURRENT;
   }

@@ -1,11 +1,10 @@
 // The tables that a template asks for, and how a table on disk differs from one.
 import type { KeySchemaElement } from '@aws-sdk/client-dynamodb';
 import type { Index, Table } from 'dynalite/db/index.js';
-import { UserError } from '../../core/errors';
 import { evaluate, type Lookup, resourcesOf, type Template } from '../assembly/template';
 import { TABLE_TYPES } from '../local-names';
 
-/** The stack's other tables too, so that handlers which keep their accounts in one work as they are. */
+/** The app's other tables too, so that handlers which keep their accounts in one work as they are. */
 export function tablesOf(template: Template, lookup: Lookup): Table[] {
   const essentials = ({ IndexName, KeySchema, Projection }: Index): Index => ({ IndexName, KeySchema, Projection });
   return resourcesOf(template, ...TABLE_TYPES).map(([id, { Properties }]) => {
@@ -20,15 +19,11 @@ export function tablesOf(template: Template, lookup: Lookup): Table[] {
   });
 }
 
-/** Throws if the table's own key differs, because its items would no longer be found. */
+export function keyOf(table: Table): string {
+  return describeKey(table, table.KeySchema);
+}
+
 export function indexesDiffer(stored: Table, wanted: Table): boolean {
-  const [was, is] = [stored, wanted].map((table) => describeKey(table, table.KeySchema));
-  if (was !== is) {
-    throw new UserError(
-      `The table ${wanted.TableName} was made with the key ${was}, and now has ${is}. A key cannot change: ` +
-        'change it back, give the table another id or name, or pass --data with another folder.',
-    );
-  }
   return describeIndexes(stored) !== describeIndexes(wanted);
 }
 

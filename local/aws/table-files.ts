@@ -1,13 +1,14 @@
 import db, { type Store, type Table } from 'dynalite/db/index.js';
 import { UserError } from '../../core/errors';
 import type { DataFolder } from '../data-folder';
-import { indexesDiffer } from './table-definitions';
+import { indexesDiffer, keyOf } from './table-definitions';
 import { rewriteIndexes } from './table-indexes';
+import { asideName, renameTable } from './table-keys';
 
 /** The folder's tables while dynalite is not serving them. */
 export interface TableFiles {
-  /** Gives the tables that exist already the indexes that are now wanted. */
-  alignIndexes(wanted: readonly Table[]): Promise<void>;
+  /** Gives the tables that exist already the keys and indexes that are now wanted. Returns what the user should know. */
+  align(wanted: readonly Table[]): Promise<string[]>;
   /** Lets dynalite start. */
   release(): Promise<void>;
 }
@@ -23,12 +24,37 @@ export async function lockTables(folder: DataFolder): Promise<TableFiles> {
   // dynalite writes an item and its index entry separately. A kill in between would hide a due row from the sweeper.
   if (folder.lastDev())
     for await (const table of store.tableDb.createValueStream({})) await rewriteIndexes(store, table);
-  return { alignIndexes: (wanted) => alignIndexes(store, wanted), release: () => store.db.close() };
+  return { align: (wanted) => align(store, wanted), release: () => store.db.close() };
 }
 
-async function alignIndexes(store: Store, tables: readonly Table[]): Promise<void> {
-  for await (const stored of store.tableDb.createValueStream({})) {
-    const wanted = tables.find(({ TableName }) => TableName === stored.TableName);
-    if (wanted && indexesDiffer(stored, wanted)) await rewriteIndexes(store, { ...stored, ...wanted });
+async function align(store: Store, tables: readonly Table[]): Promise<string[]> {
+  const stored = new Map<string, Table>();
+  for await (const table of store.tableDb.createValueStream({})) stored.set(table.TableName, table);
+  const notes: string[] = [];
+  for (const wanted of tables) {
+    const { TableName } = wanted;
+    let table = stored.get(TableName);
+    if (table && keyOf(table) !== keyOf(wanted)) {
+      await renameTable(store, table, asideName(table));
+      notes.push(
+        `The key of ${TableName} was ${keyOf(table)} and is now ${keyOf(wanted)}, so the table is replaced. ` +
+          `Its items are kept in ${asideName(table)}, and return if the key does.`,
+      );
+      table = undefined;
+    }
+    const earlier = stored.get(asideName(wanted));
+    if (!table && earlier) table = await renameTable(store, earlier, TableName);
+    if (table && indexesDiffer(table, wanted)) await rewriteIndexes(store, { ...table, ...wanted });
   }
+
+  const names = tables.map(({ TableName }) => TableName);
+  const added = names.filter((name) => !stored.has(name));
+  const unused = [...stored.keys()].filter((name) => !names.includes(name));
+  if (added.length > 0 && unused.length > 0) {
+    notes.push(
+      `These tables start empty: ${added.join(', ')}. The data folder keeps those of other stack names or construct ` +
+        `ids, which return with those names: ${unused.join(', ')}.`,
+    );
+  }
+  return notes;
 }

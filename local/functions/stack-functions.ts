@@ -2,7 +2,6 @@ import type { SynthesizedStack } from '../assembly/read-assembly';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from '../assembly/template';
 import type { Engines } from '../aws/provision';
 import { LOCAL_CREDENTIALS, LOCAL_REGION } from '../data-folder';
-import { NOT_LOCAL } from '../local-names';
 import { EventSource } from './event-source';
 import { Leases } from './leases';
 import { LocalFunction } from './local-function';
@@ -68,9 +67,6 @@ export class StackFunctions {
         ...Environment.Variables,
         ...((part === 'processor' || part === 'callbacks') && userEnv),
       };
-      const unknown = Object.keys(env).filter((name) => env[name]?.includes(NOT_LOCAL) && !name.startsWith('GVHOOK_'));
-      if (unknown.length > 0)
-        this.log(part, `Only a deploy can fill in ${unknown.join(', ')}. Give a value with --env-file.`);
 
       const surroundings = surroundingsOf({ template, assets }, resource, env.LAMBDA_TASK_ROOT, (line) =>
         this.log(part, line),

@@ -28,7 +28,7 @@ export function surroundingsOf(
     : [];
   if (lacksLayer) {
     const instead = leftOut.length > 0 ? ` Your project's ${leftOut.join(', ')} will stand in.` : '';
-    say(`A layer is not a folder in this stack, so it is not loaded.${instead}`);
+    say(`A layer is not a folder in this app, so it is not loaded.${instead}`);
   }
   // Lambda's runtime has the SDK.
   const names = [...new Set(['@aws-sdk', ...leftOut])].filter((name, _, all) => !all.includes(dirname(name)));

@@ -58,6 +58,7 @@ export class Dev {
       direct = false,
       validate = false,
       node = process.execPath,
+      env: variables = {},
     } = {},
   ) {
     const env = {
@@ -66,6 +67,7 @@ export class Dev {
       TEST_PROPS: JSON.stringify(props),
       TEST_PROXY: direct ? '' : this.aws.url,
       TEST_FOLDER: this.folder,
+      ...variables,
     };
     const command = [gvhookIn(this.root), 'dev', '--json', '--port', '0', '--data', this.data, '--app', app, ...args];
     this.url = undefined;

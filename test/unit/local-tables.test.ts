@@ -40,7 +40,7 @@ async function folderWith(definition, items) {
 
 async function start(folder, definition) {
   const files = await lockTables(folder);
-  await files.alignIndexes([definition]).finally(() => files.release());
+  return files.align([definition]).finally(() => files.release());
 }
 
 const scan = (folder, IndexName) =>
@@ -91,12 +91,26 @@ test('a changed index is made again, and one that is removed and added back keep
   expect(ids(await scan(folder, 'byPlan'))).toEqual(['b']);
 });
 
-test("a change to a table's own key is refused by name, and its items stay", async () => {
+test('a table whose key has changed is set aside, and returns whole with that key', async () => {
+  const folder = await folderWith(BY_PLAN, [account('a', 1)]);
+  const numbered = table({ id: 'N' }, undefined);
+  expect(await start(folder, numbered)).toEqual([expect.stringContaining('accounts was id (S) and is now id (N)')]);
+  await withTables(folder.path, async (client) => {
+    await client.create(numbered);
+    await client.putItem({ TableName, Item: { id: { N: '7' } } });
+  });
+  await start(folder, BY_PLAN);
+  expect([await scan(folder), ids(await scan(folder, 'byPlan'))]).toEqual([[account('a', 1)], ['a']]);
+  await start(folder, numbered);
+  expect(await scan(folder)).toEqual([{ id: { N: '7' } }]);
+});
+
+test('after a rename, the start says which tables are new and which it keeps', async () => {
   const folder = await folderWith(PLAIN, [account('a', 1)]);
-  await expect(start(folder, table({ id: 'N' }, undefined))).rejects.toThrow(
-    'accounts was made with the key id (S), and now has id (N)',
-  );
-  expect(await scan(folder)).toEqual([account('a', 1)]);
+  expect(await start(folder, { ...PLAIN, TableName: 'renamed' })).toEqual([
+    expect.stringMatching(/start empty: renamed\..*: accounts\.$/),
+  ]);
+  expect([await start(folder, PLAIN), await scan(folder)]).toEqual([[], [account('a', 1)]]);
 });
 
 test('a kill at any point of the write leaves the old table, and the next start finishes the job', async () => {

@@ -3,13 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../../../core/errors';
 import { hasReceiver } from '../../../local/assembly/read-assembly';
-import { selectStacks, synthesize } from '../../../local/assembly/synthesize';
+import { lookupNotes, selectStacks, synthesize } from '../../../local/assembly/synthesize';
 import { columns, count, type OutputOptions, output, warn } from '../../terminal/terminal';
 import { auditStack, type StackAudit } from './audit-stack';
 import type { Holder } from './holders';
 
 interface AuditOptions extends OutputOptions {
   readonly app?: string;
+  readonly context?: Record<string, string>;
   readonly stack?: string;
   readonly format: 'table' | 'markdown' | 'json';
   readonly check?: boolean;
@@ -39,7 +40,11 @@ const STYLES: Record<'table' | 'markdown', Style> = {
 
 export async function audit(stack: string | undefined, options: AuditOptions): Promise<void> {
   const outdir = mkdtempSync(join(tmpdir(), 'gvhook-'));
-  const { allStacks } = await synthesize(options.app, outdir, warn).finally(() => rmSync(outdir, { recursive: true }));
+  const assembly = await synthesize(options.app, outdir, warn, { context: options.context }).finally(() =>
+    rmSync(outdir, { recursive: true }),
+  );
+  for (const note of lookupNotes(assembly)) warn(note);
+  const { allStacks } = assembly;
   const stacks = selectStacks({ stacks: allStacks.filter(hasReceiver) }, stack ?? options.stack).map((each) =>
     auditStack(each, allStacks),
   );

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { command, lazily } from '../../command';
-import { APP_HELP } from '../../options';
+import { APP_HELP, contextOption } from '../../options';
 
 export function defineAudit(program: Command): void {
   command(
@@ -10,6 +10,7 @@ export function defineAudit(program: Command): void {
     'gvhook audit --check --format markdown',
   )
     .option('--app <command>', APP_HELP)
+    .addOption(contextOption())
     .option('--stack <name>', 'the same as [stack] (default: every stack with a receiver)')
     .addOption(new Option('--format <format>').choices(['table', 'markdown', 'json']).default('table'))
     .option('--check', 'fail on an avoidable wildcard or an unexpected reader or writer')

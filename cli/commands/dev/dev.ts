@@ -1,18 +1,25 @@
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { selectStacks, synthesize } from '../../../local/assembly/synthesize';
+import { lookupNotes } from '../../../local/assembly/synthesize';
+import { type Chosen, synthesizeStack } from '../../../local/assembly/synthesize-stack';
 import { tablesOf } from '../../../local/aws/table-definitions';
 import { lockTables } from '../../../local/aws/table-files';
 import { DataFolder } from '../../../local/data-folder';
 import { Gateway } from '../../../local/gateway';
-import { localNames } from '../../../local/local-names';
+import { readGivenValues } from '../../../local/given-values';
+import { localTemplate } from '../../../local/local-template';
 import { type OutputOptions, print, warn } from '../../terminal/terminal';
 import { demo } from './demo';
 import { readEnvFile } from './env-file';
 import { describeLog } from './log-lines';
+import { namesakeNotes } from './start-notes';
 
 interface DevOptions extends OutputOptions {
   readonly app?: string;
+  readonly context?: Record<string, string>;
+  readonly value?: Record<string, string>;
+  readonly values?: string;
+  readonly allowHost?: string;
   readonly port: number;
   readonly data: string;
   readonly envFile?: string;
@@ -26,19 +33,22 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   const folder = new DataFolder(options.data);
   // What can fail at once comes before the synth, which takes seconds.
   readEnvFile(options.envFile);
-  const gateway = await Gateway.listen(options.port);
+  const values = readGivenValues(options.values, options.value);
+  const gateway = await Gateway.listen(options.port, options.allowHost);
   folder.create();
   const tableFiles = await lockTables(folder);
   if (resolve(options.app ?? '') !== folder.assembly) rmSync(folder.assembly, { recursive: true, force: true });
 
   const readAt = Date.now();
   const [assembly, { LocalStack }, { deployAndReload }] = await Promise.all([
-    synthesize(options.app, folder.assembly, warn),
+    synthesizeStack(options.app, folder.assembly, warn, { name: stackName, context: options.context }),
     import('../../../local/local-stack'),
     import('./reload'),
   ]);
-  const [stack] = selectStacks(assembly, stackName);
-  await tableFiles.alignIndexes(tablesOf(stack.template, localNames(stack)));
+  const { stack } = assembly;
+  const { template, lookup } = localTemplate({ ...assembly, values });
+  const tableNotes = await tableFiles.align(tablesOf(template, lookup));
+  for (const note of [...lookupNotes(assembly), ...namesakeNotes(assembly), ...tableNotes]) warn(note);
   await tableFiles.release();
   const local = await LocalStack.start(folder, gateway, stack.name, (part, line) =>
     print(...describeLog(part, line, options.json)),
@@ -46,19 +56,26 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   for (const signal of ['SIGINT', 'SIGTERM'])
     process.once(signal, () => void local.stop().finally(() => process.exit(0)));
 
+  // The reloader hands back a copy of a stack with rebuilt assets. Its template tells which synth it is from.
+  const synths = new WeakMap([[stack.template, assembly]]);
   await deployAndReload(
     {
       ...options,
       local,
       folder,
       say,
-      deploy: (next) => local.deploy(next, readEnvFile(options.envFile)),
+      deploy: ({ template, assets }) =>
+        local.deploy({ ...(synths.get(template) as Chosen), values, assets }, readEnvFile(options.envFile)),
       async synthesize() {
-        const next = await synthesize(options.app, folder.assembly, warn);
-        return { ...next, stack: selectStacks(next, stack.name)[0] };
+        const next = await synthesizeStack(options.app, folder.assembly, warn, {
+          name: stack.path,
+          context: options.context,
+        });
+        synths.set(next.stack.template, next);
+        return next;
       },
     },
-    { ...assembly, stack, readAt },
+    { ...assembly, readAt },
   );
   const { deployments } = local;
   for (const { id, url } of deployments)
