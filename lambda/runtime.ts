@@ -5,6 +5,6 @@ export type {
   SubscriptionEvent,
   WebhookEvent,
 } from '../core/protocol/events';
-export type { EventContext, Gap, Handlers } from '../core/stream/handlers';
+export type { EventContext, Gap, Handlers, SubscriptionOf } from '../core/stream/handlers';
 export { type Callbacks, type CallbacksHandler, createCallbacks } from './callbacks/create-callbacks';
 export { createProcessor, type ProcessorHandler } from './processor/create-processor';

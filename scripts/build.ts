@@ -66,7 +66,7 @@ const BUILDS: BuildOptions[] = [
   { ...IN_LAMBDA, entryPoints: ['lambda/processor/index.ts'], outfile: 'dist/functions/processor/index.cjs' },
   { ...IN_LAMBDA, entryPoints: ['lambda/sweeper/index.ts'], outfile: 'dist/functions/sweeper/index.cjs' },
   { ...IN_LAMBDA, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
-  { entryPoints: ['lambda/testing.ts'], outfile: 'dist/testing.js' },
+  { entryPoints: ['lambda/testing.ts'], outfile: 'dist/testing.js', external: installed },
   { entryPoints: ['lib/index.ts'], outfile: 'dist/index.js', external: installed },
   { entryPoints: ['local/functions/function-host.ts'], outfile: 'dist/function-host.js' },
   {

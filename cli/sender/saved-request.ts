@@ -2,7 +2,7 @@
 
 import { UserError } from '../../core/errors';
 import { normalizeHeaders, type WebhookRequest } from '../../core/protocol/request';
-import type { Outgoing } from './sender';
+import type { Outgoing } from '../../core/protocol/signer';
 
 export function formatRequest(url: string, { headers, body }: Outgoing): Buffer {
   const { pathname, host } = new URL(url);

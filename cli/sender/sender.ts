@@ -4,25 +4,11 @@ import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CHALLENGE_HEADER, CHALLENGE_TYPE } from '../../core/protocol/challenge';
-import type { CredentialName, PerCredential } from '../../core/protocol/credential-names';
-import { credentialKey, sha256 } from '../../core/protocol/credentials';
-import { encrypt } from '../../core/protocol/encryption';
-import { isTestEventId } from '../../core/protocol/events';
-import type { JsonObject } from '../../core/protocol/exact-json';
 import { uniqueId } from '../../core/protocol/example';
-import { HEADER, OWN_NONCE_PREFIX } from '../../core/protocol/headers';
-import { sign } from '../../core/protocol/signature';
-import { jsonLines, safe } from '../terminal/terminal';
+import { COMMON_HEADERS, type Outgoing } from '../../core/protocol/signer';
 
 export const MAX_ATTEMPTS = 8;
 const TIMEOUT = 20_000;
-/** AWS WAF's common rule set blocks a request without a User-Agent. */
-const COMMON_HEADERS = { 'Content-Type': 'application/json', 'User-Agent': 'gvhook' };
-
-export interface Outgoing {
-  readonly headers: Record<string, string>;
-  readonly body: Buffer;
-}
 
 export interface Reply {
   /** 0 when no answer came. */
@@ -31,30 +17,6 @@ export interface Reply {
   readonly text: string;
   readonly milliseconds: number;
   readonly attempts: number;
-}
-
-/** One attempt, with a new timestamp, nonce and IV. It is encrypted if there is an Encrypt Key. */
-export function signedRequest(event: JsonObject, credentials: PerCredential<string>): Outgoing {
-  const value = (name: CredentialName): string => credentials[name]?.trim() ?? '';
-  const lines = jsonLines({ ...event, verification_token: value('verification-token') });
-  // Escaped, because `send --print` puts these very bytes on a terminal.
-  const plaintext = Buffer.from(`${lines.map(safe).join('\n')}\n`);
-  const body = value('encrypt-key')
-    ? Buffer.from(JSON.stringify({ encrypt: encrypt(credentialKey('encrypt-key', value('encrypt-key')), plaintext) }))
-    : plaintext;
-  const eventId = String(event.event_id);
-  const attempt = { timestamp: String(Math.floor(Date.now() / 1000)), nonce: uniqueId(OWN_NONCE_PREFIX) };
-  const headers = {
-    ...COMMON_HEADERS,
-    [HEADER.deliveryId]: `delivery_${sha256(eventId).toString('hex', 0, 12)}`,
-    [HEADER.eventId]: eventId,
-    [HEADER.eventType]: String(event.event_type),
-    [HEADER.timestamp]: attempt.timestamp,
-    [HEADER.nonce]: attempt.nonce,
-    [HEADER.signature]: sign(credentialKey('signing-secret', value('signing-secret')), attempt, body),
-    ...(isTestEventId(eventId) && { 'X-GV-Test-Delivery': 'true' }),
-  };
-  return { headers, body };
 }
 
 export function challengeRequest(challenge: string): Outgoing {

@@ -1,6 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { CredentialName } from './credential-names';
-import { ACTIVATED, type Subscription, type SubscriptionEvent } from './events';
+import {
+  ACCESS_CHANGED,
+  ACTIVATED,
+  type AccessChangedEvent,
+  type Subscription,
+  type SubscriptionEvent,
+} from './events';
 
 /** Public values that only a local run should accept. */
 export const DEMO_CREDENTIALS: Record<CredentialName, string> = {
@@ -83,5 +89,34 @@ export function subscriptionEvent({ id, version, data, ...envelope }: EventOverr
     resource_version: summary.resource_version,
     ...envelope,
     data: summary,
+  };
+}
+
+export interface MembershipOverrides {
+  /** The membership's id: `data.subject_id`, and the envelope's `resource_id`. */
+  id?: string;
+  version?: number;
+  event_id?: string;
+  tenant_id?: string;
+  data?: Record<string, unknown>;
+  [field: string]: unknown;
+}
+
+/** A membership event (`membership_demo`, version 1) in the example's organization, under a new event id. */
+export function membershipEvent({
+  id = 'membership_demo',
+  version = 1,
+  data,
+  ...envelope
+}: MembershipOverrides = {}): AccessChangedEvent {
+  return {
+    ...EXAMPLE_EVENT,
+    event_id: uniqueId('evt_'),
+    event_type: ACCESS_CHANGED,
+    resource_id: id,
+    resource_version: version,
+    correlation_id: 'req_demo_membership',
+    ...envelope,
+    data: { subject_id: id, ...data },
   };
 }

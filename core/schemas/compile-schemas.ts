@@ -1,55 +1,44 @@
-import Ajv, { type Options } from 'ajv';
 import Ajv2020 from 'ajv/dist/2020.js';
 import standaloneCode from 'ajv/dist/standalone/index.js';
-import addFormats from 'ajv-formats';
-import { SchemaError, type SchemaFile } from './schema-files';
+import type { IssuedSchemas, Validator } from '../protocol/issued-schema';
+import { FORMATS } from './formats';
+import { linkSchemas, PART } from './link-schemas';
+import { NUMBER_KEYWORDS } from './number-keywords';
+import { naming } from './schema-error';
+import type { SchemaFile } from './schema-files';
 
-type Dialect = 'draft-07' | '2020-12';
-
-// Not strict: an issued schema may carry keywords and formats of GoodVision's own, which JSON Schema says to ignore.
-const OPTIONS: Options = {
-  strict: false,
-  logger: false,
-  validateSchema: false,
-  ownProperties: true,
-  code: { source: true },
-};
-
-function dialectOf({ path, schema: { $schema = '2020-12' } }: SchemaFile): Dialect {
-  const dialect = (['draft-07', '2020-12'] as const).find((name) => String($schema).includes(name));
-  if (!dialect) throw new SchemaError(path, `has $schema ${$schema}. Only draft-07 and 2020-12 are supported.`);
-  return dialect;
-}
+const ID = 'urn:goodvision-webhooks:issued';
 
 /** The source of a CommonJS module that exports `validators`, with no compiler left in it. */
 export function compileSchemas(files: readonly SchemaFile[]): string {
-  const modules = (['draft-07', '2020-12'] as const).map((dialect) => compileDialect(dialect, files));
-  return `exports.validators = {};\n${modules.map((code) => `((exports) => {${code}})(exports.validators);`).join('\n')}`;
+  const { ajv, refs } = compile(files);
+  return `exports.validators = {};\n((exports) => {${standaloneCode(ajv, refs)}})(exports.validators);`;
 }
 
-function compileDialect(dialect: Dialect, files: readonly SchemaFile[]): string {
-  const own = files.filter((file) => dialectOf(file) === dialect);
-  if (own.length === 0) return '';
-  const ajv = addFormats(dialect === 'draft-07' ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS));
-  // A draft-07 schema may not refer to a 2020-12 one, whose newer keywords it would ignore.
-  const reachable = files.filter((file) => dialect === '2020-12' || own.includes(file) || !file.schema.$schema);
-  for (const file of reachable) {
-    const { $schema, ...schema } = file.schema;
-    naming(file, () => {
-      if (own.includes(file) && !ajv.validateSchema(schema))
-        throw new Error(ajv.errorsText(ajv.errors, { dataVar: '#' }));
-      ajv.addSchema(schema);
+/** The same validators, for use in this process. */
+export function validatorsOf(files: readonly SchemaFile[]): IssuedSchemas {
+  const { ajv, refs } = compile(files);
+  return new Map(Object.entries(refs).map(([name, ref]) => [name, ajv.getSchema(ref) as Validator]));
+}
+
+function compile(files: readonly SchemaFile[]): { ajv: Ajv2020; refs: Record<string, string> } {
+  const { parts, roots } = linkSchemas(files);
+  // Not strict: an issued schema may carry formats of GoodVision's own, which JSON Schema says to ignore.
+  const ajv = new Ajv2020({
+    strict: false,
+    logger: false,
+    validateSchema: false,
+    ownProperties: true,
+    formats: FORMATS,
+    code: { source: true },
+  });
+  for (const { path, schema } of parts.values()) {
+    naming(path, () => {
+      if (!ajv.validateSchema(schema)) throw new Error(ajv.errorsText(ajv.errors, { dataVar: '#' }));
     });
   }
-  const entries = own.filter(({ name }) => name);
-  for (const file of entries) naming(file, () => ajv.getSchema(file.id));
-  return standaloneCode(ajv, Object.fromEntries(entries.map(({ name, id }) => [name, id])));
-}
-
-function naming({ path }: SchemaFile, work: () => unknown): void {
-  try {
-    work();
-  } catch (error) {
-    throw new SchemaError(path, `is not a usable schema: ${(error as Error).message}`);
-  }
+  for (const definition of NUMBER_KEYWORDS) ajv.removeKeyword(definition.keyword as string).addKeyword(definition);
+  ajv.addSchema({ $id: ID, $defs: Object.fromEntries([...parts].map(([key, { schema }]) => [key, schema])) });
+  for (const { path, key } of roots) naming(path, () => ajv.getSchema(ID + PART + key));
+  return { ajv, refs: Object.fromEntries(roots.map(({ name, key }) => [name, ID + PART + key])) };
 }

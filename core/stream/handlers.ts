@@ -31,14 +31,53 @@ export interface Gap {
   readonly missingVersions: readonly number[];
 }
 
+/** The names of the fields that a type declares, leaving out its index signature. */
+type Declared<T> = keyof { [Field in keyof T as string extends Field ? never : Field]: unknown };
+
+/** As one object type, which unlike an interface can be passed where a `Subscription` is expected. */
+type Flat<T> = { [Field in keyof T]: T[Field] };
+
+type SummaryIn<Event> = Event extends { data?: infer Data }
+  ? Flat<
+      Data & Pick<Subscription, CheckedField | (Exclude<Declared<Subscription>, Declared<Data>> & keyof Subscription)>
+    >
+  : Subscription;
+
+type CheckedField =
+  | 'id'
+  | 'organization_id'
+  | 'open_platform_application_id'
+  | 'environment'
+  | 'product_code'
+  | 'status'
+  | 'resource_version';
+
+/** The `data` of the issued subscription events that `gvhook types` lists in `Events`, or else the built-in summary. */
+export type SubscriptionOf<Events> =
+  'subscriptionEvents' extends Declared<Events>
+    ? SummaryIn<NonNullable<Events['subscriptionEvents' & keyof Events]>>
+    : Subscription;
+
+/** The built-in subscription types are a pattern, which a key with a `*` would fit. This refuses those among `Keys`. */
+export type NoWildcards<Keys> = {
+  readonly [Key in Keys & string]?: Key extends `${string}*${string}` ? never : unknown;
+};
+
+type Reactions<Events> = {
+  readonly [Type in keyof Events as Exclude<Type, 'subscriptionEvents'>]?: (
+    event: Events[Type],
+    context: EventContext,
+  ) => unknown;
+};
+
 /** `Events` maps each event type to its event. `gvhook types` writes one from the issued schemas. */
 export interface Handlers<Events = BuiltInEvents> {
   /** State: runs whenever a subscription moves forward, by an event or by `reconcile`. */
-  readonly onChange?: (subscription: Subscription, context: EventContext) => unknown;
+  readonly onChange?: (subscription: SubscriptionOf<Events>, context: EventContext) => unknown;
   /** Reactions: each runs after `onChange`, once per event of its type. */
-  readonly on?: { readonly [Type in keyof Events]?: (event: Events[Type], context: EventContext) => unknown };
+  readonly on?: Reactions<Events> & (string extends keyof Events ? unknown : NoWildcards<'oem.subscription.*.v1'>);
   /** Asked when a version may be missing. Returns the current summary, or undefined to be asked later. */
-  readonly reconcile?: (gap: Gap) => Promise<Subscription | undefined> | Subscription | undefined;
+  readonly reconcile?: (gap: Gap) => Promise<SubscriptionOf<Events> | undefined> | SubscriptionOf<Events> | undefined;
 }
 
 export type AnyHandlers = Handlers<Record<string, unknown>>;

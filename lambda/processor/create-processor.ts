@@ -7,7 +7,7 @@ import { openStreamStores } from '../../core/store/stores';
 import type { Layout, Table } from '../../core/store/table';
 import { SYSTEM_CLOCK } from '../../core/stream/clock';
 import { drain } from '../../core/stream/drain';
-import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers } from '../../core/stream/handlers';
+import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers, type NoWildcards } from '../../core/stream/handlers';
 import type { Processor } from '../../core/stream/processor';
 import { report } from '../../core/telemetry';
 import { tellDev } from '../../core/user-errors';
@@ -23,8 +23,10 @@ export interface QueueEvent {
 export type ProcessorHandler = Handler<QueueEvent>;
 
 /** Makes the processor's Lambda handler. Export it as `handler` from the file named by the `handlers` prop. */
-export function createProcessor<Events = BuiltInEvents>(definition: Handlers<NoInfer<Events>> = {}): ProcessorHandler {
-  const handlers = definition as AnyHandlers;
+export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInfer<Events> = never>(
+  definition: Handlers<NoInfer<Events>> & { readonly on?: NoWildcards<Keys> } = {},
+): ProcessorHandler {
+  const handlers = definition as unknown as AnyHandlers;
   checkHandlers(handlers);
   // Not before the first message: a unit test imports this with no environment.
   let processor: Processor | undefined;

@@ -1,6 +1,8 @@
 import { parseBody, withoutToken } from '../../core/protocol/body';
 import { checkUsedFields } from '../../core/protocol/built-in-schema';
+import { checkEventShape } from '../../core/protocol/check-event';
 import { isTestEventId, type Subscription } from '../../core/protocol/events';
+import type { IssuedSchemas } from '../../core/protocol/issued-schema';
 import { lapseFlags } from '../../core/queries/lapsed';
 import { PROCESSOR_DEFAULTS } from '../../core/settings';
 import { CHECK, type InboxState, RESYNC, type RequestType, subscriptionStream } from '../../core/store/inbox-row';
@@ -29,6 +31,8 @@ export interface TestOptions {
   readonly lapseWindow?: number | false;
   /** @default - an answer from `reconcile` must name the held event's product */
   readonly productCodes?: readonly string[];
+  /** The folder of issued schemas. `deliver` then rejects an event that does not fit. */
+  readonly schemas?: string;
 }
 
 export interface TestedEvent {
@@ -58,6 +62,7 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
   if (!handlers) throw new TypeError('testProcessor takes the handler that createProcessor returns.');
   const stores = openStreamStores((_, layout) => new MemoryTable(layout));
   const { inbox } = stores;
+  const schemas = options.schemas === undefined ? undefined : loadSchemas(options.schemas);
   const errors: unknown[] = [];
   let now = Date.now();
   const lapseWindow = options.lapseWindow === false ? undefined : milliseconds(options, 'lapseWindow');
@@ -111,6 +116,7 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
       const eventIds: string[] = [];
       for (const event of events) {
         const { text, value } = withoutToken(parseBody(Buffer.from(JSON.stringify(event))));
+        if (schemas) checkEventShape(value, schemas);
         checkUsedFields(value);
         if (isTestEventId(value.event_id)) throw new Error(`${value.event_id} is a test event: no handler sees those.`);
         const admission = await inbox.admit(received({ text, value }, undefined, now++));
@@ -145,6 +151,17 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
       return head?.summary === undefined ? undefined : JSON.parse(head.summary);
     },
   };
+}
+
+/** Required here, so that a test without schemas does not load Ajv. */
+function loadSchemas(folder: string): IssuedSchemas {
+  const {
+    readSchemaFiles,
+  }: typeof import('../../core/schemas/schema-files') = require('../../core/schemas/schema-files');
+  const {
+    validatorsOf,
+  }: typeof import('../../core/schemas/compile-schemas') = require('../../core/schemas/compile-schemas');
+  return validatorsOf(readSchemaFiles(folder));
 }
 
 function milliseconds(options: TestOptions, name: 'gapWindow' | 'retryFor' | 'lapseWindow'): number | undefined {

@@ -1,5 +1,5 @@
-import { signedRequest } from '../../cli/sender/sender';
 import { normalizeHeaders } from '../../core/protocol/request';
+import { signedRequest } from '../../core/protocol/signer';
 import { ChangeWindow } from '../../core/store/change-window';
 import { MemoryTable } from '../../core/store/memory-table';
 import { NONCES_LAYOUT, Nonces } from '../../core/store/nonces';

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { challenge, deliver, signedRequest } from '../../cli/sender/sender';
+import { challenge, deliver } from '../../cli/sender/sender';
 import { DEMO_CREDENTIALS } from '../../core/protocol/example';
+import { signedRequest } from '../../core/protocol/signer';
 import { event } from '../support/platform';
 
 test("doctor's challenge and send's deliveries carry a User-Agent", async () => {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { contentDigest } from '../../../core/protocol/exact-json';
 import { EXAMPLE_EVENT } from '../../../core/protocol/example';
+import { signedRequest } from '../../../core/protocol/signer';
 import type { Deployment } from '../../../core/settings';
 import { isFinished } from '../../../core/store/inbox-row';
 import type { DataFolder } from '../../../local/data-folder';
@@ -10,13 +11,12 @@ export async function demo(
   folder: DataFolder,
   say: (message: string) => void,
 ): Promise<void> {
-  const [{ connect }, { exampleFor }, { deliver, signedRequest, MAX_ATTEMPTS }, { senderCredentials }] =
-    await Promise.all([
-      import('../../connection/connect'),
-      import('../send/compose'),
-      import('../../sender/sender'),
-      import('../../sender/credentials'),
-    ]);
+  const [{ connect }, { exampleFor }, { deliver, MAX_ATTEMPTS }, { senderCredentials }] = await Promise.all([
+    import('../../connection/connect'),
+    import('../send/compose'),
+    import('../../sender/sender'),
+    import('../../sender/credentials'),
+  ]);
   const connection = await connect({ local: folder.path, receiver: id });
   const credentials = await senderCredentials(settings.encrypted, true, connection);
   // The guide's id belongs to the guide's content. Under another scope it would conflict with an earlier run's.

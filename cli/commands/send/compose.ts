@@ -2,9 +2,9 @@
 
 import { UserError } from '../../../core/errors';
 import { sha256 } from '../../../core/protocol/credentials';
-import { ACCESS_CHANGED, AGENT_ACTION, TEST_EVENT_PREFIX } from '../../../core/protocol/events';
+import { ACCESS_CHANGED, AGENT_ACTION, isActivation, TEST_EVENT_PREFIX } from '../../../core/protocol/events';
 import { type JsonObject, parseExact, stringifyExact } from '../../../core/protocol/exact-json';
-import { EXAMPLE_EVENT, subscriptionEvent, uniqueId } from '../../../core/protocol/example';
+import { EXAMPLE_EVENT, membershipEvent, subscriptionEvent, uniqueId } from '../../../core/protocol/example';
 import { isHeaderValue } from '../../../core/protocol/headers';
 import type { Scope } from '../../../core/protocol/scope';
 import { shownEvent } from '../../printed';
@@ -16,6 +16,7 @@ export interface ComposeOptions {
   readonly subscription?: string;
   readonly resourceVersion?: number;
   readonly set?: readonly string[];
+  readonly membership?: boolean;
   readonly test?: boolean;
   readonly callback?: boolean;
   readonly sequence?: readonly number[];
@@ -24,6 +25,9 @@ export interface ComposeOptions {
   readonly shuffle?: boolean;
   readonly seed?: string;
 }
+
+/** The guide names no type for a change, so this one cannot be taken for GoodVision's. */
+const SYNTHETIC_CHANGE = 'oem.subscription.synthetic_change.v1';
 
 /** Fields that stand in both the envelope and `data`. Setting one sets the other, unless that is set too. */
 const TWINS = [
@@ -43,12 +47,15 @@ export function exampleFor(scope: Scope | undefined): JsonObject {
 
 export function compose(file: string | undefined, options: ComposeOptions, scope: Scope | undefined): JsonObject[] {
   const callback = options.callback ? { event_id: uniqueId('evt_'), event_type: AGENT_ACTION } : undefined;
+  if (file && options.membership) throw new UserError('--membership makes its own event. Leave out the file.');
+  const example = exampleFor(scope);
+  const isMembership = options.membership || options.type === ACCESS_CHANGED;
   const bases = file
     ? readRecords(file, { unwrap: shownEvent }).map(({ text }) => parseExact(text))
-    : [callback ?? exampleFor(scope)];
+    : [callback ?? (isMembership ? membershipEvent({ tenant_id: String(example.tenant_id) }) : example)];
   const { sequence, skip = [], duplicates = 0 } = options;
   // A sequence on the example starts a subscription of its own, so that it does the same every time.
-  const subscription = options.subscription ?? (sequence && !file ? uniqueId('sub_') : undefined);
+  const subscription = options.subscription ?? (sequence && !file && !isMembership ? uniqueId('sub_') : undefined);
   const versions = sequence?.filter((version) => !skip.includes(version)) ?? [options.resourceVersion];
   if (skip.length > 0 && !sequence) throw new UserError('--skip leaves versions out of a sequence. Add --sequence.');
   if (versions.length === 0) throw new UserError('--skip leaves nothing of the sequence to send.');
@@ -58,12 +65,12 @@ export function compose(file: string | undefined, options: ComposeOptions, scope
       const stem = options.test
         ? uniqueId(TEST_EVENT_PREFIX)
         : (options.eventId ?? base.event_id ?? callback?.event_id);
+      const isLater = sequence && version !== sequence[0] && isActivation(String(base.event_type));
       const fields = {
         event_id: sequence ? `${stem}_v${version}` : stem,
-        event_type: options.type ?? callback?.event_type,
+        event_type: options.type ?? callback?.event_type ?? (isLater ? SYNTHETIC_CHANGE : undefined),
         resource_id: subscription,
         resource_version: version,
-        'data.subject_id': !file && options.type === ACCESS_CHANGED ? 'membership_demo' : undefined,
       };
       return edited(base, fields, options.set ?? []);
     }),

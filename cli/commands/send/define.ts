@@ -17,6 +17,14 @@ export function defineSend(program: Command): void {
     .option('--print', 'print the HTTP request and send nothing')
     .option('--event-id <id>', "the event id (default: a new one, or the file's)")
     .option('--type <type>', 'the event type')
+    .addOption(
+      new Option('--membership', 'send a membership event').conflicts([
+        'type',
+        'subscription',
+        'challenge',
+        'callback',
+      ]),
+    )
     .option('--subscription <id>', 'the subscription id')
     .option('--resource-version <number>', 'the version', wholeNumber(0))
     .option('--set <path=value>', 'set any field; may be repeated', repeated)
@@ -26,7 +34,10 @@ export function defineSend(program: Command): void {
     .addOption(new Option('--challenge', 'test the connection').conflicts(['callback', 'sequence', 'dryRun']))
     .addOption(new Option('--callback', 'send the file as a synchronous callback').conflicts(['sequence', 'type']))
     .addOption(
-      new Option('--sequence <versions>', 'one event for each version, such as 2-8')
+      new Option(
+        '--sequence <versions>',
+        'one event for each version, such as 2-8: an activation, then synthetic changes',
+      )
         .argParser(versions)
         .conflicts('resourceVersion'),
     )

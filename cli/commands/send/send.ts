@@ -2,19 +2,11 @@ import { UserError } from '../../../core/errors';
 import { AGENT_ACTION, isTestEventId } from '../../../core/protocol/events';
 import type { JsonObject } from '../../../core/protocol/exact-json';
 import { uniqueId } from '../../../core/protocol/example';
+import { type Outgoing, signedRequest } from '../../../core/protocol/signer';
 import type { Connection, TargetOptions } from '../../connection/connect';
 import { senderCredentials } from '../../sender/credentials';
 import { formatRequest } from '../../sender/saved-request';
-import {
-  challenge,
-  challengeRequest,
-  deliver,
-  isSuccess,
-  MAX_ATTEMPTS,
-  type Outgoing,
-  type Reply,
-  signedRequest,
-} from '../../sender/sender';
+import { challenge, challengeRequest, deliver, isSuccess, MAX_ATTEMPTS, type Reply } from '../../sender/sender';
 import { withProgress } from '../../terminal/progress';
 import { write } from '../../terminal/streams';
 import { agree, type ConfirmOptions, count, output, outputList } from '../../terminal/terminal';

@@ -1,12 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { compile } from 'json-schema-to-typescript';
-import { ACCESS_CHANGED } from '../../../core/protocol/events';
+import { ACCESS_CHANGED, isSubscriptionType } from '../../../core/protocol/events';
 import { compileSchemas } from '../../../core/schemas/compile-schemas';
-import { readSchemaFiles, SchemaError, type SchemaFile } from '../../../core/schemas/schema-files';
+import { type LinkedSchemas, linkSchemas } from '../../../core/schemas/link-schemas';
+import { readSchemaFiles, SchemaError } from '../../../core/schemas/schema-files';
 import { count, type OutputOptions, output, printLines } from '../../terminal/terminal';
 import { selfContained } from './self-contained-schema';
-
-type Named = SchemaFile & { readonly name: string };
 
 const ROOT = 'Root';
 
@@ -14,8 +13,8 @@ export async function types(folder: string, options: OutputOptions & { readonly 
   const files = readSchemaFiles(folder);
   // A schema that would fail the synth fails here, in the same words.
   compileSchemas(files);
-  const named = files.filter((file): file is Named => file.name !== undefined);
-  const namespaces = await Promise.all(named.map((file) => namespaceFor(file, files)));
+  const { roots: named, parts } = linkSchemas(files);
+  const namespaces = await Promise.all(named.map((file) => namespaceFor(file, parts)));
   const source = [
     '// Written by `gvhook types` from the issued schemas. Run it again when they change.',
     ...namespaces,
@@ -35,9 +34,9 @@ function typeName(name: string): string {
 }
 
 /** One namespace for each schema, since two of them may each declare a shared part. */
-async function namespaceFor(file: Named, files: readonly SchemaFile[]): Promise<string> {
+async function namespaceFor(file: LinkedSchemas['roots'][number], parts: LinkedSchemas['parts']): Promise<string> {
   try {
-    const schema = { ...selfContained(file, files), title: ROOT };
+    const schema = { ...selfContained(file.key, parts), title: ROOT };
     const declarations = await compile(schema, ROOT, { bannerComment: '', style: { singleQuote: true } });
     return `export namespace ${typeName(file.name)} {\n${declarations.trimEnd().replace(/^(?=.)/gm, '  ')}\n}`;
   } catch (error) {
@@ -50,6 +49,9 @@ function mapsOf(names: readonly string[]): string[] {
   const events = names.filter((name) => /\.v\d+$/.test(name)).map((name) => `  '${name}': ${root(name)};`);
   if (!names.includes(ACCESS_CHANGED))
     events.push(`  '${ACCESS_CHANGED}': import('goodvision-webhooks/runtime').AccessChangedEvent;`);
+  const subscriptions = names.filter(isSubscriptionType).map(root);
+  if (subscriptions.length > 0)
+    events.push(`  /** Types onChange and reconcile. */\n  subscriptionEvents?: ${subscriptions.join(' | ')};`);
   const callbacks = names
     .filter((name) => name.endsWith('.request'))
     .map((name) => name.slice(0, -'.request'.length))

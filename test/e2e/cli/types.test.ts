@@ -50,6 +50,21 @@ test.each([
     'Root { id: string; }',
   ],
   [
+    'nullable beside allOf',
+    closed({ a: { nullable: true, allOf: [{ $ref: 'shared.json' }] } }),
+    money,
+    'a: Shared | null;',
+  ],
+  [
+    "draft-04's tuples and $ref siblings",
+    closed(
+      { a: { type: 'array', items: [{ $ref: 'shared.json', type: 'string' }], additionalItems: false, minItems: 1 } },
+      { $schema: 'http://json-schema.org/draft-04/schema#' },
+    ),
+    money,
+    'a: [Shared];',
+  ],
+  [
     'prefixItems',
     closed({ a: { type: 'array', prefixItems: [text, { type: 'number' }], items: false, minItems: 2 } }),
     undefined,

@@ -68,7 +68,7 @@ test.each([
   ['has an unknown type', 'oem.x.y.v1.json', '{"type":"text"}'],
   ['refers to nothing', 'oem.x.y.v1.json', '{"$ref":"missing.json"}'],
   ['has a broken pattern', 'oem.x.y.v1.json', '{"pattern":"("}'],
-  ['is of another draft', 'oem.x.y.v1.json', '{"$schema":"http://json-schema.org/draft-04/schema#"}'],
+  ['is of another draft', 'oem.x.y.v1.json', '{"$schema":"http://json-schema.org/draft-03/schema#"}'],
   ['is misnamed', 'oem.x.y.v1.schema.json', '{}'],
 ])('a schema that %s fails, naming the file', (_, name, content) => {
   const schemas = scratch();

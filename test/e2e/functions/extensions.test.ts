@@ -41,6 +41,11 @@ describe('on an HTTP API', () => {
     expect((await dev.reached('refused', sample)).reason).toBe('data.total.… is not in the issued schema');
   });
 
+  test('an amount in whole cents is 204 under multipleOf 0.01, and any other is 422', async () => {
+    const statuses = [19.99, 4.35, 19.995].map((tax) => dev.send(invoice({ total: { cents: 5 }, tax })));
+    expect(await Promise.all(statuses)).toEqual([204, 204, 422]);
+  });
+
   test('an issued schema adds a type, and the built-in ones cover the rest', async () => {
     const paid = invoice({ total: { cents: 5 } });
     await dev.deliver(paid, event({ version: 1, data: { seats: 3 } }));
@@ -176,13 +181,44 @@ test('gvhook types writes types that createProcessor and createCallbacks check h
   const out = saved('events.ts', '');
   expect(await gvhook(['types', fixture('schemas'), '--out', out])).toMatchObject({ code: 0, stderr: '' });
   const handlers = (status) => `
-    import { createCallbacks, createProcessor } from 'goodvision-webhooks/runtime';
+    import { createCallbacks, createProcessor, type Subscription, type WebhookEvent } from 'goodvision-webhooks/runtime';
     import type { Callbacks, Events } from './events';
+    declare const issued: Required<Events['oem.subscription.activated.v1']['data']> & { environment: 'sandbox' };
     createProcessor<Events>({ on: {
       'oem.subscription.activated.v1': (event) => event.data.status === '${status}',
       'oem.invoice.paid.v2': (event) => event.data.total.cents.toFixed(),
       'oem.access_context.changed.v1': (event) => event.data.subject_id.trim(),
     } });
+    createProcessor<Events>({
+      onChange: (subscription) => subscription.status satisfies 'active' | 'cancelled',
+      reconcile: async () => issued,
+    });
+    // @ts-expect-error: the issued schema has no such status
+    createProcessor<Events>({ reconcile: () => ({ ...issued, status: 'paused' }) });
+    // @ts-expect-error: a wildcard
+    createProcessor<Events>({ on: { 'oem.subscription.*.v1': () => {} } });
+    // @ts-expect-error: a wildcard
+    createProcessor({ on: { 'oem.subscription.*.v1': () => {} } });
+    // @ts-expect-error: a wildcard
+    createProcessor({ on: { '*': () => {} } });
+    // @ts-expect-error: not an event type
+    createProcessor<Events>({ on: { subscriptionEvents: () => {} } });
+
+    const save = (subscription: Subscription) => subscription.anything;
+    declare const summary: Subscription;
+    declare const type: string;
+    declare const reactions: Record<string, (event: WebhookEvent) => void>;
+    createProcessor<Events>({ onChange: save });
+    createProcessor<Omit<Events, 'subscriptionEvents'>>({ onChange: save, reconcile: () => summary });
+    createProcessor({ on: { 'oem.subscription.any_name.v1': (event) => save(event.data) }, reconcile: () => summary });
+    createProcessor({ on: { [type]: () => {} } });
+    createProcessor({ on: reactions });
+    // @ts-expect-error: a wildcard, beside a handler that needs its parameter's type
+    createProcessor({ on: { 'oem.subscription.a.v1': (event) => event.data, 'oem.subscription.a*.v1': () => {} } });
+    // @ts-expect-error: not a built-in type
+    createProcessor({ on: { 'oem.subscriptoin.a.v1': () => {} } });
+    // @ts-expect-error: a wildcard
+    const handlers: import('goodvision-webhooks/runtime').Handlers = { on: { 'oem.subscription.*.v1': () => {} } };
     createCallbacks<Callbacks>({ 'token.agent.action.v1': async (request) => ({ done: request.action }) });`;
   const compile = (source) => {
     const paths = { 'goodvision-webhooks/runtime': [join(ROOT, 'dist/types/lambda/runtime.d.ts')] };
