@@ -1,9 +1,9 @@
 import { CHOSEN_STACK } from '../../core/settings';
-import { type Assembly, type SynthesizedStack, withParents } from './read-assembly';
-import { type SynthOptions, selectStacks, synthesize } from './synthesize';
+import { type SynthesizedStack, withParents } from './read-assembly';
+import { type SynthesizedApp, type SynthOptions, selectStacks, synthesize } from './synthesize';
 import { partOf, resourcesOf } from './template';
 
-export interface Chosen extends Assembly {
+export interface Chosen extends SynthesizedApp {
   readonly stack: SynthesizedStack;
 }
 

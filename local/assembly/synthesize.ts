@@ -17,6 +17,11 @@ export interface SynthOptions {
   readonly bundle?: readonly string[];
 }
 
+export interface SynthesizedApp extends Assembly {
+  /** When the app began to run. What the build wrote is older. */
+  readonly readAt: number;
+}
+
 type Warn = (...lines: string[]) => void;
 
 /**
@@ -28,16 +33,17 @@ export async function synthesize(
   outdir: string,
   warn: Warn,
   { context, bundle = [] }: SynthOptions = {},
-): Promise<Assembly> {
+): Promise<SynthesizedApp> {
   const project = projectSettings();
   const command = app ?? project.app;
   if (!command) throw new UserError('There is no cdk.json with an "app" here. Go to your CDK project, or pass --app.');
-  if (existsSync(join(command, 'manifest.json'))) return readAssembly(command);
+  if (existsSync(join(command, 'manifest.json'))) return { ...readAssembly(command), readAt: Date.now() };
 
   if (/^\S+\.[cm]?ts$/.test(command))
     throw new UserError(`Say what runs ${command}, as in --app "npx tsx ${command}".`);
 
   if (project.build) await run('The "build" in cdk.json', project.build, {}, warn);
+  const readAt = Date.now();
   mkdirSync(outdir, { recursive: true });
   for (const file of [SOURCES_FILE, 'manifest.json']) rmSync(join(outdir, file), { force: true });
   const env = {
@@ -47,7 +53,7 @@ export async function synthesize(
   await run('The CDK app', /^\S+\.[cm]?js$/.test(command) ? `node ${command}` : command, env, warn);
   if (!existsSync(join(outdir, 'manifest.json')))
     throw new UserError(`"${command}" synthesized nothing. Pass a CDK app to --app.`);
-  return readAssembly(outdir);
+  return { ...readAssembly(outdir), readAt };
 }
 
 async function run(what: string, command: string, variables: object, warn: Warn): Promise<void> {

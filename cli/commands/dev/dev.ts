@@ -39,7 +39,6 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   const tableFiles = await lockTables(folder);
   if (resolve(options.app ?? '') !== folder.assembly) rmSync(folder.assembly, { recursive: true, force: true });
 
-  const readAt = Date.now();
   const [assembly, { LocalStack }, { deployAndReload }] = await Promise.all([
     synthesizeStack(options.app, folder.assembly, warn, { name: stackName, context: options.context }),
     import('../../../local/local-stack'),
@@ -75,7 +74,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
         return next;
       },
     },
-    { ...assembly, readAt },
+    assembly,
   );
   const { deployments } = local;
   for (const { id, url } of deployments)

@@ -3,6 +3,7 @@ import { relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { count } from '../../../core/count';
 import { retryNow } from '../../../core/operations/retry-now';
+import { projectSettings } from '../../../local/assembly/app-context';
 import type { DataFolder } from '../../../local/data-folder';
 import type { LocalStack } from '../../../local/local-stack';
 import { appSources } from '../../../local/reload/app-sources';
@@ -19,7 +20,7 @@ export interface Reloading extends Pick<ReloadOptions, 'deploy' | 'envFile'> {
   readonly folder: DataFolder;
   readonly app?: string;
   readonly inspect?: number | true;
-  synthesize(): Promise<Omit<Synthesized, 'readAt'>>;
+  synthesize(): Promise<Synthesized>;
   say(message: string, fields?: object): void;
 }
 
@@ -68,19 +69,24 @@ async function retryFailing({ local, folder, say }: Reloading): Promise<void> {
 
 /** A synth takes seconds, so the stack goes on as it is meanwhile, and handlers still reload. */
 async function followApp({ app, synthesize, say }: Reloading, reloader: Reloader, firstReadAt: number): Promise<never> {
-  const files = new FileChanges();
+  let files = new FileChanges();
   files.watch(await appSources(app), firstReadAt);
   for (;;) {
     await sleep(LOOK_AT_APP_EVERY);
     const changed = files.take();
     if (changed.length === 0) continue;
     say(`The app has changed (${named(changed)}). Synthesizing it again.`);
-    const readAt = Date.now();
+    let readAt = Date.now();
     try {
-      await reloader.replace({ ...(await synthesize()), readAt });
+      const next = await synthesize();
+      ({ readAt } = next);
+      await reloader.replace(next);
     } catch (error) {
       warn(`${explain(error)} The stack goes on as it was.`);
+      if (projectSettings().build) readAt = Date.now();
     }
+    // Afresh, or the files that "build" in cdk.json has just written would start the next synth.
+    files = new FileChanges();
     files.watch(await appSources(app), readAt);
   }
 }

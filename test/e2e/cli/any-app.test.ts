@@ -19,7 +19,11 @@ let assembly;
 beforeAll(async () => {
   save(home, '.cdk.json', { context: { flag: 'user', project: 'user', saved: 'user', user: 'user' } });
   save(project, 'cdk.context.json', { flag: 'saved', project: 'saved', saved: 'saved', large: 'x'.repeat(200_000) });
-  save(project, 'cdk.json', { app, build: 'echo >> builds', context: { flag: 'project', project: 'project' } });
+  save(project, 'cdk.json', {
+    app,
+    build: 'echo >> builds && touch cdk.context.json',
+    context: { flag: 'project', project: 'project' },
+  });
   save(project, 'values.json', {
     'ssm:/shop/application-id': 'app_demo_saas',
     'ssm:/shop/sender': 'shop@example.com',
@@ -45,9 +49,10 @@ test("a nested receiver runs beside a stack that needs Docker, and its handler w
   expect(Items).toEqual([{ id: { S: 'written' } }]);
 });
 
-test('the build and the app run once, with the context that cdk would give, however large', () => {
+test('the app gets the context that cdk would give, however large, and what its build writes starts no new synth', () => {
   expect(seen.SHOW_CONTEXT).toBe('flag project saved user');
   expect(readFileSync(join(project, 'builds'), 'utf8')).toBe('\n');
+  expect(dev.logs.filter(({ message }) => message?.startsWith('The app has changed'))).toEqual([]);
 });
 
 test('given values reach parameters, conditions, mappings, imports, attributes, dynamic references and secrets', () => {
