@@ -1,0 +1,3 @@
+const { onBundles } = require('../support/jest-projects');
+
+module.exports = { ...onBundles('postgres', ['test/postgres']), testTimeout: 300_000 };
