@@ -69,11 +69,15 @@ export async function planImport(operator: Operator, { summaries, replace }: Imp
 
 /** Returns how many subscriptions it changed. */
 export async function carryOutImport(operator: Operator, request: ImportRequest, by: string): Promise<number> {
+  const startedAt = operator.now();
+  // A write whose reply was lost must not be made again, over whatever has happened since.
+  const isReplacedAlready = ({ head }: Stream): boolean => head?.replaced?.by === by && head.replaced.at > startedAt;
   const changed = await mapWithProgress(operator, 'Importing', request.summaries, (summary) =>
     whenFree(
       operator,
       () => operator.subscriptions.read(keyOf(summary).stream),
-      (stored) => importOne(operator, stored, summary, request.replace ? by : undefined),
+      async (stored) =>
+        isReplacedAlready(stored) || importOne(operator, stored, summary, request.replace ? by : undefined),
     ),
   );
   return changed.filter(Boolean).length;

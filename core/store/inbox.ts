@@ -70,6 +70,12 @@ export class Inbox {
     return this.table.get({ eventId });
   }
 
+  /** Whether it has had this content, and `erase` or `retention` has removed it. */
+  async hasDropped({ eventId, digest }: { readonly eventId: string; readonly digest: string }): Promise<boolean> {
+    const row = await this.get(eventId);
+    return row !== undefined && row.event === undefined && row.digest === digest;
+  }
+
   /** At most 100, in any order. */
   getMany(eventIds: readonly string[]): Promise<Stored<InboxRow>[]> {
     return this.table.getMany(eventIds.map((eventId) => ({ eventId })));

@@ -107,7 +107,9 @@ async function accept(
   } catch (error) {
     if (!isRefusal(error)) throw error;
     // GoodVision does not resend after a 4xx, so the quarantine may hold the only copy of this event.
-    await entries.addQuarantined(await quarantine.keep(event, headers, now(), error));
+    await entries.addQuarantined(
+      await quarantine.keep(event, headers, now(), error, (key) => receiver.inbox.hasDropped(key)),
+    );
     trace.quarantined = true;
     throw error;
   }

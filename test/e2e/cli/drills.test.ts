@@ -157,6 +157,9 @@ test('a customer erased, whose redeliveries bring nothing back', async () => {
     code: 0,
     ...counts,
   });
+  // A customer who has left is often no longer in scope either.
+  await dev.redeploy({ ...PROPS, organizationIds: ['stayer'] });
+  expect(await dev.send(done)).toBe(422);
   await dev.redeploy({ ...PROPS, productCodes: ['relaydesk', 'later'] });
   const callsBefore = dev.handled().length;
   await dev.deliver(done, held, failing, refused, test);
