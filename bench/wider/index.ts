@@ -6,10 +6,11 @@ import { functions } from './functions';
 import { limits } from './limits';
 import { listing } from './listing';
 import { rows } from './measure';
+import { reload } from './reload';
 import { startUp } from './start-up';
 
 async function main() {
-  const parts = { backup, functions, startUp, commands, limits, listing };
+  const parts = { backup, functions, startUp, reload, commands, limits, listing };
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
   table(rows);
   console.log(`Functions on Node 24. The rest: ${machine()}`);

@@ -50,7 +50,12 @@ export class LocalFunction {
         const problem = await this.untilCurrent();
         if (problem) return { error: problem, notRun: true };
         const instance = await this.take();
-        await this.untilReattached(instance);
+        if (this.expectsDebugger) {
+          // The user may save again meanwhile.
+          await this.untilReattached(instance);
+          this.release(instance);
+          continue;
+        }
         const result = instance.isAlive && instance.config === this.config && (await instance.invoke(event));
         if (result && 'failedToLoad' in result) instance.stop();
         this.release(instance);
@@ -116,7 +121,6 @@ export class LocalFunction {
 
   /** Otherwise an event that is retried after a reload would run before the breakpoints are back. */
   private async untilReattached(instance: Instance): Promise<void> {
-    if (!this.expectsDebugger) return;
     const giveUpAt = Date.now() + REATTACH_WITHIN;
     const readyAt = (): number =>
       instance.attachedAt === undefined ? giveUpAt : instance.attachedAt + BREAKPOINTS_TAKE;

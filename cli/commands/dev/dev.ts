@@ -11,6 +11,7 @@ import { localTemplate } from '../../../local/local-template';
 import { type OutputOptions, print, warn } from '../../terminal/terminal';
 import { demo } from './demo';
 import { readEnvFile } from './env-file';
+import { inspectPort } from './inspect-port';
 import { describeLog } from './log-lines';
 import { namesakeNotes } from './start-notes';
 
@@ -34,6 +35,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   // What can fail at once comes before the synth, which takes seconds.
   readEnvFile(options.envFile);
   const values = readGivenValues(options.values, options.value);
+  const inspect = await inspectPort(options.inspect);
   const gateway = await Gateway.listen(options.port, options.allowHost);
   folder.create();
   const tableFiles = await lockTables(folder);
@@ -60,6 +62,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   await deployAndReload(
     {
       ...options,
+      inspect,
       local,
       folder,
       say,

@@ -19,12 +19,10 @@ export interface Reloading extends Pick<ReloadOptions, 'deploy' | 'envFile'> {
   readonly local: LocalStack;
   readonly folder: DataFolder;
   readonly app?: string;
-  readonly inspect?: number | true;
   synthesize(): Promise<Synthesized>;
+  readonly inspect?: number;
   say(message: string, fields?: object): void;
 }
-
-const DEFAULT_INSPECT_PORT = 9229;
 
 const named = ([first = '', ...rest]: readonly string[]): string =>
   relative('.', first) + (rest.length > 0 ? ` and ${rest.length} more` : '');
@@ -48,7 +46,7 @@ export async function deployAndReload(reloading: Reloading, first: Synthesized):
     first,
   );
   local.running.untilCurrent = (part) => reloader.untilCurrent(part);
-  local.running.inspectPort = inspect === true ? DEFAULT_INSPECT_PORT : inspect;
+  local.running.inspectPort = inspect;
   await deploy(await reloader.firstStack());
   reloader.start();
   followApp(reloading, reloader, first.readAt).catch((error: unknown) => warn(explain(error)));

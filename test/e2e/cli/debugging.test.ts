@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import WebSocket from 'ws';
 import { Dev } from '../../support/dev';
 import { event } from '../../support/platform';
-import { fixture, saved, scratch, until } from '../../support/processes';
+import { fixture, gvhook, saved, scratch, until } from '../../support/processes';
 
 const TIMEOUT = 3;
 const source = (statement) => `import { createProcessor } from 'goodvision-webhooks/runtime';
@@ -106,6 +106,35 @@ test('a rejection that nothing awaits is printed, and the fix runs its event', a
   await until(() => dev.thrown.some(({ text }) => text === 'Error: stray'));
   writeFileSync(handlers, source('console.log(subscription.id)'));
   await dev.reached('processed', sample);
+});
+
+test('once the debugger has gone, the time-out holds again', async () => {
+  dev.logs.length = 0;
+  writeFileSync(handlers, source('await new Promise(() => {})'));
+  await until(() => dev.logs.some(({ message }) => message === 'Reloaded the handlers.'));
+  const { call, paused, socket } = await attach();
+  await dev.deliver(event());
+  await paused();
+  await call('Debugger.resume');
+  socket.close();
+  await until(() => dev.logs.some(({ text }) => text === `Timed out after ${TIMEOUT} s.`));
+});
+
+test('an error at load is printed with its line at the save, and fails no event', async () => {
+  writeFileSync(handlers, `${source('')}\nthrow new Error('no settings');`);
+  await until(() => dev.logs.some(({ text }) => /^ +at .*handlers\.ts:7:/.test(text)));
+  const sample = event();
+  await dev.deliver(sample);
+  await until(() => dev.logs.filter(({ text }) => text === 'Error: no settings').length > 1);
+  writeFileSync(handlers, source(''));
+  await dev.reached('processed', sample);
+  expect(dev.logs.filter(({ eventId, outcome }) => eventId === sample.event_id && outcome === 'retrying')).toEqual([]);
+});
+
+test('a second dev refuses the port that a debugger would attach to', async () => {
+  await until(() => fetch(`http://127.0.0.1:${port}/json/list`).catch(() => undefined));
+  const { code, stderr } = await gvhook(['dev', '--port', '0', '--data', scratch(), '--inspect', String(port)]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining(`Port ${port} cannot be used for a debugger`)]);
 });
 
 test('a saved schema holds for the next delivery, and a broken one gives 5xx', async () => {

@@ -249,7 +249,8 @@ describe('marked values', () => {
       expect.arrayContaining([...expected, 'callback', 'test', 'failed', 'superseded', 'publish failed']),
     );
     expect(JSON.stringify([shown, tables])).toContain(FIELD);
-    expect(found(dev.thrown)).not.toEqual([]);
+    const toldOf = dev.thrown.filter((each) => found(each).length > 0).map((each) => each.function);
+    expect(toldOf).toEqual(expect.arrayContaining(['processor', 'callbacks']));
   });
 
   test('are in no log, metric, message, template, response or command output', () => {
