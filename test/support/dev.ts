@@ -6,13 +6,13 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { AwsProxy } from './aws-proxy';
 import { post, signed } from './platform';
-import { gvhook, gvhookIn, ROOT, run, scratch, until } from './processes';
+import { gvhook, gvhookIn, ROOT, run, scratch, stopFirst, until } from './processes';
 
 const running = new Set();
 
 /** Happens at the end of each file. An idle stack still sweeps every second, so a file with several calls it sooner. */
 export const closeAll = () => Promise.all([...running].map((dev) => dev.close()));
-globalThis.afterAll?.(closeAll);
+stopFirst.push(closeAll);
 
 export class Dev {
   url;

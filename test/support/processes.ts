@@ -17,8 +17,15 @@ export function removeScratch() {
   for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 }
 
+/** What must have stopped before its folder goes. A running dev would take the removal for a save, and rebuild. */
+export const stopFirst = [];
+
+globalThis.afterAll?.(async () => {
+  await Promise.all(stopFirst.map((stop) => stop()));
+  removeScratch();
+});
 // The benchmarks use this file too, outside jest.
-(globalThis.afterAll ?? ((clean) => process.once('exit', clean)))(removeScratch);
+if (!globalThis.afterAll) process.once('exit', removeScratch);
 
 export function scratch() {
   folders.push(realpathSync(mkdtempSync(join(tmpdir(), 'gvhook-test-'))));
