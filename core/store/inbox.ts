@@ -1,4 +1,5 @@
 import { sha256 } from '../protocol/credentials';
+import { contentDigest } from '../protocol/exact-json';
 import { digestOf, type InboxRow, isFinished } from './inbox-row';
 import {
   type Cursor,
@@ -70,10 +71,10 @@ export class Inbox {
     return this.table.get({ eventId });
   }
 
-  /** Whether it has had this content, and `erase` or `retention` has removed it. */
-  async hasDropped({ eventId, digest }: { readonly eventId: string; readonly digest: string }): Promise<boolean> {
+  /** Whether it has this event, or had it before `erase` or `retention`. */
+  async knows(eventId: string, event: string): Promise<boolean> {
     const row = await this.get(eventId);
-    return row !== undefined && row.event === undefined && row.digest === digest;
+    return row !== undefined && digestOf(row) === contentDigest(event);
   }
 
   /** At most 100, in any order. */

@@ -57,20 +57,11 @@ export interface QuarantineRow {
 
 export type QuarantineKey = Pick<QuarantineRow, 'eventId' | 'digest'>;
 
-/** Whether the inbox has had this very content, and dropped it. */
-export type WasErased = (key: QuarantineKey) => Promise<boolean>;
-
 export class Quarantine {
   constructor(private readonly table: Table<QuarantineRow>) {}
 
   /** Keeps a test event or, with its `refusal`, a refused one, which may have any shape. */
-  async keep(
-    { text, value }: Json,
-    headers: DeliveryHeaders,
-    now: number,
-    refusal?: Refusal,
-    wasErased?: WasErased,
-  ): Promise<QuarantineRow> {
+  async keep({ text, value }: Json, headers: DeliveryHeaders, now: number, refusal?: Refusal): Promise<QuarantineRow> {
     const eventId = isHeaderValue(value.event_id) ? value.event_id : headers.eventId;
     const row: QuarantineRow = {
       eventId,
@@ -90,11 +81,7 @@ export class Quarantine {
       expiresAt:
         eventId === value.event_id && isTestEventId(eventId) ? Math.ceil(now / 1000) + TEST_EVENT_SECONDS : undefined,
     };
-    if (await wasErased?.(row)) return row;
-    const stored = await this.table.replace(undefined, row);
-    // An erase may have come and gone in between.
-    if (stored && (await wasErased?.(row)))
-      await this.table.replace(stored, { ...row, event: undefined, reason: 'erased' });
+    await this.add(row);
     return row;
   }
 

@@ -106,11 +106,15 @@ async function accept(
     if (!isTestEventId(headers.eventId)) return await admit(receiver, event as Json<WebhookEvent>, headers, trace);
   } catch (error) {
     if (!isRefusal(error)) throw error;
-    // GoodVision does not resend after a 4xx, so the quarantine may hold the only copy of this event.
-    await entries.addQuarantined(
-      await quarantine.keep(event, headers, now(), error, (key) => receiver.inbox.hasDropped(key)),
-    );
-    trace.quarantined = true;
+    // GoodVision does not resend after a 4xx, so the quarantine may hold the only copy of this event. One that the
+    // inbox knows needs no second copy, which would also bring back what an erase has removed.
+    const eventId = event.value.event_id;
+    if (isHeaderValue(eventId) && (await receiver.inbox.knows(eventId, event.text))) {
+      trace.known = true;
+    } else {
+      await entries.addQuarantined(await quarantine.keep(event, headers, now(), error));
+      trace.quarantined = true;
+    }
     throw error;
   }
   await entries.addQuarantined(await quarantine.keep(event, headers, now()));

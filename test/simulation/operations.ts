@@ -121,7 +121,7 @@ function importing(world: World, id: string, replace: boolean) {
   const version = 1 + world.dice.below(world.sender.latest.get(id) + 2);
   return async (operator: Operator) => {
     // What an operator imports after an erase is new content, even from the same file.
-    const value = world.sender.eventOf(id, version, `${id}import${world.scheduler.now}`).data;
+    const value = world.sender.eventOf(id, version, `${id}import${world.scheduler.now}_${version}_${replace}`).data;
     const request = { summaries: [{ value, text: JSON.stringify(value) }], replace };
     const plan = await planImport(operator, request);
     await readPlan(world, operator);
