@@ -8,6 +8,7 @@ import {
   checkTimestamp,
   type DeliveryHeaders,
   HEADER,
+  isHeaderValue,
   OWN_NONCE_PREFIX,
   readHeaders,
 } from '../../core/protocol/headers';
