@@ -14,7 +14,7 @@ export interface ProbeRequest {
 }
 
 export interface Finding {
-  readonly target: TableName | CredentialName | 'queue' | 'callbacks';
+  readonly target: TableName | CredentialName | 'queue' | 'callbacks' | 'forwarding-secret';
   /** Absent if all is well. It holds no secret and nothing from an event. */
   readonly problem?: string;
 }
@@ -23,7 +23,11 @@ export interface HandlerList {
   readonly onChange: boolean;
   /** The event types that have a reaction. */
   readonly on: readonly string[];
+  readonly onEvent: boolean;
+  /** In the handlers, or as `forwardTo.reconcileUrl`. */
   readonly reconcile: boolean;
+  /** It has `forwardTo`, which gets every state and every event. */
+  readonly forwards?: boolean;
 }
 
 export interface ProbeReply {

@@ -14,6 +14,8 @@ export const ENV = {
   queue: 'GVHOOK_QUEUE_URL',
   eventBus: 'GVHOOK_EVENT_BUS_ARN',
   callbacks: 'GVHOOK_CALLBACKS_ARN',
+  forwardTo: 'GVHOOK_FORWARD_TO',
+  forwardingSecret: 'GVHOOK_FORWARDING_SECRET_ARN',
   'signing-secret': 'GVHOOK_SIGNING_SECRET_ARN',
   'verification-token': 'GVHOOK_VERIFICATION_TOKEN_ARN',
   'encrypt-key': 'GVHOOK_ENCRYPT_KEY_ARN',

@@ -15,7 +15,9 @@ function objection({ event, state, withdrawn }: InboxRow): string | undefined {
 /** A reaction may send mail or charge, so none should come as a surprise. A replay runs it whatever the event's state. */
 function reactions(chosen: readonly Choice[], handlers: HandlerList | undefined): string[] {
   const reacting = chosen.filter(
-    ({ eventType }) => eventType !== RECONCILED && (handlers?.on.includes(eventType) ?? true),
+    ({ eventType }) =>
+      eventType !== RECONCILED &&
+      (!handlers || handlers.onEvent || handlers.forwards || handlers.on.includes(eventType)),
   );
   if (reacting.length === 0) return ['No reaction will run.'];
   const unsure = handlers ? '' : ', where you have a handler for the type';

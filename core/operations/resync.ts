@@ -27,7 +27,8 @@ function objection({ version, summary }: Head): string | undefined {
 
 export async function planResync(operator: Operator, selection: SubscriptionSelection): Promise<SubscriptionPlan> {
   const plan = await chooseSubscriptions(operator, selection, objection);
-  if ((await operator.listHandlers?.())?.onChange === false) {
+  const handlers = await operator.listHandlers?.();
+  if (handlers && !handlers.onChange && !handlers.forwards) {
     throw new UserError('The deployed handlers have no onChange, so a resync would do nothing. Add one and deploy.');
   }
   return { ...plan, notes: ['onChange is given each stored state, with context.replay set. No reaction runs.'] };

@@ -43,6 +43,8 @@ export interface LapseWatch {
 export interface ControlState {
   readonly pauses?: Pauses;
   readonly lapseWatch?: LapseWatch;
+  /** Tells a warm processor to read the forwarding key again. */
+  readonly forwardingRotatedAt?: number;
   readonly lastSweepAt?: number;
   /** The first sweep under `quietFor`. Silence before it does not count. */
   readonly quietWatchSince?: number;

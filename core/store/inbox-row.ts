@@ -155,6 +155,11 @@ export function isRequest({ eventType }: Pick<EventFacts, 'eventType'>): boolean
   return eventType === RESYNC || eventType === CHECK;
 }
 
+/** False for the rows that we make ourselves, which have no reaction. */
+export function isFromGoodVision(row: Pick<EventFacts, 'eventType'>): boolean {
+  return row.eventType !== RECONCILED && !isRequest(row);
+}
+
 export function digestOf(row: InboxRow): string {
   return row.event === undefined ? row.digest : contentDigest(row.event);
 }

@@ -3,6 +3,7 @@ import { type Json, parseBody } from '../protocol/body';
 import { checkSubscription } from '../protocol/built-in-schema';
 import { sha256 } from '../protocol/credentials';
 import type { Subscription, SubscriptionEvent } from '../protocol/events';
+import { parseExact, stringifyExact } from '../protocol/exact-json';
 import { isRefusal, orRefusal, Refusal } from '../protocol/refusal';
 import { checkBodySize } from '../protocol/request';
 import { isUnfinished, RECONCILED } from '../store/inbox-row';
@@ -44,16 +45,20 @@ export async function ask(runner: Runner, row: Row, question: Question): Promise
   return isErased ? { erased: true } : { answer };
 }
 
-async function checkedAnswer({ handlers, settings }: Processor, question: Question): Promise<Subscription | undefined> {
+async function checkedAnswer(
+  { handlers, forwarder, settings, deadline }: Runner,
+  question: Question,
+): Promise<Subscription | undefined> {
   const { known, reason, currentVersion, heldVersion } = question;
-  const answer: unknown = await handlers.reconcile?.({
+  const gap: Gap = {
     reason,
     subscriptionId: known.id,
     organizationId: known.organization_id,
     currentVersion,
     heldVersion,
     missingVersions: versionsBetween(currentVersion, heldVersion),
-  });
+  };
+  const answer: unknown = await (handlers.reconcile ? handlers.reconcile(gap) : forwarder?.reconcile?.(gap, deadline));
   if (answer === undefined) return undefined;
   const checked = orRefusal(() => checkAnswer(answer, settings.productCodes ?? [known.product_code]));
   if (isRefusal(checked)) throw new ReconcileAnswerError(`In the answer, ${checked.message}.`);
@@ -64,12 +69,16 @@ async function checkedAnswer({ handlers, settings }: Processor, question: Questi
 
 /** Holds an answer to a delivery's limits and scope. What is checked is what will be stored: its JSON. */
 function checkAnswer(answer: unknown, productCodes: readonly string[]): Subscription {
-  const bytes = Buffer.from(JSON.stringify({ data: answer }));
+  const bytes = Buffer.from(stringifyExact({ data: answer }));
   checkBodySize(bytes);
-  const { data } = parseBody(bytes).value;
+  const { text, value } = parseBody(bytes);
+  const { data } = value;
   checkSubscription(data);
-  if (productCodes.includes(data.product_code)) return data;
-  throw new Refusal('out_of_scope', 'product_code', 'does not match the productCodes prop');
+  if (!productCodes.includes(data.product_code)) {
+    throw new Refusal('out_of_scope', 'product_code', 'does not match the productCodes prop');
+  }
+  // A backend's numbers keep their digits, but for the one that we compute with.
+  return { ...parseExact<{ data: Subscription }>(text).data, resource_version: data.resource_version };
 }
 
 /** A newer answer becomes a row, so that it is ordered, retried, replayed and erased like any event. Returns its id. */
@@ -94,5 +103,5 @@ function eventFor(answer: Subscription, eventId: string): Json<SubscriptionEvent
     resource_version: answer.resource_version,
     data: answer,
   };
-  return { text: JSON.stringify(value), value };
+  return { text: stringifyExact(value), value };
 }

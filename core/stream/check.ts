@@ -8,7 +8,7 @@ import { finishCheck } from './finish';
 import { wakeNext } from './hold';
 import { hasLapsed } from './lapse';
 import { endLease, insist, takeLease } from './lease';
-import type { Runner } from './processor';
+import { canReconcile, type Runner } from './processor';
 import { isForLapse } from './request';
 import type { Row, View } from './view';
 
@@ -21,7 +21,7 @@ export async function check(runner: Runner, view: View, row: Row): Promise<void>
   if (isForLapse(row) && !hasLapsed(head, runner.settings.lapseWindow, runner.now())) {
     return finishCheck(runner, view, row, { outcome: 'not lapsed' });
   }
-  if (!runner.handlers.reconcile) return finishCheck(runner, view, row, { outcome: 'no reconcile' });
+  if (!canReconcile(runner)) return finishCheck(runner, view, row, { outcome: 'no reconcile' });
 
   const leased = await takeLease(runner, view, { eventId: row.eventId, reconciling: true });
   const reply = await ask(runner, row, {

@@ -9,7 +9,7 @@ import { finishProcessed, finishSkipped, supersede, tendFinished } from './finis
 import { announceWait, hold, raiseGapAlarm, wakeNext } from './hold';
 import { isLive } from './lease';
 import { PAUSE_TAKES, PauseWatch } from './pause';
-import { idsOf, Overtaken, type Processor, type Runner, saveHead, saveRow } from './processor';
+import { canReconcile, idsOf, Overtaken, type Processor, type Runner, saveHead, saveRow } from './processor';
 import { reconcile } from './reconcile';
 import { run } from './run';
 import { movedToStream, noLongerDue, withPausesAdded } from './transitions';
@@ -112,11 +112,11 @@ async function takeTurn(runner: Runner, view: View, stored: Row): Promise<'wrote
     await check(runner, view, stored);
     return 'unblocked';
   }
-  const { handlers, settings } = runner;
+  const { settings } = runner;
   const now = runner.now();
   const row = withPausesAdded(stored, settings.gapWindow, runner.pauseWatch.pauses, now);
   const head: HeadFields = { ...view.head, coveredTo: Math.max(view.head?.coveredTo ?? -1, view.emptiedTo ?? -1) };
-  const decision = decide(head, row, { now, canReconcile: handlers.reconcile !== undefined, onGap: settings.onGap });
+  const decision = decide(head, row, { now, canReconcile: canReconcile(runner), onGap: settings.onGap });
 
   switch (decision.action) {
     case 'run':

@@ -1,6 +1,7 @@
 // What happens when user code throws, or the process dies under its lease.
 
 import { type LoggableError, loggable } from '../errors';
+import { BackendError } from '../forwarding/post';
 import { isRequest, isUnfinished } from '../store/inbox-row';
 import type { Lease } from '../store/subscriptions';
 import { errorText } from './error-text';
@@ -16,6 +17,7 @@ export interface UserCodeError {
   /** For the row, which only operators can read. */
   readonly text: string;
   readonly logged: LoggableError;
+  readonly retryAfter?: number;
 }
 
 const DIED: UserCodeError = {
@@ -25,7 +27,11 @@ const DIED: UserCodeError = {
 
 export function describeError(processor: Processor, error: unknown): UserCodeError {
   processor.onUserError?.(error);
-  return { text: errorText(error), logged: loggable(error) };
+  return {
+    text: errorText(error),
+    logged: loggable(error),
+    retryAfter: error instanceof BackendError ? error.retryAfter : undefined,
+  };
 }
 
 /** Safe to repeat: a failure is counted once for each lease. */

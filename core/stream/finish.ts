@@ -1,6 +1,13 @@
 // What follows a commit, or the decision that an event is too late. The row is written last: until then it is due.
 import { loggable } from '../errors';
-import { type CheckResult, type FinishedRow, type FinishedState, type InboxRow, isRequest } from '../store/inbox-row';
+import {
+  type CheckResult,
+  type FinishedRow,
+  type FinishedState,
+  type InboxRow,
+  isFromGoodVision,
+  isRequest,
+} from '../store/inbox-row';
 import type { Stream } from '../store/subscriptions';
 import type { Stored } from '../store/table';
 import { reactsTo } from './handlers';
@@ -30,7 +37,8 @@ export async function finishSkipped(access: StreamAccess, stream: Stream, row: R
 
 export async function supersede(processor: Processor, stream: Stream, row: Row): Promise<void> {
   // Before the write: a crash may then repeat the alarm, but cannot lose it.
-  const metrics = reactsTo(processor.handlers, row.eventType) ? { SkippedReactions: 1 } : {};
+  const hasReaction = processor.forwarder !== undefined || reactsTo(processor.handlers, row.eventType);
+  const metrics = hasReaction && isFromGoodVision(row) ? { SkippedReactions: 1 } : {};
   processor.report('event', { outcome: 'superseded', ...idsOf(row) }, metrics);
   await leaveWaitingList(processor, stream, row);
   await saveRow(processor, row, finished(row, 'superseded', processor.settings, { at: processor.now() }));

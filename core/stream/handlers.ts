@@ -76,6 +76,8 @@ export interface Handlers<Events = BuiltInEvents> {
   readonly onChange?: (subscription: SubscriptionOf<Events>, context: EventContext) => unknown;
   /** Reactions: each runs after `onChange`, once per event of its type. */
   readonly on?: Reactions<Events> & (string extends keyof Events ? unknown : NoWildcards<'oem.subscription.*.v1'>);
+  /** A reaction for every event, after the type's own. */
+  readonly onEvent?: (event: Events[keyof Events], context: EventContext) => unknown;
   /** Asked when a version may be missing. Returns the current summary, or undefined to be asked later. */
   readonly reconcile?: (gap: Gap) => Promise<SubscriptionOf<Events> | undefined> | SubscriptionOf<Events> | undefined;
 }
@@ -90,20 +92,25 @@ export function reactionTo({ on }: AnyHandlers, type: string): NonNullable<AnyHa
 }
 
 export function reactsTo(handlers: AnyHandlers, type: string): boolean {
-  return reactionTo(handlers, type) !== undefined;
+  return (reactionTo(handlers, type) ?? handlers.onEvent) !== undefined;
 }
 
 export function handlerList(handlers: AnyHandlers): HandlerList {
-  const { onChange, on = {}, reconcile } = handlers;
-  const types = Object.keys(on).filter((type) => reactsTo(handlers, type));
-  return { onChange: onChange !== undefined, on: types, reconcile: reconcile !== undefined };
+  const { onChange, on = {}, onEvent, reconcile } = handlers;
+  const types = Object.keys(on).filter((type) => reactionTo(handlers, type));
+  return {
+    onChange: onChange !== undefined,
+    on: types,
+    onEvent: onEvent !== undefined,
+    reconcile: reconcile !== undefined,
+  };
 }
 
 /** A misspelt handler would otherwise never run, while its events were committed. */
-export function checkHandlers({ onChange, on = {}, reconcile, ...others }: AnyHandlers): void {
+export function checkHandlers({ onChange, on = {}, onEvent, reconcile, ...others }: AnyHandlers): void {
   const [unknown] = Object.keys(others);
-  if (unknown) throw new TypeError(`createProcessor takes onChange, on and reconcile, not "${unknown}".`);
-  for (const [name, handler] of Object.entries({ onChange, reconcile, ...on })) {
+  if (unknown) throw new TypeError(`createProcessor takes onChange, on, onEvent and reconcile, not "${unknown}".`);
+  for (const [name, handler] of Object.entries({ onChange, onEvent, reconcile, ...on })) {
     if (handler !== undefined && typeof handler !== 'function') {
       throw new TypeError(`createProcessor: the handler for "${name}" must be a function.`);
     }

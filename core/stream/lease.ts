@@ -33,6 +33,7 @@ export async function takeLease(
   purpose: Pick<Lease, 'eventId' | 'reconciling'>,
   fields: HeadFields = {},
 ): Promise<Leased> {
+  await runner.forwarder?.prepare(runner.pauseWatch.state.forwardingRotatedAt);
   const revision = randomUUID();
   // Short, because the head should stay within one write unit.
   const owner = revision.slice(0, 8);

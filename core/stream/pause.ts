@@ -1,5 +1,5 @@
 // While a receiver is paused no user code starts, and the time does not count towards `retryFor` or `gapWindow`.
-import type { Control, Pauses } from '../store/control';
+import type { Control, ControlState, Pauses } from '../store/control';
 import type { Clock } from './clock';
 
 /**
@@ -21,18 +21,22 @@ export function unpausedSince(pauses: Pauses, start: number, now: number): numbe
   return Math.max(now - start - pausedSince(pauses, start, now), 0);
 }
 
-/** What one invocation knows of the pauses. */
+/** What one invocation knows of the control rows, which it reads to learn of a pause. */
 export class PauseWatch {
-  pauses: Pauses = NO_PAUSES;
+  state: ControlState = {};
   private readAt = -Infinity;
 
   constructor(private readonly sources: Pick<Clock, 'now'> & { readonly control: Control }) {}
+
+  get pauses(): Pauses {
+    return this.state.pauses ?? NO_PAUSES;
+  }
 
   /** From a read that began at most `maxAge` ago, or a new one. */
   async isPaused(maxAge: number): Promise<boolean> {
     const now = this.sources.now();
     if (now - this.readAt > maxAge) {
-      this.pauses = (await this.sources.control.read()).pauses ?? NO_PAUSES;
+      this.state = await this.sources.control.read();
       this.readAt = now;
     }
     return this.pauses.current !== undefined;

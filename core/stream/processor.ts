@@ -5,6 +5,7 @@ import type { Head, HeadFields } from '../store/subscriptions';
 import type { Stored } from '../store/table';
 import type { Report } from '../telemetry';
 import type { Clock } from './clock';
+import type { Forwarder } from './forwarder';
 import type { AnyHandlers } from './handlers';
 import type { PauseWatch } from './pause';
 
@@ -16,6 +17,7 @@ export interface StreamAccess extends StreamStores, Clock {
 /** All that the processor touches. Lambda gives it AWS; `testProcessor` gives it memory and a clock of its own. */
 export interface Processor extends StreamAccess {
   readonly handlers: AnyHandlers;
+  readonly forwarder?: Forwarder;
   /** Sends a committed event to the event bus. */
   readonly publish?: (row: EventFacts & { readonly event: string }) => Promise<void>;
   readonly report: Report;
@@ -52,6 +54,10 @@ export async function saveHead(
   const saved = await subscriptions.saveHead(stream, head, fields, revision);
   if (!saved) throw new Overtaken();
   return saved;
+}
+
+export function canReconcile({ handlers, forwarder }: Pick<Processor, 'handlers' | 'forwarder'>): boolean {
+  return (handlers.reconcile ?? forwarder?.reconcile) !== undefined;
 }
 
 /** What a log line may say about an event. */

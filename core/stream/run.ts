@@ -1,5 +1,6 @@
-import { ACCESS_CHANGED, type Subscription, type WebhookEvent } from '../protocol/events';
-import { isOfSubscription, isRequest } from '../store/inbox-row';
+import { ACCESS_CHANGED, type WebhookEvent } from '../protocol/events';
+import { parseExact, stringifyExact } from '../protocol/exact-json';
+import { isFromGoodVision, isOfSubscription, isRequest } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { describeError, recordFailure } from './failure';
 import { finishCheck, finishProcessed } from './finish';
@@ -24,13 +25,21 @@ export async function run(runner: Runner, view: View, row: Row, decision: Run): 
   // Each handler gets arguments of its own, so that what one does to them is not seen by the next.
   const parse = (): WebhookEvent => JSON.parse(row.event);
   const context = (): EventContext => contextOf(head, row, decision);
+  const { handlers, forwarder } = runner;
   let stateGiven = false;
   try {
     if (decision.callsOnChange) {
-      await runner.handlers.onChange?.((stored ?? parse().data) as Subscription, context());
-      stateGiven = true;
+      await handlers.onChange?.(stored ? JSON.parse(stored) : parse().data, context());
+      // A backend is told last, so it has the state only if nothing fails.
+      stateGiven = !forwarder;
     }
-    await reactionTo(runner.handlers, row.eventType)?.(parse(), context());
+    const event = isFromGoodVision(row) ? row.event : undefined;
+    if (event) await reactionTo(handlers, row.eventType)?.(parse(), context());
+    if (event) await handlers.onEvent?.(parse(), context());
+    if (forwarder && (event || decision.callsOnChange)) {
+      const subscription = decision.callsOnChange ? (stored ?? summaryIn(row.event)) : undefined;
+      await forwarder.send({ row, event, subscription, context: context() }, runner.deadline);
+    }
   } catch (error) {
     const failure = { ...describeError(runner, error), lease: leased.owner, stateGiven };
     await insist(runner, () => recordFailure(runner, view, row, failure));
@@ -45,19 +54,20 @@ export async function run(runner: Runner, view: View, row: Row, decision: Run): 
 }
 
 /**
- * What a replay or a resync gives `onChange`: the state as it stands, which a twin or an import may have set. If
+ * What a replay or a resync gives `onChange`, as JSON text: the state as it stands, which a twin or an import may have set. If
  * `onChange` has been offered a later version that is still failing, it is that one's, so that it never goes back.
  */
-async function latestState(
-  { inbox, subscriptions }: Runner,
-  { head, stream }: View,
-): Promise<Subscription | undefined> {
-  if ((head?.offered ?? -1) <= (head?.version ?? -1)) return head?.summary && JSON.parse(head.summary);
+async function latestState({ inbox, subscriptions }: Runner, { head, stream }: View): Promise<string | undefined> {
+  if ((head?.offered ?? -1) <= (head?.version ?? -1)) return head?.summary;
   for (const { eventId, version } of (await subscriptions.read(stream)).waiting) {
     const event = version === head?.offered ? (await inbox.get(eventId))?.event : undefined;
-    if (event) return JSON.parse(event).data;
+    if (event) return summaryIn(event);
   }
   return undefined;
+}
+
+function summaryIn(event: string): string {
+  return stringifyExact(parseExact(event).data);
 }
 
 function contextOf(head: HeadFields, row: Row, { stale, advances, callsOnChange }: Run): EventContext {

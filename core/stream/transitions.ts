@@ -47,6 +47,8 @@ export interface Failure {
   /** The owner of the lease that it ran under. */
   readonly lease: string;
   readonly died?: boolean;
+  /** How long the user's backend asked us to wait, in milliseconds. */
+  readonly retryAfter?: number;
   readonly stateGiven?: boolean;
 }
 
@@ -84,9 +86,9 @@ function factsOf(row: EventFacts): EventFacts {
   return facts;
 }
 
-/** Waits as long again as the trouble has lasted, from 5 seconds to 15 minutes. */
-function nextTry(troubleSince: number, now: number): number {
-  return now + Math.min(Math.max(now - troubleSince, 5000), 15 * 60_000);
+/** Waits as long again as the trouble has lasted, or as long as it was asked to, from 5 seconds to 15 minutes. */
+function nextTry(troubleSince: number, now: number, wait: number = now - troubleSince): number {
+  return now + Math.min(Math.max(wait, 5000), 15 * 60_000);
 }
 
 export function received({ text, value }: Json<WebhookEvent>, deliveryId: string | undefined, now: number): PendingRow {
@@ -171,7 +173,7 @@ export function madeDue<Row extends PendingRow | HeldRow>(row: Row, now: number)
 /** `retryFor` counts from the first failure, so time in the queue cannot fail an event. Nor can a pause. */
 export function afterFailure(
   row: UnfinishedRow,
-  { text, lease, died, stateGiven }: Failure,
+  { text, lease, died, retryAfter, stateGiven }: Failure,
   { retryFor, inTheWay, pauses, now }: RetryPolicy,
 ): PendingRow | FailedRow {
   const { tries = 0, since = now, deaths: earlierDeaths = 0 } = row.retry ?? {};
@@ -179,7 +181,7 @@ export function afterFailure(
   const giveUpAt = since + retryFor + pausedSince(pauses, since, now);
   const failed = now >= giveUpAt && (!died || deaths >= DEATHS_TO_FAIL);
   // After a first death, waiting for the lease to end has been the backoff.
-  const nextAt = died && tries === 0 ? now : Math.max(now, Math.min(nextTry(since, now), giveUpAt));
+  const nextAt = died && tries === 0 ? now : Math.max(now, Math.min(nextTry(since, now, retryAfter), giveUpAt));
   const retry = { tries: tries + 1, since, nextAt, lease, deaths, stateGiven: stateGiven || row.retry?.stateGiven };
   const tried = { ...row, retry, dueAt: nextAt, error: text, pastGap: true, failsAlone: !inTheWay };
   if (failed) return withHistory<FailedRow>({ ...tried, state: 'failed' }, 'failed', { at: now });

@@ -34,7 +34,7 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
   const handler = loggedHandler<QueueEvent | ProbeRequest, unknown>('processor', async (event, context) => {
     if ('probe' in event) return (await import('./probe')).answerProbe(event, handlers, tableOpener());
     const deadline = Date.now() + context.getRemainingTimeInMillis();
-    processor ??= connect(handlers);
+    processor ??= await connect(handlers);
     for (const { body: eventId } of event.Records) await drain(processor, eventId, deadline);
     return undefined;
   });
@@ -46,10 +46,11 @@ function tableOpener(): <Row>(name: TableName, layout: Layout) => Table<Row> {
   return (name, layout) => new DynamoTable(dynamodb, env(name), layout);
 }
 
-function connect(handlers: AnyHandlers): Processor {
+async function connect(handlers: AnyHandlers): Promise<Processor> {
   return {
     settings: readProcessorSettings(),
     handlers,
+    forwarder: process.env[ENV.forwardTo] ? (await import('./forwarder')).forwarder : undefined,
     ...openStreamStores(tableOpener()),
     publish: process.env[ENV.eventBus] ? async (row) => (await import('./event-bus')).publish(row) : undefined,
     report,

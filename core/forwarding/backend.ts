@@ -1,0 +1,111 @@
+// The user's backend, in any language, as the processor's last reaction and as its `reconcile`.
+import { randomUUID } from 'node:crypto';
+import { UserError } from '../errors';
+import { parseBody } from '../protocol/body';
+import { sha256 } from '../protocol/credentials';
+import { parseExact } from '../protocol/exact-json';
+import { isRefusal, orRefusal } from '../protocol/refusal';
+import { MAX_BODY_BYTES } from '../protocol/request';
+import type { Forwarded, Forwarder } from '../stream/forwarder';
+import type { Gap } from '../stream/handlers';
+import { type Answer, BackendError, post } from './post';
+import { type ForwardSettings, urlMistake } from './settings';
+import { signedHeaders } from './signature';
+
+/** The `type` of a question to `reconcileUrl`. */
+const RECONCILE = 'gvhook.reconcile';
+
+const REPLY_BYTES_KEPT = 500;
+/** Left of the invocation for recording the outcome, or half of what is left if that is less. */
+const TIME_TO_RECORD = 3000;
+const KEY_MAX_AGE = 5 * 60_000;
+/** Secrets Manager may give the old value for a moment after a put. */
+const KEY_SETTLES_IN = 5000;
+
+export interface BackendSources {
+  readonly settings: ForwardSettings;
+  /** Undefined if the secret has no value. */
+  readKey(): Promise<string | undefined>;
+  now(): number;
+}
+
+export class Backend implements Forwarder {
+  readonly reconcile?: Forwarder['reconcile'];
+  private key = '';
+  private keyReadAt = -Infinity;
+
+  constructor(private readonly sources: BackendSources) {
+    const { reconcileUrl } = sources.settings;
+    if (reconcileUrl) this.reconcile = (gap, deadline) => this.ask(reconcileUrl, gap, deadline);
+  }
+
+  async prepare(rotatedAt = -Infinity): Promise<void> {
+    const now = this.sources.now();
+    if (now - this.keyReadAt < KEY_MAX_AGE && this.keyReadAt > rotatedAt + KEY_SETTLES_IN) return;
+    const key = await this.sources.readKey();
+    if (key === undefined) throw new UserError('The forwarding secret has no value. Run: gvhook forwarding rotate');
+    this.key = key;
+    this.keyReadAt = now;
+  }
+
+  async send({ row, event, subscription, context }: Forwarded, deadline: number): Promise<void> {
+    // The stored texts go out as they are, so that every digit stays.
+    const members = { type: JSON.stringify(row.eventType), event, subscription, context: JSON.stringify(context) };
+    const present = Object.entries(members).filter(([, text]) => text !== undefined);
+    const body = `{${present.map(([name, text]) => `"${name}":${text}`).join(',')}}`;
+    const run = sha256(JSON.stringify([row.eventId, row.receivedAt, row.replays ?? 0]));
+    await this.exchange(
+      this.sources.settings.url,
+      `msg_${run.toString('hex', 0, 16)}`,
+      body,
+      deadline,
+      REPLY_BYTES_KEPT,
+    );
+  }
+
+  private async ask(url: string, gap: Gap, deadline: number): Promise<unknown> {
+    const question = JSON.stringify({ type: RECONCILE, gap: { ...gap, currentVersion: gap.currentVersion ?? null } });
+    const { status, body } = await this.exchange(url, `msg_${randomUUID()}`, question, deadline, MAX_BODY_BYTES);
+    if (status === 204) return undefined;
+    if (body.length > MAX_BODY_BYTES) throw new BackendError("The backend's answer is over 256 KiB.");
+    const answer = orRefusal(() => parseBody(body));
+    if (!isRefusal(answer)) return parseExact(answer.text, answer.value);
+    throw new BackendError(`The backend answered ${status}, and its ${answer.message}: ${startOf(body)}`);
+  }
+
+  /** Throws unless the answer is a 2xx. */
+  private async exchange(url: string, id: string, json: string, deadline: number, maxBytes: number): Promise<Answer> {
+    const { settings, now } = this.sources;
+    // A URL that holds a token is not known until the deploy.
+    const mistake = urlMistake(url, settings.inVpc);
+    if (mistake) throw new BackendError(`The URL in forwardTo ${mistake}.`);
+    const body = Buffer.from(json);
+    const headers = {
+      'content-type': 'application/json',
+      'content-length': String(body.length),
+      'user-agent': 'goodvision-webhooks',
+      ...signedHeaders(this.key, id, body, now()),
+    };
+    const left = deadline - now();
+    const timeout = Math.max(Math.floor(Math.min(settings.timeout, Math.max(left - TIME_TO_RECORD, left / 2))), 1);
+    const answer = await post(url, headers, body, { timeout, maxBytes });
+    const { status } = answer;
+    if (status >= 200 && status < 300) return answer;
+    // The key may have been changed behind our back.
+    this.keyReadAt = -Infinity;
+    const what = status >= 300 && status < 400 ? `${status}, a redirect, which is not followed` : status;
+    const said = answer.body.length > 0 ? `: ${startOf(answer.body)}` : '.';
+    throw new BackendError(`The backend answered ${what}${said}`, delayOf(answer.retryAfter, now()));
+  }
+}
+
+function startOf(body: Buffer): string {
+  return body.toString('utf8', 0, REPLY_BYTES_KEPT);
+}
+
+/** `Retry-After` is a number of seconds, or a date. */
+function delayOf(retryAfter: string | undefined, now: number): number | undefined {
+  if (retryAfter === undefined) return undefined;
+  const delay = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now;
+  return Number.isNaN(delay) ? undefined : delay;
+}

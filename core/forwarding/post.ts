@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+
+export interface Answer {
+  readonly status: number;
+  readonly retryAfter?: string;
+  /** No more than one chunk past `maxBytes`. */
+  readonly body: Buffer;
+}
+
+export interface PostLimits {
+  /** For the whole exchange. */
+  readonly timeout: number;
+  readonly maxBytes: number;
+}
+
+/** The backend did not take a request. The message may hold the start of its reply, so it is stored and never logged. */
+export class BackendError extends Error {
+  override readonly name = 'BackendError';
+
+  /** `retryAfter` is in milliseconds. */
+  constructor(
+    message: string,
+    readonly retryAfter?: number,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** Follows no redirect. Each request has a new connection: a frozen function does not see a kept one close. */
+export async function post(
+  url: string,
+  headers: Record<string, string>,
+  body: Buffer,
+  limits: PostLimits,
+): Promise<Answer> {
+  const transport = process.getBuiltinModule(new URL(url).protocol === 'http:' ? 'node:http' : 'node:https');
+  const signal = AbortSignal.timeout(limits.timeout);
+  const request = transport.request(url, { method: 'POST', headers, signal, agent: false });
+  // Once the reply has begun, an error shows in reading it.
+  request.on('error', () => {}).end(body);
+  let reply: IncomingMessage;
+  try {
+    [reply] = await once(request, 'response');
+  } catch (cause) {
+    if (signal.aborted) throw new BackendError(`The backend did not answer within ${limits.timeout} ms.`);
+    throw new BackendError('The backend could not be reached', undefined, { cause });
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of reply) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > limits.maxBytes) break;
+    }
+  } catch {
+    // The status stands, and a body that is cut short fails whoever needs it whole.
+  }
+  request.destroy();
+  return { status: reply.statusCode ?? 0, retryAfter: reply.headers['retry-after'], body: Buffer.concat(chunks) };
+}

@@ -1,0 +1,26 @@
+/** The `forwardTo` prop, as the processor gets it. */
+export interface ForwardSettings {
+  readonly url: string;
+  readonly reconcileUrl?: string;
+  /** In milliseconds. */
+  readonly timeout: number;
+  /** The processor is in a VPC, where a private service may speak plain HTTP. */
+  readonly inVpc: boolean;
+}
+
+export const DEFAULT_FORWARD_TIMEOUT = 10_000;
+
+export function isLoopback(url: string): boolean {
+  return URL.canParse(url) && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
+}
+
+/** Why events may not be sent there, if so. It does not repeat the URL. */
+export function urlMistake(url: unknown, inVpc: boolean): string | undefined {
+  if (typeof url !== 'string' || !URL.canParse(url))
+    return "must be a full URL, such as 'https://example.com/goodvision'";
+  const { protocol, username, password } = new URL(url);
+  if (username || password)
+    return 'may hold no user or password: a template is no place for one, and requests are signed';
+  if (protocol === 'https:' || (protocol === 'http:' && (inVpc || isLoopback(url)))) return undefined;
+  return 'must be https, or http only with processorProps.vpc or on loopback';
+}
