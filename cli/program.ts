@@ -8,6 +8,7 @@ import { defineDev } from './commands/dev/define';
 import { defineDoctor } from './commands/doctor/define';
 import { defineErase } from './commands/erase/define';
 import { defineEvents } from './commands/events/define';
+import { defineForwarding } from './commands/forwarding/define';
 import { definePause } from './commands/pause/define';
 import { defineSecrets } from './commands/secrets/define';
 import { defineSend } from './commands/send/define';
@@ -27,6 +28,7 @@ const COMMANDS = [
   defineAudit,
   defineDoctor,
   defineSecrets,
+  defineForwarding,
   defineEvents,
   defineSubscriptions,
   defineCustomers,
@@ -36,7 +38,7 @@ const COMMANDS = [
 ];
 
 /** Any command that is not named here is taken to change something. */
-const READ_ONLY = ['list', 'show', 'status', 'doctor', 'verify', 'audit'];
+const READ_ONLY = ['list', 'show', 'status', 'secret', 'doctor', 'verify', 'audit'];
 
 function changesNothing(command: Command): boolean {
   const { dryRun, print, out } = command.opts();

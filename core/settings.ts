@@ -52,7 +52,7 @@ export type TableName = 'nonces' | 'inbox' | 'subscriptions' | 'quarantine';
 /** The key of our metadata in a template, and the description of the output in which 0.1.0 has a `Deployment`. */
 export const MARKER = 'goodvision-webhooks';
 
-export type Part = TableName | CredentialName | FunctionName | 'queue' | 'deadLetters';
+export type Part = TableName | CredentialName | FunctionName | 'forwarding-secret' | 'queue' | 'deadLetters';
 
 /** The metadata on each resource that the command line looks for in a template. */
 export interface PartMetadata {
@@ -61,11 +61,14 @@ export interface PartMetadata {
   readonly part: Part;
 }
 
-/** Starts the Sid of each statement that `grantReadEvents` or `grantOperate` adds, so that `audit` expects it. */
+/** Starts the Sid of each statement that a grant method adds, so that `audit` expects it. */
 export const GRANT_SID = 'Gvhook';
 
 /** Starts the Sid of each statement that only `grantOperate` adds. */
 export const OPERATE_SID = `${GRANT_SID}Operate`;
+
+/** Starts the Sid of each statement that `grantReadForwardingSecret` adds. */
+export const FORWARDING_SID = `${GRANT_SID}Forwarding`;
 
 /** What a function in a VPC needs. AWS allows these only on `*`, so `audit` expects that. */
 export const NETWORK_ACTIONS = [
@@ -93,6 +96,8 @@ export interface Deployment {
   readonly processing?: ProcessorSettings;
   readonly tables: Readonly<Record<TableName, string>>;
   readonly secrets: PerCredential<string>;
+  /** Only with `forwardTo`. It is the stack's own, and so is not among `secrets`. */
+  readonly forwardingSecret?: string;
   readonly queueUrl: string;
   readonly deadLetterQueueUrl: string;
   readonly receiverFunction: string;

@@ -1,2 +1,2 @@
-export type { DomainProps, ThrottleProps, UserFunctionProps, WebhookReceiverProps } from './props';
+export type { DomainProps, ForwardProps, ThrottleProps, UserFunctionProps, WebhookReceiverProps } from './props';
 export { WebhookReceiver } from './webhook-receiver';

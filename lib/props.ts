@@ -37,6 +37,12 @@ export interface WebhookReceiverProps {
   readonly processorProps?: UserFunctionProps;
 
   /**
+   * A backend in any language, which gets each event as a signed POST, in order, after any `handlers`.
+   * @default - nothing is forwarded
+   */
+  readonly forwardTo?: ForwardProps;
+
+  /**
    * Whether message encryption is on in the GoodVision Console.
    * @default false
    */
@@ -159,7 +165,7 @@ export interface WebhookReceiverProps {
   readonly webAcl?: CfnWebACL | string;
 
   /**
-   * Denies reading the secrets to everyone but the receiver, the CDK's deploy role and these roles, users or ARNs.
+   * Denies reading GoodVision's secrets to everyone but the receiver, the CDK's deploy role and these roles, users or ARNs.
    * @default - the account's IAM policies alone decide
    */
   readonly secretReaders?: readonly (IRole | IUser | ArnPrincipal | string)[];
@@ -189,6 +195,23 @@ export interface UserFunctionProps
    * @default Architecture.ARM_64
    */
   readonly architecture?: Architecture;
+}
+
+export interface ForwardProps {
+  /** `https`, or `http` with `processorProps.vpc` or on loopback. Only a 2xx commits an event. */
+  readonly url: string;
+
+  /**
+   * Asked about a gap, unless `handlers` has a `reconcile`. It answers with the summary, or 204 for "later".
+   * @default - `onGap` decides
+   */
+  readonly reconcileUrl?: string;
+
+  /**
+   * How long the backend has to answer. It must leave 3 seconds of the processor's time-out.
+   * @default Duration.seconds(10)
+   */
+  readonly timeout?: Duration;
 }
 
 export interface ThrottleProps {

@@ -11,18 +11,18 @@ import { createDomain } from './api/domain';
 import { gatewayOrigin, letRouteInvoke } from './api/endpoint';
 import { createHttpEndpoint } from './api/http-api';
 import { createRestEndpoint } from './api/rest-api';
-import { DEFAULT_PATH, processorSettings, receiverSettings } from './config/settings';
+import { DEFAULT_PATH, DEFAULT_PROCESSOR_TIMEOUT, processorSettings, receiverSettings } from './config/settings';
 import { propMistakes } from './config/validate-props';
 import { createBundles } from './functions/bundles';
 import { bundleIfChosen } from './functions/chosen-stack';
-import { createFunctions, DEFAULT_PROCESSOR_TIMEOUT } from './functions/functions';
+import { createFunctions } from './functions/functions';
 import { topicMistakes } from './monitoring/alarm-topic';
 import { createAlarms } from './monitoring/alarms';
 import { createDashboard } from './monitoring/dashboard';
 import { letLogsUse } from './monitoring/logs';
 import type { WebhookReceiverProps } from './props';
 import type { Resources } from './storage/resources';
-import { createSecrets, restrictReaders } from './storage/secrets';
+import { createForwardingSecret, createSecrets, restrictReaders } from './storage/secrets';
 import { createQueues, createTables } from './storage/storage';
 import { idInStack } from './template/parts';
 
@@ -56,6 +56,7 @@ export class WebhookReceiver extends Construct {
       tables: createTables(this, props),
       ...createQueues(this, encryptionKey, props.processorProps?.timeout ?? DEFAULT_PROCESSOR_TIMEOUT),
       secrets: createSecrets(this, props),
+      forwardingSecret: props.forwardTo && createForwardingSecret(this, props),
       encryptionKey,
     };
     const functions = createFunctions(this, props, bundles, resources);
@@ -82,9 +83,14 @@ export class WebhookReceiver extends Construct {
     return this.access.grantReadEvents(grantee);
   }
 
-  /** Lets someone use every `gvhook` command. They can replace the secrets, and cannot read them. */
+  /** Lets someone use every `gvhook` command but `forwarding secret`. They can replace the secrets, and not read them. */
   grantOperate(grantee: IGrantable): Grant {
     return this.access.grantOperate(grantee);
+  }
+
+  /** Lets someone use `gvhook forwarding secret`, or a backend read the key itself. It needs `forwardTo`. */
+  grantReadForwardingSecret(grantee: IGrantable): Grant {
+    return this.access.grantReadForwardingSecret(grantee);
   }
 
   private addOutputs(props: WebhookReceiverProps, resources: Resources, receiver: LambdaFunction): void {
@@ -97,6 +103,7 @@ export class WebhookReceiver extends Construct {
       processing: { ...processorSettings(props), productCodes: undefined },
       tables: Object.fromEntries(tables),
       secrets: resources.secrets,
+      forwardingSecret: resources.forwardingSecret,
       queueUrl: resources.queue.queueUrl,
       deadLetterQueueUrl: resources.deadLetters.queueUrl,
       receiverFunction: receiver.functionArn,

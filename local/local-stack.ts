@@ -7,6 +7,7 @@ import { type Engines, provision } from './aws/provision';
 import { BackfillRecord } from './backfill-record';
 import { type DataFolder, LOCAL_CREDENTIALS, LOCAL_REGION } from './data-folder';
 import { proveDemoValues } from './demo-proofs';
+import { type ForwardOptions, setUpForwarding } from './forwarding';
 import type { LocalFunction } from './functions/local-function';
 import { StackFunctions } from './functions/stack-functions';
 import type { Gateway, Route } from './gateway';
@@ -61,7 +62,7 @@ export class LocalStack implements Deployed {
   }
 
   /** Brings the stack up, or in line with a new synth. `userEnv` goes to the functions that run the user's code. */
-  async deploy(app: LocalApp, userEnv: object): Promise<Deployment[]> {
+  async deploy(app: LocalApp, userEnv: object, options: ForwardOptions = {}): Promise<Deployment[]> {
     const local = localTemplate(app, this.aws.url);
     const { template, lookup, deployments } = local;
     this.values = app.values;
@@ -69,9 +70,13 @@ export class LocalStack implements Deployed {
       if (name in userEnv) continue;
       this.log('dev', `Only a deploy can fill in ${name}. ${howToGive(lacks)} Or set ${name} with --env-file.`);
     }
+    const forwarding = setUpForwarding(local, options, this.aws);
     await provision(this.engines, template, lookup);
     await this.backfill.restartWhereNeeded(this.engines.dynamodb, deployments);
     for (const deployment of deployments) await proveDemoValues(this.engines, deployment);
+    const said = this.running.forwarding.flatMap(({ notes }) => notes);
+    for (const note of forwarding.flatMap(({ notes }) => notes)) if (!said.includes(note)) this.log('forward', note);
+    this.running.forwarding = forwarding;
     this.running.deploy(local, lookup, userEnv);
     const firstSweeps = this.running.startTriggers(template, lookup);
     this.deployRoutes(local);
@@ -106,6 +111,7 @@ export class LocalStack implements Deployed {
     this.deployments = deployments.map((deployment) => ({
       ...deployment,
       url: urls.get(deployment.receiverFunction) as string,
+      forwardingSecret: this.running.forwarding.find(({ receiver }) => receiver === deployment.id)?.secret,
     }));
     this.gateway.routes = routes;
   }

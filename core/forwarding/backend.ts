@@ -9,15 +9,13 @@ import { MAX_BODY_BYTES } from '../protocol/request';
 import type { Forwarded, Forwarder } from '../stream/forwarder';
 import type { Gap } from '../stream/handlers';
 import { type Answer, BackendError, post } from './post';
-import { type ForwardSettings, urlMistake } from './settings';
+import { type ForwardSettings, longestWait, urlMistake } from './settings';
 import { signedHeaders } from './signature';
 
 /** The `type` of a question to `reconcileUrl`. */
 const RECONCILE = 'gvhook.reconcile';
 
 const REPLY_BYTES_KEPT = 500;
-/** Left of the invocation for recording the outcome, or half of what is left if that is less. */
-const TIME_TO_RECORD = 3000;
 const KEY_MAX_AGE = 5 * 60_000;
 /** Secrets Manager may give the old value for a moment after a put. */
 const KEY_SETTLES_IN = 5000;
@@ -86,8 +84,7 @@ export class Backend implements Forwarder {
       'user-agent': 'goodvision-webhooks',
       ...signedHeaders(this.key, id, body, now()),
     };
-    const left = deadline - now();
-    const timeout = Math.max(Math.floor(Math.min(settings.timeout, Math.max(left - TIME_TO_RECORD, left / 2))), 1);
+    const timeout = Math.max(Math.floor(Math.min(settings.timeout, longestWait(deadline - now()))), 1);
     const answer = await post(url, headers, body, { timeout, maxBytes });
     const { status } = answer;
     if (status >= 200 && status < 300) return answer;

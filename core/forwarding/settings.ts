@@ -10,6 +10,13 @@ export interface ForwardSettings {
 
 export const DEFAULT_FORWARD_TIMEOUT = 10_000;
 
+const TIME_TO_RECORD = 3000;
+
+/** How much of an invocation's remaining time may go to waiting for the backend. The rest is for recording the outcome. */
+export function longestWait(timeLeft: number): number {
+  return Math.max(timeLeft - TIME_TO_RECORD, timeLeft / 2);
+}
+
 export function isLoopback(url: string): boolean {
   return URL.canParse(url) && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname);
 }

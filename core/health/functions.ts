@@ -45,18 +45,29 @@ function checksOf(name: Probed, { reply, error }: Invoked<ProbeReply>, target: s
 
 function checkOf(caller: Probed, { target: what, problem }: Finding, target: string): Check {
   const isSecret = what in CONSOLE_NAME;
-  const others: Record<string, string> = { queue: 'send to the queue', callbacks: 'start the callbacks function' };
+  const others: Record<string, string> = {
+    queue: 'send to the queue',
+    callbacks: 'start the callbacks function',
+    'forwarding-secret': 'read the forwarding secret',
+  };
   const action = isSecret ? `read ${what}` : (others[what] ?? `use the ${what} table`);
+  const setIt = isSecret ? `gvhook secrets set ${what}` : 'gvhook forwarding rotate';
   return check({
     name: `${caller}-${what}`,
     failIf: problem !== undefined,
     problem: `The ${caller} cannot ${action}: ${problem}.`,
-    fix: isSecret && problem === NO_VALUE ? `gvhook secrets set ${what} ${target}` : FIX,
+    fix: problem === NO_VALUE ? `${setIt} ${target}` : FIX,
     ok: `The ${caller} can ${action}.`,
   });
 }
 
-function spell({ onChange, on, reconcile }: HandlerList): string {
-  const names = [onChange && 'onChange', reconcile && 'reconcile', on.length > 0 && `reactions to ${on.join(', ')}`];
+function spell({ onChange, on, onEvent, reconcile, forwards }: HandlerList): string {
+  const names = [
+    onChange && 'onChange',
+    reconcile && 'reconcile',
+    on.length > 0 && `reactions to ${on.join(', ')}`,
+    onEvent && 'onEvent',
+    forwards && 'forwardTo',
+  ];
   return names.filter(Boolean).join(', ') || 'no handlers';
 }

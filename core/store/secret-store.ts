@@ -16,6 +16,11 @@ export interface SecretState {
   readonly previousId?: string;
 }
 
+export async function putSecret(client: SecretsManagerClient, arn: string, value: string): Promise<void> {
+  const command = new PutSecretValueCommand({ SecretId: arn, SecretString: value });
+  await awsCall('secretsmanager:PutSecretValue', client.send(command));
+}
+
 /** A receiver's secrets as an operator sees them: it never reads a value. */
 export class SecretStore {
   readonly names: readonly CredentialName[];
@@ -31,9 +36,8 @@ export class SecretStore {
     return Promise.all(this.names.map((name) => this.state(name)));
   }
 
-  async set(name: CredentialName, value: string): Promise<void> {
-    const command = new PutSecretValueCommand({ SecretId: this.arn(name), SecretString: value });
-    await awsCall('secretsmanager:PutSecretValue', this.client.send(command));
+  set(name: CredentialName, value: string): Promise<void> {
+    return putSecret(this.client, this.arn(name), value);
   }
 
   async dropPrevious({ name, previousId }: SecretState): Promise<void> {

@@ -4,7 +4,7 @@ import { Stack } from 'aws-cdk-lib';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { Grant, type IGrantable, type IGroup, type IUser, ManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
-import { GRANT_SID, type TableName } from '../../core/settings';
+import { FORWARDING_SID, GRANT_SID, OPERATE_SID, type TableName } from '../../core/settings';
 import { ORGANIZATION_INDEX } from '../../core/store/entries';
 import { DUE_INDEX, TIME_INDEX } from '../../core/store/inbox';
 import { STATE_INDEX } from '../../core/store/quarantine';
@@ -19,6 +19,7 @@ type Target =
   | 'queue'
   | 'deadLetters'
   | 'secrets'
+  | 'forwardingSecret'
   | 'receiver'
   | 'processor'
   | 'callbacks'
@@ -41,6 +42,7 @@ const PROCESSOR: Permissions = {
   inbox: ['dynamodb:GetItem', 'dynamodb:PutItem'],
   subscriptions: ['dynamodb:Query', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   queue: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'],
+  forwardingSecret: ['secretsmanager:GetSecretValue'],
   eventBus: ['events:PutEvents', 'events:DescribeEventBus'],
 };
 
@@ -62,6 +64,11 @@ const READ_EVENTS: Permissions = {
   quarantine: ['dynamodb:Query', 'dynamodb:BatchGetItem', 'dynamodb:Scan'],
 };
 
+const READ_FORWARDING_SECRET: Permissions = {
+  stack: READ_EVENTS.stack,
+  forwardingSecret: ['secretsmanager:GetSecretValue'],
+};
+
 /** On top of READ_EVENTS. */
 const OPERATE: Permissions = {
   secrets: [
@@ -69,6 +76,7 @@ const OPERATE: Permissions = {
     'secretsmanager:ListSecretVersionIds',
     'secretsmanager:UpdateSecretVersionStage',
   ],
+  forwardingSecret: ['secretsmanager:PutSecretValue'],
   nonces: ['dynamodb:GetItem', 'dynamodb:PutItem'],
   inbox: ['dynamodb:PutItem'],
   subscriptions: ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
@@ -103,6 +111,7 @@ export class Access {
       queue: [queue.queueArn],
       deadLetters: [deadLetters.queueArn],
       secrets: Object.values(secrets),
+      forwardingSecret: [resources.forwardingSecret],
       receiver: [functions.receiver.functionArn],
       processor: [functions.processor.functionArn],
       callbacks: [functions.callbacks?.functionArn],
@@ -114,18 +123,23 @@ export class Access {
       const role = functions[name as keyof Functions]?.role;
       if (!role) continue;
       this.grantResources(role, permissions);
-      if (resources.encryptionKey)
-        letRoleUseKey(scope, role, resources.encryptionKey, Object.values(permissions).flat());
+      if (resources.encryptionKey) letRoleUseKey(scope, role, resources.encryptionKey, this.actionsIn(permissions));
     }
   }
 
   grantReadEvents(grantee: IGrantable): Grant {
-    return this.grant(grantee, READ_EVENTS, 'Read');
+    return this.grant(grantee, READ_EVENTS, `${GRANT_SID}Read`);
   }
 
   grantOperate(grantee: IGrantable): Grant {
     const holder = this.holderFor(grantee);
-    return this.grantReadEvents(holder).combine(this.grant(holder, OPERATE, 'Operate'));
+    return this.grantReadEvents(holder).combine(this.grant(holder, OPERATE, OPERATE_SID));
+  }
+
+  grantReadForwardingSecret(grantee: IGrantable): Grant {
+    if (!this.resources.forwardingSecret)
+      throw new Error(`${this.scope.node.path} has no forwarding secret to grant. Give it the forwardTo prop.`);
+    return this.grant(grantee, READ_FORWARDING_SECRET, FORWARDING_SID);
   }
 
   /** These statements are more than IAM lets a user hold inline, and two receivers' more than a group. */
@@ -140,21 +154,28 @@ export class Access {
     );
   }
 
-  private grant(grantee: IGrantable, permissions: Permissions, label: string): Grant {
+  private grant(grantee: IGrantable, permissions: Permissions, sidPrefix: string): Grant {
     const grants = [
-      ...this.grantResources(grantee, permissions, label),
-      ...this.grantKey(grantee, Object.values(permissions).flat()),
+      ...this.grantResources(grantee, permissions, sidPrefix),
+      ...this.grantKey(grantee, this.actionsIn(permissions)),
     ];
     return grants.reduce((all, grant) => all.combine(grant));
   }
 
-  private grantResources(grantee: IGrantable, permissions: Permissions, label?: string): Grant[] {
+  /** Only those on resources that this receiver has. */
+  private actionsIn(permissions: Permissions): string[] {
+    return Object.entries(permissions).flatMap(([target, actions]) =>
+      this.arns[target as Target].some(Boolean) ? actions : [],
+    );
+  }
+
+  private grantResources(grantee: IGrantable, permissions: Permissions, sidPrefix?: string): Grant[] {
     return Object.entries(permissions).flatMap(([target, actions]) => {
       const resourceArns = this.arns[target as Target].filter((arn) => arn !== undefined);
       if (resourceArns.length === 0) return [];
       const grant = Grant.addToPrincipal({ grantee, actions: [...actions], resourceArns });
-      if (label && grant.principalStatement) {
-        grant.principalStatement.sid = `${GRANT_SID}${label}${this.scope.node.addr.slice(-8)}${target}`;
+      if (sidPrefix && grant.principalStatement) {
+        grant.principalStatement.sid = `${sidPrefix}${this.scope.node.addr.slice(-8)}${target}`;
       }
       return grant;
     });

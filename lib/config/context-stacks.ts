@@ -44,7 +44,7 @@ function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
     isObject(given)
       ? { ...given, timeout: seconds(given.timeout), architecture: architecture(given.architecture) }
       : given;
-  const { domain, logRetention } = entry;
+  const { domain, forwardTo, logRetention } = entry;
 
   return {
     ...entry,
@@ -60,6 +60,7 @@ function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
     logRetention: Number(logRetention) >= DAY ? seconds(logRetention) : logRetention,
     processorProps: functionProps(entry.processorProps),
     callbackProps: functionProps(entry.callbackProps),
+    forwardTo: isObject(forwardTo) ? { ...forwardTo, timeout: seconds(forwardTo.timeout) } : forwardTo,
     alarmTopic: fromArn(entry.alarmTopic, (arn) => Topic.fromTopicArn(stack, 'AlarmTopic', arn)),
     encryptionKey: fromArn(entry.encryptionKey, (arn) => Key.fromKeyArn(stack, 'Key', arn)),
     eventBus: fromArn(entry.eventBus, (arn) => EventBus.fromEventBusArn(stack, 'EventBus', arn)),

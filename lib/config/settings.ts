@@ -1,9 +1,12 @@
 import { Duration, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { DEFAULT_FORWARD_TIMEOUT, type ForwardSettings } from '../../core/forwarding/settings';
 import { PROCESSOR_DEFAULTS, type ProcessorSettings, type ReceiverSettings } from '../../core/settings';
-import type { WebhookReceiverProps } from '../props';
+import type { ForwardProps, WebhookReceiverProps } from '../props';
 
 export const DEFAULT_PATH = '/webhooks/goodvision';
+
+export const DEFAULT_PROCESSOR_TIMEOUT: Duration = Duration.seconds(30);
 
 export function receiverSettings(props: WebhookReceiverProps): ReceiverSettings {
   const { applicationId, environment, productCodes, organizationIds, encrypted = false } = props;
@@ -21,6 +24,14 @@ export function processorSettings(props: WebhookReceiverProps): ProcessorSetting
     lapseWindow: lapseWindowOf(props),
     productCodes: props.productCodes,
   };
+}
+
+export function forwardSettings(
+  { url, reconcileUrl, timeout }: ForwardProps,
+  { processorProps }: WebhookReceiverProps,
+): ForwardSettings {
+  const inVpc = Boolean(processorProps?.vpc);
+  return { url, reconcileUrl, timeout: timeout?.toMilliseconds() ?? DEFAULT_FORWARD_TIMEOUT, inVpc };
 }
 
 function lapseWindowOf({ lapseWindow, environment }: WebhookReceiverProps): number | undefined {

@@ -2,10 +2,12 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Duration, RemovalPolicy, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { longestWait } from '../../core/forwarding/settings';
 import { isId } from '../../core/protocol/built-in-schema';
 import { isObject } from '../../core/protocol/exact-json';
-import type { DomainProps, UserFunctionProps, WebhookReceiverProps } from '../props';
-import { retentionDays } from './settings';
+import type { DomainProps, ForwardProps, UserFunctionProps, WebhookReceiverProps } from '../props';
+import { forwardUrlMistake } from './forward-url';
+import { DEFAULT_PROCESSOR_TIMEOUT, retentionDays } from './settings';
 
 /** What is wrong with a value and how to put it right, after the prop's name. Falsy when nothing is. */
 type Rule<T> = (value: T, props: WebhookReceiverProps) => string | string[] | false | undefined;
@@ -105,6 +107,21 @@ const DOMAIN_RULES: Rules<DomainProps> = {
   certificate: having('certificateArn', 'an acm.ICertificate'),
 };
 
+const forwardUrl: Rule<string> = (url, { processorProps }) => forwardUrlMistake(url, Boolean(processorProps?.vpc));
+
+const FORWARD_RULES: Rules<ForwardProps> = {
+  url: forwardUrl,
+  reconcileUrl: forwardUrl,
+  timeout: (value, props) => {
+    const whole = props.processorProps?.timeout ?? DEFAULT_PROCESSOR_TIMEOUT;
+    const mistake = duration()(value, props);
+    // A wrong time-out of the processor's is reported under its own name.
+    if (mistake || duration()(whole, props)) return mistake;
+    const most = longestWait(whole.toMilliseconds());
+    return value.toMilliseconds() > most && `must be ${most / 1000} seconds or less, or raise processorProps.timeout`;
+  },
+};
+
 const RULES: Rules<WebhookReceiverProps> = {
   applicationId: (id) =>
     !isName(id) && "must be the application's id from the GoodVision Console, such as 'app_demo_saas'",
@@ -117,6 +134,10 @@ const RULES: Rules<WebhookReceiverProps> = {
   },
   handlers: onDisk('file'),
   processorProps: (value, props) => mistakesIn(value, FUNCTION_RULES, props),
+  forwardTo: (value, props) =>
+    isObject(value as unknown)
+      ? mistakesIn(value, FORWARD_RULES, props, ['url'])
+      : "must be like { url: 'https://example.com/goodvision' }",
   encrypted: flag,
   schemas: onDisk('folder'),
   callbacks: (path, props) =>

@@ -4,7 +4,14 @@ import { Architecture, type Code, Function as LambdaFunction, Runtime } from 'aw
 import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type { Construct } from 'constructs';
 import { ENV, type EnvName, type FunctionName, NETWORK_ACTIONS } from '../../core/settings';
-import { bundledLists, type Lists, processorSettings, receiverSettings } from '../config/settings';
+import {
+  bundledLists,
+  DEFAULT_PROCESSOR_TIMEOUT,
+  forwardSettings,
+  type Lists,
+  processorSettings,
+  receiverSettings,
+} from '../config/settings';
 import { createLogGroup } from '../monitoring/logs';
 import type { UserFunctionProps, WebhookReceiverProps } from '../props';
 import type { Resources } from '../storage/resources';
@@ -12,8 +19,6 @@ import { explainToNag, idInStack, marked } from '../template/parts';
 import type { Bundles } from './bundles';
 import { checkEnvironmentSize } from './environment-size';
 import { splitProps } from './user-code';
-
-export const DEFAULT_PROCESSOR_TIMEOUT: Duration = Duration.seconds(30);
 
 // A new account may run 10 instances in all. A backlog and the sweeper then leave five to the receiver and callbacks.
 const DEFAULT_MAX_CONCURRENCY = 4;
@@ -87,6 +92,8 @@ export function createFunctions(
       inbox,
       subscriptions,
       eventBus: props.eventBus?.eventBusArn,
+      forwardTo: props.forwardTo && jsonWithout(forwardSettings(props.forwardTo, props)),
+      forwardingSecret: resources.forwardingSecret,
     },
     props.processorProps,
   );

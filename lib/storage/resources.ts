@@ -7,5 +7,7 @@ export interface Resources extends Queues {
   readonly tables: Tables;
   /** Their ARNs. */
   readonly secrets: PerCredential<string>;
+  /** Its ARN, with `forwardTo`. */
+  readonly forwardingSecret?: string;
   readonly encryptionKey?: IKey;
 }

@@ -2,6 +2,7 @@ import { Annotations, Fn, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { AnyPrincipal, Effect, type IRole, PolicyDocument, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { CfnResourcePolicy, CfnSecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { Construct } from 'constructs';
+import { STORED_KEY_LENGTH } from '../../core/forwarding/signature';
 import {
   CONSOLE_NAME,
   type CredentialName,
@@ -18,6 +19,8 @@ const CONSTRUCT_ID: Record<CredentialName, string> = {
   'encrypt-key': 'EncryptKey',
 };
 
+const KEPT_UNLESS_ROLLED_BACK = RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE;
+
 /**
  * Creates the secrets and returns their ARNs. They start empty: a value in the template would overwrite the stored one.
  */
@@ -27,12 +30,28 @@ export function createSecrets(scope: Construct, props: WebhookReceiverProps): Pe
       description: `GoodVision ${CONSOLE_NAME[name]}, as plain text. Store it with: gvhook secrets set ${name}`,
       kmsKeyId: props.encryptionKey?.keyArn,
     });
-    // By default it is kept, unless the deploy that made it is rolled back.
-    secret.applyRemovalPolicy(props.removalPolicy ?? RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE);
+    secret.applyRemovalPolicy(props.removalPolicy ?? KEPT_UNLESS_ROLLED_BACK);
     explainToNag(secret, 'SMG4', 'Only the GoodVision Console can issue a new value, so no function can rotate it.');
     return [name, marked(scope, name, secret).ref];
   });
   return Object.fromEntries(arns);
+}
+
+/** Creates the key that signs what the processor forwards, and returns its ARN. */
+export function createForwardingSecret(scope: Construct, props: WebhookReceiverProps): string {
+  const secret = new CfnSecret(scope, 'ForwardingSecret', {
+    description: 'Signs the events that are forwarded to your backend. Print it with: gvhook forwarding secret',
+    kmsKeyId: props.encryptionKey?.keyArn,
+    // Any change to this would make CloudFormation replace the key of every deployed stack.
+    generateSecretString: { passwordLength: STORED_KEY_LENGTH, excludePunctuation: true },
+  });
+  secret.applyRemovalPolicy(props.removalPolicy ?? KEPT_UNLESS_ROLLED_BACK);
+  explainToNag(
+    secret,
+    'SMG4',
+    'The backend must be given each new value, so it is rotated by gvhook forwarding rotate.',
+  );
+  return marked(scope, 'forwarding-secret', secret).ref;
 }
 
 export function restrictReaders(

@@ -5,6 +5,7 @@ import { buildApp } from 'fauxqs';
 import { DEPLOYMENT_KEY, describeUrlOutput } from '../../core/deployment-pointer';
 import type { Deployment } from '../../core/settings';
 import { type DataFolder, LOCAL_ACCOUNT, LOCAL_REGION } from '../data-folder';
+import { SINK_PATH } from '../forwarding';
 import type { LocalFunction } from '../functions/local-function';
 import type { GivenValues } from '../given-values';
 import { listenOnLoopback, sendJson } from '../listen';
@@ -42,6 +43,7 @@ export async function startAwsEndpoint(folder: DataFolder, stack: Deployed): Pro
     // The engines allow any origin, so a web page could otherwise read the tables and secrets.
     if (isFromWebPage(request.headers) || foreignHost(request.headers) !== undefined)
       return fail(response, 403, 'AccessDeniedException', 'Not for browsers.');
+    if (request.url === SINK_PATH) return printForward(stack, request, response);
     const [service = '', action = ''] = String(request.headers['x-amz-target'] ?? '').split('.');
     const invoked = /^\/2015-03-31\/functions\/(.+)\/invocations/.exec(String(request.url))?.[1];
     const send = (answer: Answer): void => {
@@ -103,6 +105,11 @@ async function putEvents(stack: Deployed, request: IncomingMessage, response: Se
   const { Entries } = (await json(request)) as { Entries: { DetailType: string }[] };
   for (const { DetailType } of Entries) stack.log('event bus', `took ${DetailType}`);
   sendJson(response, 200, { FailedEntryCount: 0, Entries: Entries.map(() => ({})) });
+}
+
+async function printForward(stack: Deployed, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  stack.log('forward', `would send ${request.headers['webhook-id']} ${await text(request)}`);
+  response.writeHead(204).end();
 }
 
 async function invoke(

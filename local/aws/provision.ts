@@ -45,7 +45,8 @@ export async function provision(
 
   for (const [id, resource] of resourcesOf(template, 'AWS::SecretsManager::Secret')) {
     const metadata = partOf(resource);
-    if (metadata) secrets.create(lookup(id), DEMO_CREDENTIALS[metadata.part as CredentialName]);
+    if (metadata && metadata.part in DEMO_CREDENTIALS)
+      secrets.create(lookup(id), DEMO_CREDENTIALS[metadata.part as CredentialName]);
   }
 }
 

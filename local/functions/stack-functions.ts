@@ -2,6 +2,7 @@ import type { SynthesizedStack } from '../assembly/read-assembly';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from '../assembly/template';
 import type { Engines } from '../aws/provision';
 import { LOCAL_CREDENTIALS, LOCAL_REGION } from '../data-folder';
+import type { LocalForwarding } from '../forwarding';
 import { EventSource } from './event-source';
 import { Leases } from './leases';
 import { LocalFunction } from './local-function';
@@ -32,6 +33,7 @@ export class StackFunctions {
   untilCurrent = async (_part: string): Promise<string | undefined> => undefined;
   /** The first processor's, for a debugger. Each other function with the user's code has the next port. */
   inspectPort?: number;
+  forwarding: readonly LocalForwarding[] = [];
   private readonly inspected: string[] = [];
   private readonly eventSources = new Map<string, EventSource>();
   private readonly schedules = new Map<string, NodeJS.Timeout>();
@@ -66,6 +68,7 @@ export class StackFunctions {
         _HANDLER: Handler,
         ...Environment.Variables,
         ...((part === 'processor' || part === 'callbacks') && userEnv),
+        ...this.forwarding.find(({ processor }) => processor === lookup(id, 'Arn'))?.variables,
       };
 
       const surroundings = surroundingsOf({ template, assets }, resource, env.LAMBDA_TASK_ROOT, (line) =>

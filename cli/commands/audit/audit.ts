@@ -55,7 +55,7 @@ export async function audit(stack: string | undefined, options: AuditOptions): P
   const findings = stacks.flatMap((each) => each.findings);
   if (options.check && findings.length > 0) {
     throw new UserError(
-      `The audit has ${count(findings.length, 'finding')}. Narrow each grant, or make it with grantReadEvents, grantOperate or secretReaders.`,
+      `The audit has ${count(findings.length, 'finding')}. Narrow each grant, or make it with grantReadEvents, grantOperate, grantReadForwardingSecret or secretReaders.`,
     );
   }
 }

@@ -1,4 +1,4 @@
-import { ENV, GRANT_SID, OPERATE_SID } from '../../../core/settings';
+import { ENV, FORWARDING_SID, GRANT_SID, OPERATE_SID } from '../../../core/settings';
 import type { AppView, ViewedResource } from './app-view';
 import {
   globMatches,
@@ -99,6 +99,7 @@ export class Holders {
 
   private asGrantee(identity: Identity, grants: Statement[], power: Power, target: Target): string | undefined {
     if (grants.some(({ sid }) => sid?.startsWith(OPERATE_SID))) return 'grantOperate';
+    if (grants.some(({ sid }) => sid?.startsWith(FORWARDING_SID))) return 'grantReadForwardingSecret';
     if (power !== READ_EVENTS || !grants.some(({ sid }) => sid?.startsWith(GRANT_SID))) return undefined;
     // grantOperate includes grantReadEvents, and someone may operate one receiver and only read another.
     const operated = identity.statements.flatMap(({ sid, resources }) =>

@@ -27,7 +27,7 @@ export interface Target {
 
 const PARTS: readonly [Kind, readonly Part[]][] = [
   ['table', ['nonces', 'inbox', 'subscriptions', 'quarantine']],
-  ['secret', CREDENTIAL_NAMES],
+  ['secret', [...CREDENTIAL_NAMES, 'forwarding-secret']],
   ['function', ['receiver', 'processor', 'sweeper', 'callbacks']],
 ];
 

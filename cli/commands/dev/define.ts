@@ -14,6 +14,8 @@ export function defineDev(program: Command): void {
     .option('--port <number>', 'the port, or 0 for a free one', wholeNumber(0, 65_535), 8787)
     .option('--data <dir>', 'where the tables and secrets are kept', DEFAULT_DATA_FOLDER)
     .option('--env-file <file>', 'environment variables for your handlers')
+    .option('--forward-to <url>', 'POST each event to this backend, in place of the URL in forwardTo')
+    .option('--reconcile-url <url>', 'ask this backend about gaps, in place of forwardTo.reconcileUrl')
     .option(
       '--inspect [port]',
       'let a debugger attach to your handlers (default port: 9229)',

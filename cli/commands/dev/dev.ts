@@ -5,6 +5,7 @@ import { type Chosen, synthesizeStack } from '../../../local/assembly/synthesize
 import { tablesOf } from '../../../local/aws/table-definitions';
 import { lockTables } from '../../../local/aws/table-files';
 import { DataFolder } from '../../../local/data-folder';
+import type { ForwardOptions } from '../../../local/forwarding';
 import { Gateway } from '../../../local/gateway';
 import { readGivenValues } from '../../../local/given-values';
 import { localTemplate } from '../../../local/local-template';
@@ -15,7 +16,7 @@ import { inspectPort } from './inspect-port';
 import { describeLog } from './log-lines';
 import { namesakeNotes } from './start-notes';
 
-interface DevOptions extends OutputOptions {
+interface DevOptions extends OutputOptions, ForwardOptions {
   readonly app?: string;
   readonly context?: Record<string, string>;
   readonly value?: Record<string, string>;
@@ -67,7 +68,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
       folder,
       say,
       deploy: ({ template, assets }) =>
-        local.deploy({ ...(synths.get(template) as Chosen), values, assets }, readEnvFile(options.envFile)),
+        local.deploy({ ...(synths.get(template) as Chosen), values, assets }, readEnvFile(options.envFile), options),
       async synthesize() {
         const next = await synthesizeStack(options.app, folder.assembly, warn, {
           name: stack.path,
