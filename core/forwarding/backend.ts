@@ -92,7 +92,7 @@ export class Backend implements Forwarder {
     this.keyReadAt = -Infinity;
     const what = status >= 300 && status < 400 ? `${status}, a redirect, which is not followed` : status;
     const said = answer.body.length > 0 ? `: ${startOf(answer.body)}` : '.';
-    throw new BackendError(`The backend answered ${what}${said}`, delayOf(answer.retryAfter, now()));
+    throw new BackendError(`The backend answered ${what}${said}`, delayOf(answer.retryAfter ?? '', now()));
   }
 }
 
@@ -101,8 +101,9 @@ function startOf(body: Buffer): string {
 }
 
 /** `Retry-After` is a number of seconds, or a date. */
-function delayOf(retryAfter: string | undefined, now: number): number | undefined {
-  if (retryAfter === undefined) return undefined;
-  const delay = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now;
-  return Number.isNaN(delay) ? undefined : delay;
+function delayOf(retryAfter: string, now: number): number | undefined {
+  if (/^\d+$/.test(retryAfter)) return Number(retryAfter) * 1000;
+  // Date.parse alone would take "-1" or "1.5" for a day in 2001.
+  const date = retryAfter.endsWith(' GMT') ? Date.parse(retryAfter) : Number.NaN;
+  return Number.isNaN(date) ? undefined : date - now;
 }

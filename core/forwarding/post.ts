@@ -40,6 +40,11 @@ export async function post(
   const request = transport.request(url, { method: 'POST', headers, signal, agent: false });
   // Once the reply has begun, an error shows in reading it.
   request.on('error', () => {}).end(body);
+  // Node would close a reply that switches protocols without any event, and we would wait for ever.
+  request.on('upgrade', (reply, socket) => {
+    socket.destroy();
+    request.emit('response', reply);
+  });
   let reply: IncomingMessage;
   try {
     [reply] = await once(request, 'response');

@@ -77,7 +77,7 @@ export interface Handlers<Events = BuiltInEvents> {
   /** Reactions: each runs after `onChange`, once per event of its type. */
   readonly on?: Reactions<Events> & (string extends keyof Events ? unknown : NoWildcards<'oem.subscription.*.v1'>);
   /** A reaction for every event, after the type's own. */
-  readonly onEvent?: (event: Events[keyof Events], context: EventContext) => unknown;
+  readonly onEvent?: (event: Events[Exclude<keyof Events, 'subscriptionEvents'>], context: EventContext) => unknown;
   /** Asked when a version may be missing. Returns the current summary, or undefined to be asked later. */
   readonly reconcile?: (gap: Gap) => Promise<SubscriptionOf<Events> | undefined> | SubscriptionOf<Events> | undefined;
 }

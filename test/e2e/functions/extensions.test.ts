@@ -193,6 +193,10 @@ test('gvhook types writes types that createProcessor and createCallbacks check h
       onChange: (subscription) => subscription.status satisfies 'active' | 'cancelled',
       reconcile: async () => issued,
     });
+    createProcessor<Events>({ onEvent: (event, { eventId }) => event.event_id === eventId });
+    createProcessor({ onEvent: (event) => event.resource_version.toFixed() });
+    // @ts-expect-error: not every event is an invoice
+    createProcessor<Events>({ onEvent: (event) => event.data.total.cents });
     // @ts-expect-error: the issued schema has no such status
     createProcessor<Events>({ reconcile: () => ({ ...issued, status: 'paused' }) });
     // @ts-expect-error: a wildcard
