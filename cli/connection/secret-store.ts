@@ -8,7 +8,7 @@ export function openSecretStore({ config, deployment }: Connection): SecretStore
   return new SecretStore(new SecretsManagerClient(config), deployment.secrets);
 }
 
-/** Only under `gvhook dev`. No command reads a deployed secret. */
+/** Only under `gvhook dev`. No command reads GoodVision's secrets from a deployed stack. */
 export async function localValue(connection: Connection, name: CredentialName): Promise<string | undefined> {
   const arn = connection.deployment.secrets[name];
   if (!connection.isLocal || !arn) return undefined;

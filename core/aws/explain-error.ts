@@ -14,7 +14,12 @@ export function explainAwsError(error: AwsCallError): string {
     return `KMS refused the key for ${action} (${message || reason}). Check that the key is enabled, and that its policy admits your role.`;
   }
   if (/AccessDenied|NotAuthorized/.test(reason)) {
-    return `You are not allowed ${action}. Use a role that has the receiver's grantOperate (or, to read, grantReadEvents).`;
+    // The forwarding key is the only secret that a command reads from a deployed stack.
+    const grant =
+      action === 'secretsmanager:GetSecretValue'
+        ? 'grantReadForwardingSecret'
+        : 'grantOperate (or, to read, grantReadEvents)';
+    return `You are not allowed ${action}. Use a role that has the receiver's ${grant}.`;
   }
   if (UNREACHABLE.test(reason))
     return `${action} got no answer (${reason}). Check the network and run the command again.`;

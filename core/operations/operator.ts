@@ -9,7 +9,7 @@ import { isLive } from '../stream/lease';
 import { Overtaken, type StreamAccess } from '../stream/processor';
 
 const CONCURRENCY = 16;
-const LEASE_POLL = 200;
+export const LEASE_POLL = 200;
 
 /** Runs `work`, which calls `tick` once for each item that it has done. */
 export type Progress = <T>(

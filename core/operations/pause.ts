@@ -55,19 +55,22 @@ export async function carryOutPause(operator: Operator, alarmAfter: number, by: 
 
 /** Follows the write that begins a pause. */
 export async function waitForHandlers(operator: Operator): Promise<void> {
-  const { subscriptions, now, sleep } = operator;
-  await sleep(PAUSE_TAKES + MARGIN);
-
-  const streams = await collect(operator, 'Looking for handlers', rowsWhileHandlersMayRun(operator), (row) => {
-    return isHead(row) && isLive(row.lease, now()) && row.stream;
-  });
-  await mapWithProgress(operator, 'Waiting for handlers', streams, (stream) =>
+  const { subscriptions } = operator;
+  await mapWithProgress(operator, 'Waiting for handlers', await leasesFromBefore(operator), ({ stream }) =>
     whenFree(
       operator,
       () => subscriptions.read(stream, 0),
       async () => {},
     ),
   );
+}
+
+/** Follows a write to the control rows. Finds the lease of every run that may have begun without seeing it. */
+export async function leasesFromBefore(operator: Operator): Promise<{ stream: string; owner?: string }[]> {
+  await operator.sleep(PAUSE_TAKES + MARGIN);
+  return collect(operator, 'Looking for handlers', rowsWhileHandlersMayRun(operator), (row) => {
+    return isHead(row) && isLive(row.lease, operator.now()) && { stream: row.stream, owner: row.lease?.owner };
+  });
 }
 
 /**

@@ -33,14 +33,17 @@ export async function takeLease(
   purpose: Pick<Lease, 'eventId' | 'reconciling'>,
   fields: HeadFields = {},
 ): Promise<Leased> {
-  await runner.forwarder?.prepare(runner.pauseWatch.state.forwardingRotatedAt);
+  const { forwardingRotatedAt } = runner.pauseWatch.state;
+  await runner.forwarder?.prepare(forwardingRotatedAt);
   const revision = randomUUID();
   // Short, because the head should stay within one write unit.
   const owner = revision.slice(0, 8);
   const lease = { ...purpose, owner, until: runner.deadline + LEASE_MARGIN };
   const head = await insist(runner, () => saveHead(runner, view, { ...fields, lease }, revision));
   const leased = { stream: view.stream, head, owner };
-  if (!(await insist(runner, () => runner.pauseWatch.isPaused(PAUSE_TAKES)))) return leased;
+  const isPaused = await insist(runner, () => runner.pauseWatch.isPaused(PAUSE_TAKES));
+  // A rotation of the forwarding key since `prepare` also means starting again.
+  if (!isPaused && runner.pauseWatch.state.forwardingRotatedAt === forwardingRotatedAt) return leased;
   await endLease(runner, leased, { offered: view.head?.offered });
   throw new Overtaken();
 }

@@ -90,6 +90,15 @@ describe('with a prop whose URL is not on loopback', () => {
     expect((await dev.cli(['secrets', 'set', 'forwarding-secret'], { input: 'x' })).stderr).toContain('must be one of');
   });
 
+  test('someone who may not read the key is told which grant they lack', async () => {
+    const denied = { status: 400, body: { __type: 'AccessDeniedException' } };
+    const { stderr } = await dev.aws.during(
+      ({ caller, action }) => caller === 'Operator' && action === 'secretsmanager:GetSecretValue' && denied,
+      () => dev.cliAs('Operator', ['forwarding', 'secret']),
+    );
+    expect(stderr).toContain('grantReadForwardingSecret');
+  });
+
   test('doctor says whether the processor can read the key', async () => {
     expect((await dev.cli(['doctor'])).stdout).toMatch(/^ok +The processor can read the forwarding secret/m);
     const gone = { status: 400, body: { __type: 'ResourceNotFoundException' } };

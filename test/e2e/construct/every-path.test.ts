@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import { from, onTable } from '../../support/aws-proxy';
+import { TestBackend } from '../../support/backend';
 import { Dev } from '../../support/dev';
 import { CALLBACK, CANCELLED, challenge, event, MEMBERSHIP, signed, unique } from '../../support/platform';
 import { fixture, gvhook, saved, until } from '../../support/processes';
@@ -143,6 +144,9 @@ async function walkTheCommands() {
   ])
     await as('Reader', command);
   await as('Operator', ['doctor']);
+  await as('Operator', ['forwarding', 'rotate', '--yes']);
+  await as('Backend', ['forwarding', 'secret']);
+  forwardingKey = dev.printed.pop().stdout.trim().replace('whsec_', '');
   await as('Operator', ['events', 'readmit', early.event_id, '--yes']);
   await as('Operator', ['events', 'replay', '--state', 'failed', '--yes']);
   await as('Operator', ['subscriptions', 'import', file, '--yes']);
@@ -178,8 +182,10 @@ const PROPS = {
   lapseWindow: 3600,
 };
 let tables;
+let forwardingKey;
 
 beforeAll(async () => {
+  Object.assign(PROPS, { forwardTo: { url: (await TestBackend.start()).url } });
   dev = await Dev.start(PROPS);
   for (const walk of [rotateToMarkedValues, walkTheReceiver, walkTheProcessor, walkTheUpgrade, walkTheCommands])
     await walk();
@@ -217,6 +223,7 @@ describe('least privilege', () => {
     ['WebhooksSweeperRole', ['WebhooksSweeper']],
     ['WebhooksCallbacksRole', ['WebhooksCallbacks']],
     ['Reader', ['Reader']],
+    ['Backend', ['Backend']],
     // An operator may run every command, the reader's too.
     ['Operator', ['Operator', 'Reader']],
   ])('%s is allowed exactly the calls that it makes', (role, callers) => {
@@ -262,6 +269,13 @@ describe('marked values', () => {
     const calls = dev.aws.calls.filter(({ action }) => action !== 'secretsmanager:PutSecretValue');
     expect(JSON.stringify([tables, calls, dev.handled(), shown])).not.toMatch(/MARKED-|verification_token/);
   });
+});
+
+test('the forwarding key is in no log, table, template or output but that of its own command', () => {
+  expect(forwardingKey).toHaveLength(44);
+  expect(JSON.stringify([dev.logs, dev.stderr, tables, dev.template(), dev.printed, shown])).not.toContain(
+    forwardingKey,
+  );
 });
 
 test('every metric in an alarm or on the dashboard is emitted, made by a log filter, or documented by AWS', () => {
