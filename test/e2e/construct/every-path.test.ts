@@ -212,7 +212,7 @@ describe('least privilege', () => {
         SecretId ??
         FunctionName ??
         (StackName ? 'AWS::StackId' : (input.Name ?? Entries[0].EventBusName));
-      const resource = StackName ? name : spell({ Ref: /(\w+)(\.fifo)?$/.exec(name)[1] });
+      const resource = StackName ? name : spell({ Ref: /(\w+)(\.fifo|\.Arn)?$/.exec(name)[1] });
       return `${action.replace('SendMessageBatch', 'SendMessage')} on ${resource}${IndexName ? `/index/${IndexName}` : ''}`;
     });
   }
