@@ -1,0 +1,156 @@
+// What the inspector's page asks of its server. The page imports only types from here.
+// Every request carries `Authorization: Bearer <token>`. Ids go in the query, since they may hold any character.
+import type { Health } from '../core/health/examine';
+import type { Customer } from '../core/queries/customer';
+import type { EventDetails } from '../core/queries/event-details';
+import type { EventFilter } from '../core/queries/event-filter';
+import type { EventPage } from '../core/queries/event-list';
+import type { VersionLine } from '../core/queries/version-line';
+
+/** `GET /api/<name>`: its query, and its answer. A list in a query is joined with commas. */
+export interface Reads {
+  session: { query: object; answer: Session };
+  /** Cheap enough to poll. */
+  pulse: { query: object; answer: Pulse };
+  /** `doctor`'s findings. With `probe` it also goes through the deployed functions, if the operator may. */
+  health: { query: { probe?: boolean }; answer: Health };
+  activity: { query: { range: ActivityRange }; answer: Activity };
+  /** Newest first. With `ids`, just those. */
+  events: { query: EventFilter & { ids?: readonly string[]; after?: string }; answer: EventPage };
+  /** The inbox's event first, and then any in the quarantine under that id. */
+  event: { query: { id: string }; answer: readonly ShownEvent[] };
+  search: { query: { id: string }; answer: SearchResult };
+  subscription: { query: { id: string; below?: number }; answer: VersionLine & { readonly organizationId?: string } };
+  customer: { query: { id: string }; answer: Customer };
+  job: { query: { id: string }; answer: Job };
+  /** Under `dev` only, as are `refusals`. */
+  samples: { query: object; answer: Samples };
+  refusals: { query: object; answer: readonly RefusedDelivery[] };
+}
+
+/** `POST /api/<name>`: its JSON body, and its answer. */
+export interface Writes {
+  plan: { body: ActionRequest; answer: Plan };
+  /** Carries out the very plan that was shown, once. Follow it with `job`. */
+  run: { body: { planId: string }; answer: Job };
+  /** Under `dev` only, as is `story`. */
+  send: { body: { event: string }; answer: SentDelivery };
+  story: { body: { name: string }; answer: PlayedStory };
+}
+
+/** The body of any answer that is not a 2xx. `message` says what to do. */
+export interface ApiError {
+  readonly kind: 'token' | 'credentials' | 'denied' | 'not found' | 'bad request' | 'unreachable' | 'failed';
+  readonly message: string;
+}
+
+export interface Session {
+  readonly stack: string;
+  readonly applicationId: string;
+  readonly environment: 'sandbox' | 'production';
+  readonly callbackUrl: string;
+  /** Served by `gvhook dev`, so it can send. */
+  readonly isDev: boolean;
+  /** False with only `grantReadEvents`, or with `--read-only`. */
+  readonly canAct: boolean;
+  /** The options that name this receiver, for a suggested command. */
+  readonly target: string;
+}
+
+export interface Pulse {
+  /** Changes when an event arrives, or an unfinished one moves on. */
+  readonly marker: string;
+  readonly pause?: { readonly since: string; readonly by: string; readonly alarmAt: string };
+}
+
+export type ActivityRange = '1h' | '24h' | '7d';
+
+export interface Activity {
+  /** Oldest first, each as long as the others. `counts` is by state. */
+  readonly buckets: readonly { readonly start: number; readonly counts: Readonly<Record<string, number>> }[];
+  readonly bucketLength: number;
+  /** Set if there were too many events to read: the counts cover only the time from this on. */
+  readonly completeFrom?: number;
+}
+
+export interface ShownEvent extends Omit<EventDetails, 'event' | 'changed'> {
+  /** Indented JSON with every digit. Null once it is erased or has expired. */
+  readonly body: string | null;
+  /** Each side is JSON text, or absent. */
+  readonly changed?: {
+    readonly sinceVersion: number;
+    readonly fields: readonly { readonly field: string; readonly from?: string; readonly to?: string }[];
+  };
+}
+
+export interface SearchResult {
+  readonly matches: readonly {
+    readonly kind: 'event' | 'delivery' | 'correlation' | 'subscription' | 'customer';
+    /** For a delivery or a correlation id, the event's. */
+    readonly id: string;
+  }[];
+  /** Set if the search for a delivery or correlation id stopped here, and did not reach older events. */
+  readonly searchedSince?: string;
+}
+
+export type ActionRequest =
+  | {
+      readonly action: 'replay' | 'release' | 'skip' | 'readmit';
+      readonly ids: readonly string[];
+      readonly filter?: EventFilter;
+    }
+  | {
+      readonly action: 'resync' | 'reconcile';
+      readonly ids: readonly string[];
+      readonly organization?: string;
+      readonly all?: boolean;
+    }
+  | { readonly action: 'pause'; readonly alarmAfter?: number }
+  | { readonly action: 'resume' };
+
+export interface Plan {
+  /** Absent if there is nothing to do. */
+  readonly planId?: string;
+  /** The lines that the command prints before it asks. */
+  readonly lines: readonly string[];
+  /** What will be left alone, and why. */
+  readonly refusals: readonly string[];
+}
+
+export interface Job {
+  readonly id: string;
+  readonly progress?: { readonly label: string; readonly done: number; readonly total?: number };
+  /** Set once it has ended. The lines are the command's own. */
+  readonly result?: { readonly ok: boolean; readonly lines: readonly string[] };
+}
+
+export interface Samples {
+  /** Each is JSON that this receiver would take, under a new event id. */
+  readonly events: readonly { readonly title: string; readonly event: string }[];
+  readonly stories: readonly { readonly name: string; readonly title: string; readonly lesson: string }[];
+}
+
+export interface SentDelivery {
+  readonly eventId: string;
+  readonly version?: number;
+  readonly status: number;
+  /** The refusal's code, if it was refused. */
+  readonly code?: string;
+  /** In a story: what this delivery is, and what to watch for. */
+  readonly caption?: string;
+}
+
+export interface PlayedStory {
+  readonly subscriptionId: string;
+  readonly organizationId: string;
+  /** In the order sent. */
+  readonly deliveries: readonly SentDelivery[];
+}
+
+export interface RefusedDelivery {
+  readonly at: string;
+  readonly status: number;
+  readonly code: string;
+  readonly reason?: string;
+  readonly eventId?: string;
+}
