@@ -1,0 +1,43 @@
+import './frame.css';
+import type { ComponentChildren, JSX } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { useLocation } from 'wouter-preact';
+import { useLive } from '../data/pulse';
+import { useQuery } from '../links';
+import { Problem } from '../parts/states';
+import { SearchBox } from './search-box';
+import { Sidebar } from './sidebar';
+
+export function Frame({ children }: { children: ComponentChildren }): JSX.Element {
+  const { error, refresh } = useLive();
+  const main = useRef<HTMLElement>(null);
+  const [path] = useLocation();
+  // A change of filter is the same place, and keeps the focus.
+  const place = `${path} ${useQuery().get('id')}`;
+
+  const lastPlace = useRef(place);
+  useEffect(() => {
+    if (place === lastPlace.current) return;
+    lastPlace.current = place;
+    main.current?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [place]);
+
+  return (
+    <div class="frame">
+      <a class="skip-link" href="#main">
+        Skip to content
+      </a>
+      <Sidebar />
+      <div class="panel">
+        <SearchBox />
+        <main id="main" class="stack" ref={main} tabIndex={-1}>
+          {error && <Problem error={error} retry={refresh} compact />}
+          <div key={place} class="stack">
+            {children}
+          </div>
+        </main>
+      </div>
+    </div>
+  );
+}

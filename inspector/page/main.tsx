@@ -1,0 +1,10 @@
+import './styles/tokens.css';
+import './styles/base.css';
+import { render } from 'preact';
+import { watchToken } from './data/token';
+import { App } from './frame/app';
+
+const root = document.getElementById('app') as HTMLElement;
+
+// A new token means a new run of the server, so nothing read before it is kept.
+watchToken((token) => render(<App key={token} />, root));

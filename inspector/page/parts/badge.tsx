@@ -1,0 +1,64 @@
+import './badge.css';
+import type { ComponentChildren, JSX } from 'preact';
+import type { EventSummary } from '../../../core/queries/event-summary';
+import { Icon, type IconName } from './icon';
+import { Text } from './text';
+
+/** The class `tone-<name>` sets `--tone`, `--tone-soft`, `--tone-line` and `--tone-solid`. */
+export type Tone = 'good' | 'warn' | 'bad' | 'info' | 'odd' | 'neutral';
+
+export type EventState = EventSummary['state'];
+
+interface Look {
+  readonly tone: Tone;
+  readonly icon: IconName;
+}
+
+export const STATES: Record<EventState, Look & { readonly label: string; readonly meaning: string }> = {
+  processed: { label: 'Processed', tone: 'good', icon: 'check-circle', meaning: 'Your handlers are done with it.' },
+  pending: { label: 'Pending', tone: 'info', icon: 'clock', meaning: 'It is stored, and waits to be handled.' },
+  held: { label: 'Held', tone: 'warn', icon: 'hourglass', meaning: 'It waits for an earlier version.' },
+  failed: {
+    label: 'Failed',
+    tone: 'bad',
+    icon: 'x-circle',
+    meaning: 'It will not be tried again until you replay it.',
+  },
+  quarantined: {
+    label: 'Quarantined',
+    tone: 'odd',
+    icon: 'shield',
+    meaning: 'It is signed, but did not pass the checks, so no handler saw it.',
+  },
+  superseded: { label: 'Superseded', tone: 'neutral', icon: 'layers', meaning: 'A newer state was already stored.' },
+  skipped: { label: 'Skipped', tone: 'neutral', icon: 'skip', meaning: 'An operator gave it up.' },
+  test: { label: 'Test', tone: 'neutral', icon: 'flask', meaning: 'It is a test event, and changes nothing.' },
+};
+
+export function Badge({ tone, icon, children }: Look & { children: ComponentChildren }): JSX.Element {
+  return (
+    <span class={`badge tone-${tone}`}>
+      <Icon name={icon} size={13} />
+      {children}
+    </span>
+  );
+}
+
+export function StateBadge({ state }: { state: EventState }): JSX.Element {
+  const { tone, icon, label } = STATES[state];
+  return (
+    <Badge tone={tone} icon={icon}>
+      {label}
+    </Badge>
+  );
+}
+
+/** A subscription's status, in GoodVision's own word. Only `active` is known to give access. */
+export function StatusBadge({ status }: { status: string }): JSX.Element {
+  const look: Look = status === 'active' ? { tone: 'good', icon: 'check' } : { tone: 'neutral', icon: 'minus-circle' };
+  return (
+    <Badge {...look}>
+      <Text>{status}</Text>
+    </Badge>
+  );
+}
