@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { Session } from '../../api';
+import { ActionHost } from '../actions/action-button';
 import type { RequestError } from '../data/client';
 import { LiveContext, usePolledPulse } from '../data/pulse';
 import { SessionContext } from '../data/session';
@@ -20,9 +21,11 @@ function Connected({ session }: { session: Session }): JSX.Element {
   return (
     <SessionContext.Provider value={session}>
       <LiveContext.Provider value={live}>
-        <Frame>
-          <Routes />
-        </Frame>
+        <ActionHost>
+          <Frame>
+            <Routes />
+          </Frame>
+        </ActionHost>
       </LiveContext.Provider>
     </SessionContext.Provider>
   );

@@ -1,0 +1,132 @@
+import './action-dialog.css';
+import type { JSX } from 'preact';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { ActionRequest, Job, Plan } from '../../api';
+import { useSession } from '../data/session';
+import { Button } from '../parts/button';
+import { Icon } from '../parts/icon';
+import { Prose } from '../parts/prose';
+import { Loading, Notice, Problem } from '../parts/states';
+import { useAction } from './use-action';
+import { ACTIONS } from './wording';
+
+const HOUR = 3_600_000;
+const ALARM_AFTER = { '15 minutes': HOUR / 4, '1 hour': HOUR, '4 hours': 4 * HOUR, '1 day': 24 * HOUR };
+
+export function ActionDialog({ request, onClose }: { request: ActionRequest; onClose(): void }): JSX.Element {
+  const { stack, environment } = useSession();
+  const [alarmAfter, setAlarmAfter] = useState(HOUR);
+  const { plan, hasStarted, job, error, run, retry } = useAction(
+    request.action === 'pause' ? { ...request, alarmAfter } : request,
+  );
+  const { verb, icon, purpose } = ACTIONS[request.action];
+  const isAsking = !hasStarted && !error && (!plan || plan.planId !== undefined);
+
+  const titleId = useId();
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  // The focus starts on Cancel, and returns to it when the button that had the focus goes away.
+  useLayoutEffect(() => dialog.current?.querySelector<HTMLElement>('.dialog-foot button')?.focus(), [isAsking]);
+  const closed = (): void => {
+    // The browser gives the focus back to the button that opened the dialog, if that is still there.
+    if (!document.activeElement?.matches(':not(body, dialog, dialog *)')) {
+      document.querySelector('main')?.focus({ preventScroll: true });
+    }
+    onClose();
+  };
+
+  return (
+    <dialog class="dialog" ref={dialog} aria-labelledby={titleId} onClose={closed}>
+      <div class="dialog-head">
+        <span class="dialog-icon">
+          <Icon name={icon} size={18} />
+        </span>
+        <div>
+          <h2 id={titleId}>{verb}</h2>
+          <p class="muted">{purpose}</p>
+        </div>
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long plan must scroll by keyboard */}
+      <section class="dialog-body" aria-label={hasStarted ? 'Result' : 'Plan'} aria-live="polite" tabIndex={0}>
+        {request.action === 'pause' && !hasStarted && (
+          <label class="row">
+            Alarm if still paused after
+            <select value={alarmAfter} onChange={(event) => setAlarmAfter(Number(event.currentTarget.value))}>
+              {Object.entries(ALARM_AFTER).map(([name, length]) => (
+                <option key={name} value={length}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          </label>
+        )}
+        {error && <Problem error={error} retry={retry} compact />}
+        {!error && !plan && <Loading label="Making the plan" />}
+        {!error && plan && (hasStarted ? <Outcome job={job} /> : <ShownPlan plan={plan} />)}
+      </section>
+      <div class="dialog-foot">
+        <span class="muted truncate">
+          {stack} · {environment}
+        </span>
+        <Button onClick={() => dialog.current?.close()}>{isAsking ? 'Cancel' : 'Close'}</Button>
+        {isAsking && (
+          <Button primary disabled={!plan} onClick={run}>
+            {verb}
+          </Button>
+        )}
+      </div>
+    </dialog>
+  );
+}
+
+function ShownPlan({ plan: { planId, lines, refusals } }: { plan: Plan }): JSX.Element {
+  return (
+    <>
+      {planId === undefined && <Notice tone="neutral" title="There is nothing to do" />}
+      <Lines lines={lines} />
+      {refusals.length > 0 && (
+        <Notice tone="warn" icon="minus-circle" title="Left alone">
+          <Lines lines={refusals} />
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Outcome({ job }: { job?: Job }): JSX.Element {
+  const { result, progress } = job ?? {};
+  if (result) {
+    const look = result.ok
+      ? ({ tone: 'good', icon: 'check-circle', title: 'Done' } as const)
+      : ({ tone: 'bad', icon: 'warning', title: 'Not all of it worked' } as const);
+    return (
+      <Notice {...look} role="status">
+        <Lines lines={result.lines} />
+      </Notice>
+    );
+  }
+  const { label = 'Working', done, total } = progress ?? {};
+  return (
+    <div class="dialog-progress">
+      <p class="row">
+        <strong>{label}</strong>
+        <span class="muted">{[done, total].flatMap((n) => n?.toLocaleString('en') ?? []).join(' of ')}</span>
+      </p>
+      {total ? <progress aria-label={label} value={done} max={total} /> : <progress key="open" aria-label={label} />}
+      <p class="muted">It goes on if you close this.</p>
+    </div>
+  );
+}
+
+/** As a command prints them. Indented lines are the rows of a table, and keep their columns. */
+function Lines({ lines }: { lines: readonly string[] }): JSX.Element {
+  return (
+    <div class="dialog-lines">
+      {lines.filter(Boolean).map((line, at) => (
+        <p key={at} class={line.includes('  ') ? 'mono' : undefined}>
+          <Prose>{line.trim()}</Prose>
+        </p>
+      ))}
+    </div>
+  );
+}
