@@ -14,6 +14,7 @@ import { defineSecrets } from './commands/secrets/define';
 import { defineSend } from './commands/send/define';
 import { defineSubscriptions } from './commands/subscriptions/define';
 import { defineTypes } from './commands/types/define';
+import { defineUi } from './commands/ui/define';
 import { defineVerify } from './commands/verify/define';
 import { explain } from './terminal/explain';
 import { guardOutput } from './terminal/streams';
@@ -27,6 +28,7 @@ const COMMANDS = [
   defineTypes,
   defineAudit,
   defineDoctor,
+  defineUi,
   defineSecrets,
   defineForwarding,
   defineEvents,
@@ -53,7 +55,7 @@ export async function run(argv: readonly string[]): Promise<void> {
   let running: Command | undefined;
   guardOutput({
     mayClosePipe: () => !running || changesNothing(running),
-    runsUntilStopped: () => running?.name() === 'dev',
+    runsUntilStopped: () => ['dev', 'ui'].includes(running?.name() ?? ''),
   });
 
   const program = new Command('gvhook')

@@ -1,6 +1,9 @@
 /** A failure that the user can put right. Its message is the whole report, so it ends with the fix. */
 export class UserError extends Error {}
 
+/** No AWS credentials could be had. */
+export class CredentialsError extends UserError {}
+
 /** An AWS call that failed. Its message is ours and names no data; the SDK's error is the `cause`. */
 export class AwsCallError extends Error {
   override readonly name = 'AwsCallError';

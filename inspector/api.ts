@@ -1,11 +1,16 @@
 // What the inspector's page asks of its server. The page imports only types from here.
 // Every request carries `Authorization: Bearer <token>`. Ids go in the query, since they may hold any character.
 import type { Health } from '../core/health/examine';
+import type { Activity } from '../core/queries/activity';
 import type { Customer } from '../core/queries/customer';
 import type { EventDetails } from '../core/queries/event-details';
 import type { EventFilter } from '../core/queries/event-filter';
 import type { EventPage } from '../core/queries/event-list';
+import type { Pulse } from '../core/queries/pulse';
+import type { SearchResult } from '../core/queries/search';
 import type { VersionLine } from '../core/queries/version-line';
+
+export type { Activity, Pulse, SearchResult };
 
 /** `GET /api/<name>`: its query, and its answer. A list in a query is joined with commas. */
 export interface Reads {
@@ -14,6 +19,7 @@ export interface Reads {
   pulse: { query: object; answer: Pulse };
   /** `doctor`'s findings. With `probe` it also goes through the deployed functions, if the operator may. */
   health: { query: { probe?: boolean }; answer: Health };
+  /** Its counts are by state, except that `finished` stands for processed, superseded and skipped together. */
   activity: { query: { range: ActivityRange }; answer: Activity };
   /** Newest first. With `ids`, just those. */
   events: { query: EventFilter & { ids?: readonly string[]; after?: string }; answer: EventPage };
@@ -57,21 +63,7 @@ export interface Session {
   readonly target: string;
 }
 
-export interface Pulse {
-  /** Changes when an event arrives, or an unfinished one moves on. */
-  readonly marker: string;
-  readonly pause?: { readonly since: string; readonly by: string; readonly alarmAt: string };
-}
-
 export type ActivityRange = '1h' | '24h' | '7d';
-
-export interface Activity {
-  /** Oldest first, each as long as the others. `counts` is by state. */
-  readonly buckets: readonly { readonly start: number; readonly counts: Readonly<Record<string, number>> }[];
-  readonly bucketLength: number;
-  /** Set if there were too many events to read: the counts cover only the time from this on. */
-  readonly completeFrom?: number;
-}
 
 export interface ShownEvent extends Omit<EventDetails, 'event' | 'changed'> {
   /** Indented JSON with every digit. Null once it is erased or has expired. */
@@ -81,16 +73,6 @@ export interface ShownEvent extends Omit<EventDetails, 'event' | 'changed'> {
     readonly sinceVersion: number;
     readonly fields: readonly { readonly field: string; readonly from?: string; readonly to?: string }[];
   };
-}
-
-export interface SearchResult {
-  readonly matches: readonly {
-    readonly kind: 'event' | 'delivery' | 'correlation' | 'subscription' | 'customer';
-    /** For a delivery or a correlation id, the event's. */
-    readonly id: string;
-  }[];
-  /** Set if the search for a delivery or correlation id stopped here, and did not reach older events. */
-  readonly searchedSince?: string;
 }
 
 export type ActionRequest =

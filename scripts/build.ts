@@ -1,4 +1,4 @@
-import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
 import { dependencies, name, peerDependencies } from '../package.json';
@@ -70,6 +70,17 @@ const BUILDS: BuildOptions[] = [
   { entryPoints: ['lib/index.ts'], outfile: 'dist/index.js', external: installed },
   { entryPoints: ['local/functions/function-host.ts'], outfile: 'dist/function-host.js' },
   {
+    entryPoints: { page: 'inspector/page/main.tsx' },
+    outdir: 'dist/inspector',
+    platform: 'browser',
+    target: 'es2022',
+    format: 'esm',
+    mainFields: ['browser', 'module', 'main'],
+    jsx: 'automatic',
+    jsxImportSource: 'preact',
+    minify: true,
+  },
+  {
     // Split, so that each command loads only what it uses.
     entryPoints: ['bin/gvhook.ts'],
     outdir: 'dist/cli',
@@ -88,6 +99,7 @@ async function main(): Promise<void> {
   rmSync('dist', { recursive: true, force: true });
   const results = await Promise.all(BUILDS.map((options) => build({ ...COMMON, ...options })));
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(results.map(({ metafile }) => metafile as Metafile)));
+  for (const file of ['index.html', 'icon.svg']) copyFileSync(`inspector/page/${file}`, `dist/inspector/${file}`);
   chmodSync('dist/cli/gvhook.mjs', 0o755);
 }
 

@@ -1,7 +1,7 @@
 import { fromIni } from '@aws-sdk/credential-provider-ini';
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
 import type { AwsCredentialIdentity } from '@smithy/types';
-import { UserError } from '../../core/errors';
+import { CredentialsError, UserError } from '../../core/errors';
 import { askHidden, isInteractive } from '../terminal/terminal';
 import type { AwsSettings } from './aws-settings';
 
@@ -59,17 +59,17 @@ function providerFor({ chosenProfile, profile, region }: AwsSettings, requestHan
 
 async function askForMfaCode(device: string): Promise<string> {
   if (isInteractive()) return (await askHidden(`MFA code for ${device}`)).trim();
-  throw new UserError(`This profile needs an MFA code for ${device}, and there is no terminal to ask at.`);
+  throw new CredentialsError(`This profile needs an MFA code for ${device}, and there is no terminal to ask at.`);
 }
 
 function explained(error: Error, { profile, knownProfiles }: AwsSettings): UserError {
   if (error instanceof UserError) return error;
   if (profile && !knownProfiles.includes(profile)) {
     const known = knownProfiles.length > 0 ? `Use one of: ${knownProfiles.join(', ')}.` : 'None is configured.';
-    return new UserError(`There is no AWS profile "${profile}". ${known}`);
+    return new CredentialsError(`There is no AWS profile "${profile}". ${known}`);
   }
   if (error.message.startsWith('Could not load credentials from any providers')) {
-    return new UserError('No AWS credentials were found. Sign in (aws sso login), or pass --profile.');
+    return new CredentialsError('No AWS credentials were found. Sign in (aws sso login), or pass --profile.');
   }
-  return new UserError(`The AWS profile "${profile ?? 'default'}" gave no credentials: ${error.message}`);
+  return new CredentialsError(`The AWS profile "${profile ?? 'default'}" gave no credentials: ${error.message}`);
 }

@@ -4,16 +4,19 @@ const BAD_CREDENTIALS = /ExpiredToken|InvalidClientTokenId|UnrecognizedClient|In
 const UNREACHABLE = /ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH|EHOSTUNREACH|EPIPE|TimeoutError/;
 const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
 
+export const refusesCredentials = ({ reason }: AwsCallError): boolean => BAD_CREDENTIALS.test(reason);
+export const isDenial = ({ reason }: AwsCallError): boolean => /AccessDenied|NotAuthorized/.test(reason);
+export const isUnreachable = ({ reason }: AwsCallError): boolean => UNREACHABLE.test(reason);
+
 /** An operator's failed call as one line, with the fix. */
 export function explainAwsError(error: AwsCallError): string {
   const { action, reason } = error;
   const { message } = error.cause as Error;
-  if (BAD_CREDENTIALS.test(reason))
-    return `AWS refused your credentials (${reason}). Sign in again, or pass --profile.`;
+  if (refusesCredentials(error)) return `AWS refused your credentials (${reason}). Sign in again, or pass --profile.`;
   if (error.concernsKey) {
     return `KMS refused the key for ${action} (${message || reason}). Check that the key is enabled, and that its policy admits your role.`;
   }
-  if (/AccessDenied|NotAuthorized/.test(reason)) {
+  if (isDenial(error)) {
     // The forwarding key is the only secret that a command reads from a deployed stack.
     const grant =
       action === 'secretsmanager:GetSecretValue'
@@ -21,8 +24,7 @@ export function explainAwsError(error: AwsCallError): string {
         : 'grantOperate (or, to read, grantReadEvents)';
     return `You are not allowed ${action}. Use a role that has the receiver's ${grant}.`;
   }
-  if (UNREACHABLE.test(reason))
-    return `${action} got no answer (${reason}). Check the network and run the command again.`;
+  if (isUnreachable(error)) return `${action} got no answer (${reason}). Check the network and run the command again.`;
   if (UNTRUSTED.test(reason))
     return `${action} met a certificate that is not trusted (${reason}). Behind a proxy, set AWS_CA_BUNDLE.`;
   return `${error.message} (${message}). It is safe to run the command again.`;

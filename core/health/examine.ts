@@ -19,21 +19,31 @@ export interface Health {
   readonly checks: readonly Check[];
 }
 
+/**
+ * How far the checks go. `tables` needs only `grantReadEvents`. `stores` reads the queues and the secrets' versions too.
+ * `functions` also calls the deployed functions.
+ */
+export type Reach = 'tables' | 'stores' | 'functions';
+
 /** Every check of `gvhook doctor`, in the order shown. `onRow` is called for each row of a long read. */
-export async function examine(sources: Examined, onRow?: () => void): Promise<Health> {
+export async function examine(sources: Examined, onRow?: () => void, reach: Reach = 'functions'): Promise<Health> {
   // First and alone, so that it is timed as GoodVision would find the receiver.
-  const challenge = checkChallenge(await sources.challenge());
+  const challenge = reach === 'functions' ? [checkChallenge(await sources.challenge())] : [];
   const [secrets, sweeper, stores] = await Promise.all([
-    orFailure('secrets', async () => checkSecrets(await sources.secretsStatus(), sources.target)),
+    reach === 'tables'
+      ? []
+      : orFailure('secrets', async () => checkSecrets(await sources.secretsStatus(), sources.target)),
     // Release 0.1.0 records no sweep.
     orFailure('sweeper', async () =>
       sources.deployment.processorFunction ? [await checkSweeper(sources.control, sources.now())] : [],
     ),
-    orFailure('tables', () => checkStores(sources, onRow)),
+    orFailure('tables', () =>
+      checkStores(reach === 'tables' ? { ...sources, deadLetters: undefined, doorbell: undefined } : sources, onRow),
+    ),
   ]);
   // Last, so that its message is not counted as waiting in the queue.
-  const functions = await orFailure('functions', () => checkFunctions(sources));
-  const checks = [challenge, ...secrets, ...functions, ...sweeper, ...stores];
+  const functions = reach === 'functions' ? await orFailure('functions', () => checkFunctions(sources)) : [];
+  const checks = [...challenge, ...secrets, ...functions, ...sweeper, ...stores];
   return { ready: isReady(checks), checks };
 }
 

@@ -12,7 +12,8 @@ const OVERDUE_AFTER = 3 * 60_000;
 
 export interface InboxSources {
   readonly inbox: Inbox;
-  readonly doorbell: Pick<Doorbell, 'depth'>;
+  /** Absent for a caller that may not read the queue. */
+  readonly doorbell?: Pick<Doorbell, 'depth'>;
   /** The options that name this receiver, for a suggested command. */
   readonly target: string;
 }
@@ -25,20 +26,20 @@ export async function checkInbox(
   const [unfinished, failed, depth] = await Promise.all([
     inbox.due('work', Number.MAX_SAFE_INTEGER, MAX_COUNTED),
     inbox.failed(MAX_COUNTED),
-    doorbell.depth(),
+    doorbell?.depth(),
   ]);
   const overdue = unfinished.filter(
     ({ dueAt }) => !pauses.current && unpausedSince(pauses, dueAt, now) > OVERDUE_AFTER,
   );
-  const queue = `${count(depth, 'message')} in the queue`;
+  const queue = depth === undefined ? undefined : `${count(depth, 'message')} in the queue`;
   return [
     check({
       name: 'backlog',
-      failIf: overdue.length > 0 || depth >= DEEP_QUEUE,
-      problem: `${events(overdue)} overdue, and ${queue}.`,
+      failIf: overdue.length > 0 || (depth ?? 0) >= DEEP_QUEUE,
+      problem: `${events(overdue)} overdue${queue ? `, and ${queue}` : ''}.`,
       fix: seeRunbook('Backlog'),
       events: { state: ['pending', 'held'] },
-      ok: `Nothing is overdue, with ${queue}.`,
+      ok: `Nothing is overdue${queue ? `, with ${queue}` : ''}.`,
     }),
     check({
       name: 'waiting',

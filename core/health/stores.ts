@@ -11,7 +11,8 @@ import { checkStates, type StateSources } from './states';
 import { checkUpkeep, type UpkeepSources } from './upkeep';
 
 export interface HealthSources extends UpkeepSources, QuarantineSources, StateSources, Omit<InboxSources, 'inbox'> {
-  readonly deadLetters: Pick<Doorbell, 'depth'>;
+  /** Absent for a caller that may not read the queues. */
+  readonly deadLetters?: Pick<Doorbell, 'depth'>;
 }
 
 /** Every check of the tables and queues, in the order shown. `onRow` is called for each row of a long read. */
@@ -24,7 +25,7 @@ export async function checkStores(sources: HealthSources, onRow?: () => void): P
     checkLapses(sources, sources.now()),
     checkStates(sources, sources.now()),
     checkQuarantine(sources, onRow),
-    checkDeadLetters(sources.deadLetters),
+    sources.deadLetters ? checkDeadLetters(sources.deadLetters) : [],
     checkUpkeep(sources, onRow),
   ]);
   return groups.flat();

@@ -36,3 +36,10 @@ export async function* inBatches<T>(
   }
   if (batch.length > 0) yield batch;
 }
+
+/** Reads no further than the last item that it returns. */
+export async function firstOf<T>(items: AsyncIterable<T>, limit: number): Promise<T[]> {
+  const first: T[] = [];
+  for await (const item of items) if (first.push(item) >= limit) break;
+  return first;
+}

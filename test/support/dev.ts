@@ -17,6 +17,8 @@ stopFirst.push(closeAll);
 export class Dev {
   url;
   urls = {};
+  /** With its token, in the fragment. */
+  inspectorUrl;
   logs = [];
   /** What dev says that user code threw. That is no part of any function's log. */
   thrown = [];
@@ -71,6 +73,7 @@ export class Dev {
     };
     const command = [gvhookIn(this.root), 'dev', '--json', '--port', '0', '--data', this.data, '--app', app, ...args];
     this.url = undefined;
+    this.inspectorUrl = undefined;
     this.aws.target = undefined;
     this.aws.locate = () => JSON.parse(readFileSync(join(this.data, 'dev.json'), 'utf8')).endpoint;
     this.child = spawn(node, command, { cwd, env });
@@ -89,6 +92,7 @@ export class Dev {
     if (!entry.url) return;
     this.aws.target = this.aws.locate();
     this.urls[entry.receiver] = entry.url;
+    this.inspectorUrl ??= entry.inspectorUrl;
     this.url ??= entry.url;
   }
 

@@ -42,19 +42,21 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   const tableFiles = await lockTables(folder);
   if (resolve(options.app ?? '') !== folder.assembly) rmSync(folder.assembly, { recursive: true, force: true });
 
-  const [assembly, { LocalStack }, { deployAndReload }] = await Promise.all([
+  const [assembly, { LocalStack }, { deployAndReload }, { DevInspectors }] = await Promise.all([
     synthesizeStack(options.app, folder.assembly, warn, { name: stackName, context: options.context }),
     import('../../../local/local-stack'),
     import('./reload'),
+    import('./inspectors'),
   ]);
   const { stack } = assembly;
   const { template, lookup } = localTemplate({ ...assembly, values });
   const tableNotes = await tableFiles.align(tablesOf(template, lookup));
   for (const note of [...lookupNotes(assembly), ...namesakeNotes(assembly), ...tableNotes]) warn(note);
   await tableFiles.release();
-  const local = await LocalStack.start(folder, gateway, stack.name, (part, line) =>
-    print(...describeLog(part, line, options.json)),
-  );
+  const inspectors = new DevInspectors(folder, stack.name);
+  const local = await LocalStack.start(folder, gateway, stack.name, (part, line) => {
+    print(...describeLog(part, line, options.json));
+  });
   for (const signal of ['SIGINT', 'SIGTERM'])
     process.once(signal, () => void local.stop().finally(() => process.exit(0)));
 
@@ -68,7 +70,9 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
       folder,
       say,
       deploy: ({ template, assets }) =>
-        local.deploy({ ...(synths.get(template) as Chosen), values, assets }, readEnvFile(options.envFile), options),
+        local
+          .deploy({ ...(synths.get(template) as Chosen), values, assets }, readEnvFile(options.envFile), options)
+          .finally(() => inspectors.reconnect()),
       async synthesize() {
         const next = await synthesizeStack(options.app, folder.assembly, warn, {
           name: stack.path,
@@ -81,8 +85,16 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
     assembly,
   );
   const { deployments } = local;
-  for (const { id, url } of deployments)
-    say(`${stack.name}${deployments.length > 1 ? ` ${id}` : ''} is listening at ${url}`, { url, receiver: id });
+  const inspectorUrls = await Promise.all(deployments.map(({ id }) => inspectors.serve(id)));
+  for (const [at, { id, url }] of deployments.entries()) {
+    const inspectorUrl = inspectorUrls[at];
+    say(`${stack.name}${deployments.length > 1 ? ` ${id}` : ''} is listening at ${url}`, {
+      url,
+      receiver: id,
+      inspectorUrl,
+    });
+    if (!options.json) print(`Inspector  ${inspectorUrl}`);
+  }
 
   if (options.demo && deployments[0]) await demo(deployments[0], folder, say);
 }

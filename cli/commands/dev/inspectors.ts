@@ -1,0 +1,48 @@
+// One inspector for each receiver that `dev` runs.
+import { type Inspector, serveInspector } from '../../../inspector/server/serve';
+import type { DevSources } from '../../../inspector/server/sources';
+import type { DataFolder } from '../../../local/data-folder';
+import { type Connection, connect } from '../../connection/connect';
+import { senderCredentials } from '../../sender/credentials';
+import { deliver } from '../../sender/sender';
+import { PAGE_FOLDER } from '../ui/page-folder';
+
+export class DevInspectors {
+  private readonly served: Inspector[] = [];
+
+  constructor(
+    private readonly folder: DataFolder,
+    private readonly stack: string,
+  ) {}
+
+  /** Returns its address. */
+  async serve(receiver: string): Promise<string> {
+    const connection = (): Promise<Connection> => connect({ local: this.folder.path, receiver });
+    const dev: DevSources = {
+      async credentials() {
+        const current = await connection();
+        return senderCredentials(current.deployment.settings.encrypted, true, current);
+      },
+      // One attempt, so that the page shows a refusal at once.
+      deliver: (url, request) => deliver(url, request, 1),
+      refusals: () => [],
+    };
+    const inspector = await serveInspector(
+      {
+        stack: this.stack,
+        readOnly: false,
+        pageFolder: PAGE_FOLDER,
+        connect: async () => (await import('../ui/receiver')).inspected(await connection()),
+        dev,
+      },
+      0,
+    );
+    this.served.push(inspector);
+    return inspector.url;
+  }
+
+  /** After a deploy, which may have changed the settings. */
+  reconnect(): void {
+    for (const { link } of this.served) link.drop();
+  }
+}

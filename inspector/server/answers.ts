@@ -1,0 +1,45 @@
+// Each request in ../api.ts, with what answers it.
+import { activityOf } from '../../core/queries/activity';
+import { customerOf } from '../../core/queries/customer';
+import { pulseOf } from '../../core/queries/pulse';
+import { search } from '../../core/queries/search';
+import type { Reads, Writes } from '../api';
+import type { Link } from './link';
+import { BUCKETS, event, events, health, LINE_SIZE, subscription } from './reads';
+import type { Receiver, Sources } from './sources';
+
+export interface Answers {
+  readonly reads: { [Name in keyof Reads]?: (query: Reads[Name]['query']) => Promise<Reads[Name]['answer']> };
+  readonly writes: { [Name in keyof Writes]?: (body: Writes[Name]['body']) => Promise<Writes[Name]['answer']> };
+}
+
+export function answersFor({ stack, dev }: Sources, link: Link): Answers {
+  const receiver = async (): Promise<Receiver> => (await link.get()).receiver;
+  return {
+    reads: {
+      async session() {
+        const { receiver, canAct } = await link.get();
+        const { deployment, target } = receiver;
+        const { applicationId, environment } = deployment.settings;
+        return {
+          stack,
+          applicationId,
+          environment,
+          callbackUrl: deployment.url,
+          isDev: dev !== undefined,
+          canAct,
+          target,
+        };
+      },
+      pulse: async () => pulseOf(await receiver()),
+      health: async ({ probe }) => health(await link.get(), probe),
+      activity: async ({ range }) => activityOf(await receiver(), ...BUCKETS[range]),
+      events: async (query) => events(await receiver(), query),
+      event: async ({ id }) => event(await receiver(), id),
+      search: async ({ id }) => search(await receiver(), id),
+      subscription: async (query) => subscription(await receiver(), query),
+      customer: async ({ id }) => customerOf(await receiver(), id, LINE_SIZE),
+    },
+    writes: {},
+  };
+}

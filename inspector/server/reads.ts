@@ -1,0 +1,75 @@
+// The answers that come from the receiver's tables, through the queries that the commands use.
+import { examine, type Health } from '../../core/health/examine';
+import { stringifyExact } from '../../core/protocol/exact-json';
+import { type EventDetails, eventDetails } from '../../core/queries/event-details';
+import { type EventPage, pageOfEvents } from '../../core/queries/event-list';
+import { summaryOf } from '../../core/queries/event-summary';
+import { isListed, type Reader } from '../../core/queries/find-events';
+import { versionLine } from '../../core/queries/version-line';
+import { subscriptionStream } from '../../core/store/inbox-row';
+import type { ActivityRange, Reads, ShownEvent } from '../api';
+import type { Connected } from './link';
+import { Problem, withoutSecretNames } from './problem';
+
+const PAGE_SIZE = 50;
+/** How many events a version line or a customer's list shows. */
+export const LINE_SIZE = 25;
+
+const MINUTE = 60_000;
+
+/** The length of a bucket, and how many there are. */
+export const BUCKETS: Record<ActivityRange, readonly [number, number]> = {
+  '1h': [MINUTE, 60],
+  '24h': [30 * MINUTE, 48],
+  '7d': [180 * MINUTE, 56],
+};
+
+/** A probe sends a message through the queue, so it is only for someone who may act. */
+export async function health({ receiver, isOperator, canAct }: Connected, probe = false): Promise<Health> {
+  // `examine` would report expired credentials as a fault of the receiver.
+  await receiver.control.read();
+  const reach = probe && canAct ? 'functions' : isOperator ? 'stores' : 'tables';
+  const { ready, checks } = await examine(receiver, undefined, reach);
+  return { ready, checks: checks.map((check) => ({ ...check, detail: withoutSecretNames(check.detail) })) };
+}
+
+export async function events(reader: Reader, { ids, after, ...filter }: Reads['events']['query']): Promise<EventPage> {
+  if (!ids) return pageOfEvents(reader, filter, PAGE_SIZE, after);
+  const named = [...new Set(ids)];
+  const found = await Promise.all([reader.inbox.getMany(named), ...named.map((id) => reader.quarantine.find(id))]);
+  const rows = found.flat().filter((row) => isListed(filter, row));
+  return { events: rows.sort((a, b) => b.receivedAt - a.receivedAt).map(summaryOf) };
+}
+
+export async function event(reader: Reader, id: string): Promise<ShownEvent[]> {
+  const found = await eventDetails(reader, id);
+  if (found.length === 0) throw new Problem('not found', `There is no event ${id}. Check the id, or search for it.`);
+  return found.map(shown);
+}
+
+/** A browser would round a large number, so the event and its changes go as text. */
+function shown({ event, changed, ...details }: EventDetails): ShownEvent {
+  const asText = (value: unknown): string | undefined => (value === undefined ? undefined : stringifyExact(value));
+  return {
+    ...details,
+    body: event === null ? null : stringifyExact(event, 2),
+    changed: changed && {
+      sinceVersion: changed.sinceVersion,
+      fields: changed.fields.map(({ field, from, to }) => ({ field, from: asText(from), to: asText(to) })),
+    },
+  };
+}
+
+export async function subscription(
+  reader: Reader,
+  { id, below }: Reads['subscription']['query'],
+): Promise<Reads['subscription']['answer']> {
+  const [line, { head }] = await Promise.all([
+    versionLine(reader, id, LINE_SIZE, below),
+    reader.subscriptions.read(subscriptionStream(id), 0),
+  ]);
+  if (!head && line.steps.length === 0 && below === undefined)
+    throw new Problem('not found', `There is no subscription ${id}. Check the id, or search for it.`);
+  const newest = line.steps.findLast((step) => 'eventId' in step);
+  return { ...line, organizationId: head?.organizationId ?? newest?.organizationId };
+}

@@ -1,0 +1,45 @@
+// Asks an inspector's server as its page does.
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { until } from './processes';
+
+export class InspectorClient {
+  origin;
+  token;
+  /** The text of every answer. */
+  answers = [];
+
+  constructor(url) {
+    this.origin = new URL(url).origin;
+    this.token = url.split('#token=')[1];
+  }
+
+  async request(path, { method = 'GET', headers = {}, body = undefined, token = this.token } = {}) {
+    const all = { ...(token && { authorization: `Bearer ${token}` }), ...headers };
+    const [response] = await once(
+      request(this.origin + path, { method, headers: all, agent: false }).end(body),
+      'response',
+    );
+    const answer = await text(response);
+    this.answers.push(answer);
+    const isJson = response.headers['content-type']?.startsWith('application/json');
+    return { status: response.statusCode, headers: response.headers, body: isJson ? JSON.parse(answer) : answer };
+  }
+
+  async read(name, query = {}) {
+    return (await this.request(`/api/${name}?${new URLSearchParams(query)}`)).body;
+  }
+
+  async write(name, body) {
+    const headers = { 'content-type': 'application/json', origin: this.origin };
+    return (await this.request(`/api/${name}`, { method: 'POST', headers, body: JSON.stringify(body) })).body;
+  }
+
+  /** Runs a plan, and gives its result. */
+  async run({ planId }) {
+    const job = await this.write('run', { planId });
+    if (!job.id) throw new Error(job.message);
+    return until(async () => (await this.read('job', { id: job.id })).result);
+  }
+}
