@@ -1,7 +1,7 @@
 // Turns what a user types into values. Each error says what would have worked.
 import { InvalidArgumentError } from 'commander';
+import { parseDuration, parseEndTime, parseTime, TIME_FORMS } from '../core/time-text';
 
-const UNIT: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const MAX_SEQUENCE = 100_000;
 
 export function wholeNumber(min: number, max: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
@@ -13,32 +13,22 @@ export function wholeNumber(min: number, max: number = Number.MAX_SAFE_INTEGER):
   };
 }
 
-function milliseconds(text: string): number {
-  const [, amount, unit = ''] = /^(\d{1,6}) ?([smhd])$/i.exec(text) ?? [];
-  return Number(amount) * (UNIT[unit.toLowerCase()] ?? Number.NaN);
-}
-
 export function duration(text: string): number {
-  if (milliseconds(text) > 0) return milliseconds(text);
+  if (parseDuration(text) > 0) return parseDuration(text);
   throw new InvalidArgumentError('Give a duration such as 90s, 30m, 6h or 2d.');
 }
 
-/** A time without a zone is refused: the operator and the logs may not be in the same one. */
 export function time(text: string): number {
-  if (/^\d{10}$/.test(text)) return Number(text) * 1000;
-  const [, day] = /^(\d{4}-\d\d-\d\d)([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d))?$/.exec(text) ?? [];
-  // Date.parse would take February 30 for a day in March.
-  const exists = day && new Date(day).toJSON()?.startsWith(day);
-  const parsed = exists ? Date.parse(text) : Date.now() - milliseconds(text);
-  if (!Number.isNaN(parsed)) return parsed;
-  throw new InvalidArgumentError(
-    'Give a time ago (6h), a UTC date (2026-10-06), a time with a zone (2026-10-06T09:00Z) or Unix seconds.',
-  );
+  return validTime(parseTime(text));
 }
 
-/** As `time`, but a date alone takes in that whole day, so that `--since` and `--until` can name the same one. */
 export function endTime(text: string): number {
-  return time(text) + (/^\d{4}-\d\d-\d\d$/.test(text) ? milliseconds('1d') - 1 : 0);
+  return validTime(parseEndTime(text));
+}
+
+function validTime(parsed: number): number {
+  if (Number.isNaN(parsed)) throw new InvalidArgumentError(TIME_FORMS);
+  return parsed;
 }
 
 export function versions(text: string): number[] {

@@ -18,7 +18,7 @@ export interface EventsView {
 }
 
 export const links = {
-  overview: (): string => '/',
+  overview: (range?: string): string => `/${queryString({ range })}`,
   events: (view: EventsView = {}): string => `/events${queryString(view)}`,
   event: (id: string): string => `/event${queryString({ id })}`,
   subscription: (id: string, below?: number): string => `/subscription${queryString({ id, below })}`,

@@ -5,6 +5,7 @@ import { useLocation } from 'wouter-preact';
 import { useLive } from '../data/pulse';
 import { useQuery } from '../links';
 import { Problem } from '../parts/states';
+import { PauseBanner } from './pause-banner';
 import { SearchBox } from './search-box';
 import { Sidebar } from './sidebar';
 
@@ -33,6 +34,7 @@ export function Frame({ children }: { children: ComponentChildren }): JSX.Elemen
         <SearchBox />
         <main id="main" class="stack" ref={main} tabIndex={-1}>
           {error && <Problem error={error} retry={refresh} compact />}
+          <PauseBanner />
           <div key={place} class="stack">
             {children}
           </div>

@@ -1,10 +1,18 @@
 import type { JSX } from 'preact';
 import { Route, Switch } from 'wouter-preact';
+import { EventScreen } from '../screens/event/event';
+import { EventsScreen } from '../screens/events/events';
 import { NotFoundScreen } from '../screens/not-found';
+import { OverviewScreen } from '../screens/overview/overview';
+import { SearchScreen } from '../screens/search';
 
 export function Routes(): JSX.Element {
   return (
     <Switch>
+      <Route path="/" component={OverviewScreen} />
+      <Route path="/events" component={EventsScreen} />
+      <Route path="/event" component={EventScreen} />
+      <Route path="/search" component={SearchScreen} />
       <Route component={NotFoundScreen} />
     </Switch>
   );

@@ -1,0 +1,47 @@
+// From the address of the list to the query that it stands for.
+import type { EventFilter } from '../../../../core/queries/event-filter';
+import { parseEndTime, parseTime, TIME_FORMS } from '../../../../core/time-text';
+import type { EventsView } from '../../links';
+
+/** The filters that are typed in, with their labels. */
+export const FIELDS = {
+  type: 'Type',
+  subscription: 'Subscription',
+  organization: 'Customer',
+  deliveryId: 'Delivery id',
+  correlationId: 'Correlation id',
+  since: 'Since',
+  until: 'Until',
+} as const;
+
+export type Field = keyof typeof FIELDS;
+
+export const FIELD_NAMES = Object.keys(FIELDS) as Field[];
+
+export function viewOf(query: URLSearchParams): EventsView {
+  const text = (name: string): string | undefined => query.get(name) || undefined;
+  return {
+    state: text('state')?.split(','),
+    ids: text('ids')?.split(','),
+    ...Object.fromEntries(FIELD_NAMES.map((name) => [name, text(name)])),
+    after: text('after'),
+  };
+}
+
+export function filterOf({ since, until, ids, after, ...rest }: EventsView): EventFilter {
+  return {
+    ...rest,
+    since: since === undefined ? undefined : parseTime(since),
+    until: until === undefined ? undefined : parseEndTime(until),
+  };
+}
+
+export function mistakeIn({ since = 0, until = Infinity }: EventFilter): string | undefined {
+  if (Number.isNaN(since)) return `Since is not a time. ${TIME_FORMS}`;
+  if (Number.isNaN(until)) return `Until is not a time. ${TIME_FORMS}`;
+  return since > until ? 'Since is later than Until, so nothing can match.' : undefined;
+}
+
+export function isFiltered({ after, ...filters }: EventsView): boolean {
+  return Object.values(filters).some((value) => value !== undefined);
+}
