@@ -1,6 +1,7 @@
 // What the inspector's page asks of its server. The page imports only types from here.
 // Every request carries `Authorization: Bearer <token>`. Ids go in the query, since they may hold any character.
 import type { Health } from '../core/health/examine';
+import type { ActionRequest } from '../core/operations/propose';
 import type { Activity } from '../core/queries/activity';
 import type { Customer } from '../core/queries/customer';
 import type { EventDetails } from '../core/queries/event-details';
@@ -10,7 +11,7 @@ import type { Pulse } from '../core/queries/pulse';
 import type { SearchResult } from '../core/queries/search';
 import type { VersionLine } from '../core/queries/version-line';
 
-export type { Activity, Pulse, SearchResult };
+export type { ActionRequest, Activity, Pulse, SearchResult };
 
 /** `GET /api/<name>`: its query, and its answer. A list in a query is joined with commas. */
 export interface Reads {
@@ -74,21 +75,6 @@ export interface ShownEvent extends Omit<EventDetails, 'event' | 'changed'> {
     readonly fields: readonly { readonly field: string; readonly from?: string; readonly to?: string }[];
   };
 }
-
-export type ActionRequest =
-  | {
-      readonly action: 'replay' | 'release' | 'skip' | 'readmit';
-      readonly ids: readonly string[];
-      readonly filter?: EventFilter;
-    }
-  | {
-      readonly action: 'resync' | 'reconcile';
-      readonly ids: readonly string[];
-      readonly organization?: string;
-      readonly all?: boolean;
-    }
-  | { readonly action: 'pause'; readonly alarmAfter?: number }
-  | { readonly action: 'resume' };
 
 export interface Plan {
   /** Absent if there is nothing to do. */

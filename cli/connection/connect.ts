@@ -77,12 +77,6 @@ export async function connect(options: TargetOptions): Promise<Connection> {
   };
 }
 
-/** For a command that writes what only this release's functions understand. */
-export function requireThisRelease(connection: Connection): Connection {
-  if (connection.deployment.processing) return connection;
-  throw new UserError('This stack still runs release 0.1.0, which does not know this command. Deploy it first.');
-}
-
 /** Who is acting, for a row's history. STS answers this without any permission. */
 export async function operatorName({ isLocal, config }: Connection): Promise<string> {
   if (isLocal) return userInfo().username;

@@ -7,6 +7,7 @@ import {
   type Subscription,
   type SubscriptionEvent,
 } from './events';
+import type { Scope } from './scope';
 
 /** Public values that only a local run should accept. */
 export const DEMO_CREDENTIALS: Record<CredentialName, string> = {
@@ -50,6 +51,9 @@ export const EXAMPLE_EVENT: SubscriptionEvent = {
   },
 };
 
+/** The guide names no type for a change, so this one cannot be taken for GoodVision's. */
+export const SYNTHETIC_CHANGE = 'oem.subscription.synthetic_change.v1';
+
 export interface EventOverrides {
   /** The subscription's id, in the envelope and in `data`. */
   id?: string;
@@ -90,6 +94,15 @@ export function subscriptionEvent({ id, version, data, ...envelope }: EventOverr
     ...envelope,
     data: summary,
   };
+}
+
+/** The guide's activation event, made to fit a receiver's scope. */
+export function exampleFor(scope: Scope | undefined): SubscriptionEvent {
+  if (!scope) return subscriptionEvent();
+  const { applicationId, environment, productCodes, organizationIds } = scope;
+  const organization = organizationIds === 'any' ? EXAMPLE_EVENT.data.organization_id : organizationIds[0];
+  const data = { open_platform_application_id: applicationId, environment, product_code: productCodes[0] };
+  return subscriptionEvent({ tenant_id: organization, data });
 }
 
 export interface MembershipOverrides {

@@ -4,8 +4,11 @@ import { customerOf } from '../../core/queries/customer';
 import { pulseOf } from '../../core/queries/pulse';
 import { search } from '../../core/queries/search';
 import type { Reads, Writes } from '../api';
+import { Actions } from './actions';
 import type { Link } from './link';
+import { play } from './play';
 import { BUCKETS, event, events, health, LINE_SIZE, subscription } from './reads';
+import { samples, send } from './sending';
 import type { Receiver, Sources } from './sources';
 
 export interface Answers {
@@ -15,6 +18,7 @@ export interface Answers {
 
 export function answersFor({ stack, dev }: Sources, link: Link): Answers {
   const receiver = async (): Promise<Receiver> => (await link.get()).receiver;
+  const actions = new Actions(link);
   return {
     reads: {
       async session() {
@@ -31,7 +35,11 @@ export function answersFor({ stack, dev }: Sources, link: Link): Answers {
           target,
         };
       },
-      pulse: async () => pulseOf(await receiver()),
+      async pulse() {
+        const { marker, pause } = await pulseOf(await receiver());
+        // A refusal is in no table, and a replay may be over between two polls.
+        return { marker: [marker, actions.ended, dev?.refusalCount() ?? 0].join('.'), pause };
+      },
       health: async ({ probe }) => health(await link.get(), probe),
       activity: async ({ range }) => activityOf(await receiver(), ...BUCKETS[range]),
       events: async (query) => events(await receiver(), query),
@@ -39,7 +47,16 @@ export function answersFor({ stack, dev }: Sources, link: Link): Answers {
       search: async ({ id }) => search(await receiver(), id),
       subscription: async (query) => subscription(await receiver(), query),
       customer: async ({ id }) => customerOf(await receiver(), id, LINE_SIZE),
+      job: async ({ id }) => actions.job(id),
+      ...(dev && { samples: async () => samples(await receiver()), refusals: async () => dev.refusals() }),
     },
-    writes: {},
+    writes: {
+      plan: (request) => actions.plan(request),
+      run: ({ planId }) => actions.run(planId),
+      ...(dev && {
+        send: async (body) => send(await receiver(), dev, body.event),
+        story: async ({ name }) => play(await receiver(), dev, name),
+      }),
+    },
   };
 }

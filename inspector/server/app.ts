@@ -8,7 +8,7 @@ import { stringifyExact } from '../../core/protocol/exact-json';
 import { answersFor } from './answers';
 import { browserRules, neverStored, ownOriginOnly, tokenRequired } from './guards';
 import type { Link } from './link';
-import { apiErrorOf, Problem, STATUS } from './problem';
+import { Problem, STATUS } from './problem';
 import { BODIES, QUERIES, validated } from './requests';
 import type { Sources } from './sources';
 
@@ -48,8 +48,7 @@ export function requestListener(sources: Sources, link: Link, port: number, toke
   app.notFound(noSuchRequest);
 
   app.onError((error, context) => {
-    const problem = apiErrorOf(error);
-    if (problem.kind === 'credentials' || problem.kind === 'unreachable') link.drop();
+    const problem = link.failed(error);
     return context.json(problem, STATUS[problem.kind]);
   });
   return getRequestListener(app.fetch, { overrideGlobalObjects: false });

@@ -1,7 +1,8 @@
 // The server's connection to its receiver. It is made again after a failure, so that a new sign-in needs no restart.
 import { isDenial } from '../../core/aws/explain-error';
 import { isAwsCallError } from '../../core/errors';
-import { Problem } from './problem';
+import type { ApiError } from '../api';
+import { apiErrorOf, Problem } from './problem';
 import type { Receiver, Sources } from './sources';
 
 export interface Connected {
@@ -27,6 +28,13 @@ export class Link {
 
   drop(): void {
     this.current = undefined;
+  }
+
+  /** What to tell the page. If a new connection may help, the next request makes one. */
+  failed(error: unknown): ApiError {
+    const problem = apiErrorOf(error);
+    if (problem.kind === 'credentials' || problem.kind === 'unreachable') this.drop();
+    return problem;
   }
 
   private async connect(): Promise<Connected> {

@@ -25,6 +25,8 @@ export interface DevSources {
   deliver(url: string, request: () => Outgoing): Promise<{ readonly status: number; readonly text: string }>;
   /** Newest first. */
   refusals(): readonly RefusedDelivery[];
+  /** Since the start, including those that are no longer kept. */
+  refusalCount(): number;
 }
 
 export interface Sources {

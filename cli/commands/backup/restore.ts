@@ -1,5 +1,6 @@
 import { carryOutRestore, planRestore } from '../../../core/operations/backup/restore';
-import { connect, operatorName, requireThisRelease, type TargetOptions } from '../../connection/connect';
+import { requireThisRelease } from '../../../core/operations/this-release';
+import { connect, operatorName, type TargetOptions } from '../../connection/connect';
 import { agree, type ConfirmOptions, count, firstFew, output } from '../../terminal/terminal';
 import { describeCounts } from './export';
 import { withSource } from './files';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { contentDigest } from '../../../core/protocol/exact-json';
-import { EXAMPLE_EVENT } from '../../../core/protocol/example';
+import { EXAMPLE_EVENT, exampleFor } from '../../../core/protocol/example';
 import { signedRequest } from '../../../core/protocol/signer';
 import type { Deployment } from '../../../core/settings';
 import { isFinished } from '../../../core/store/inbox-row';
@@ -11,9 +11,8 @@ export async function demo(
   folder: DataFolder,
   say: (message: string) => void,
 ): Promise<void> {
-  const [{ connect }, { exampleFor }, { deliver, MAX_ATTEMPTS }, { senderCredentials }] = await Promise.all([
+  const [{ connect }, { deliver, MAX_ATTEMPTS }, { senderCredentials }] = await Promise.all([
     import('../../connection/connect'),
-    import('../send/compose'),
     import('../../sender/sender'),
     import('../../sender/credentials'),
   ]);

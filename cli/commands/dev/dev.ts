@@ -4,7 +4,7 @@ import { lookupNotes } from '../../../local/assembly/synthesize';
 import { type Chosen, synthesizeStack } from '../../../local/assembly/synthesize-stack';
 import { tablesOf } from '../../../local/aws/table-definitions';
 import { lockTables } from '../../../local/aws/table-files';
-import { DataFolder } from '../../../local/data-folder';
+import { DataFolder, DEFAULT_DATA_FOLDER } from '../../../local/data-folder';
 import type { ForwardOptions } from '../../../local/forwarding';
 import { Gateway } from '../../../local/gateway';
 import { readGivenValues } from '../../../local/given-values';
@@ -55,6 +55,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   await tableFiles.release();
   const inspectors = new DevInspectors(folder, stack.name);
   const local = await LocalStack.start(folder, gateway, stack.name, (part, line) => {
+    inspectors.note(part, line);
     print(...describeLog(part, line, options.json));
   });
   for (const signal of ['SIGINT', 'SIGTERM'])
@@ -85,7 +86,10 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
     assembly,
   );
   const { deployments } = local;
-  const inspectorUrls = await Promise.all(deployments.map(({ id }) => inspectors.serve(id)));
+  const target = options.data === DEFAULT_DATA_FOLDER ? '--local' : `--local ${options.data}`;
+  const inspectorUrls = await Promise.all(
+    deployments.map(({ id }) => inspectors.serve(id, deployments.length > 1 ? `${target} --receiver ${id}` : target)),
+  );
   for (const [at, { id, url }] of deployments.entries()) {
     const inspectorUrl = inspectorUrls[at];
     say(`${stack.name}${deployments.length > 1 ? ` ${id}` : ''} is listening at ${url}`, {

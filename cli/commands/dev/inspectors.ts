@@ -6,17 +6,19 @@ import { type Connection, connect } from '../../connection/connect';
 import { senderCredentials } from '../../sender/credentials';
 import { deliver } from '../../sender/sender';
 import { PAGE_FOLDER } from '../ui/page-folder';
+import { Refusals } from './refusals';
 
 export class DevInspectors {
-  private readonly served: Inspector[] = [];
+  private readonly served: { readonly inspector: Inspector; readonly refusals: Refusals }[] = [];
 
   constructor(
     private readonly folder: DataFolder,
     private readonly stack: string,
   ) {}
 
-  /** Returns its address. */
-  async serve(receiver: string): Promise<string> {
+  /** Returns its address. `target` is the options that name the receiver, for a suggested command. */
+  async serve(receiver: string, target: string): Promise<string> {
+    const refusals = new Refusals(receiver);
     const connection = (): Promise<Connection> => connect({ local: this.folder.path, receiver });
     const dev: DevSources = {
       async credentials() {
@@ -25,24 +27,30 @@ export class DevInspectors {
       },
       // One attempt, so that the page shows a refusal at once.
       deliver: (url, request) => deliver(url, request, 1),
-      refusals: () => [],
+      refusals: () => refusals.latest,
+      refusalCount: () => refusals.count,
     };
     const inspector = await serveInspector(
       {
         stack: this.stack,
         readOnly: false,
         pageFolder: PAGE_FOLDER,
-        connect: async () => (await import('../ui/receiver')).inspected(await connection()),
+        connect: async () => (await import('../ui/receiver')).inspected({ ...(await connection()), target }),
         dev,
       },
       0,
     );
-    this.served.push(inspector);
+    this.served.push({ inspector, refusals });
     return inspector.url;
   }
 
   /** After a deploy, which may have changed the settings. */
   reconnect(): void {
-    for (const { link } of this.served) link.drop();
+    for (const { inspector } of this.served) inspector.link.drop();
+  }
+
+  /** Takes each line of the functions' output. */
+  note(part: string, line: string): void {
+    for (const { refusals } of this.served) refusals.note(part, line);
   }
 }

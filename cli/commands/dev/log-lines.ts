@@ -4,7 +4,7 @@ import type { Thrown } from '../../../local/functions/thrown';
 
 /** A line of a function's output as `gvhook dev` shows it. Nothing for a sweep, of which there is one a second. */
 export function describeLog(part: string, line: string, asJson = false): string[] {
-  const entry = ours(line);
+  const entry = logEntry(line);
   if (asJson) return [JSON.stringify({ function: part, ...(entry ?? { message: 'output', text: line }) })];
   if (!entry) return [`${part}: ${line}`];
   const { message, status, outcome, eventId, code, reason, error, frames } = entry;
@@ -20,7 +20,8 @@ export function describeLog(part: string, line: string, asJson = false): string[
   return [`${start} ${words.filter(Boolean).join(' ')}`];
 }
 
-function ours(line: string): JsonObject | undefined {
+/** Undefined for a line that is not one of ours. */
+export function logEntry(line: string): JsonObject | undefined {
   try {
     const entry: unknown = JSON.parse(line);
     return isObject(entry) && (METRIC_DIMENSION in entry || entry.message === 'thrown') ? entry : undefined;

@@ -4,7 +4,7 @@ import { UserError } from '../../../core/errors';
 import { sha256 } from '../../../core/protocol/credentials';
 import { ACCESS_CHANGED, AGENT_ACTION, isActivation, TEST_EVENT_PREFIX } from '../../../core/protocol/events';
 import { type JsonObject, parseExact, stringifyExact } from '../../../core/protocol/exact-json';
-import { EXAMPLE_EVENT, membershipEvent, subscriptionEvent, uniqueId } from '../../../core/protocol/example';
+import { exampleFor, membershipEvent, SYNTHETIC_CHANGE, uniqueId } from '../../../core/protocol/example';
 import { isHeaderValue } from '../../../core/protocol/headers';
 import type { Scope } from '../../../core/protocol/scope';
 import { shownEvent } from '../../printed';
@@ -26,24 +26,12 @@ export interface ComposeOptions {
   readonly seed?: string;
 }
 
-/** The guide names no type for a change, so this one cannot be taken for GoodVision's. */
-const SYNTHETIC_CHANGE = 'oem.subscription.synthetic_change.v1';
-
 /** Fields that stand in both the envelope and `data`. Setting one sets the other, unless that is set too. */
 const TWINS = [
   ['resource_id', 'data.id'],
   ['resource_version', 'data.resource_version'],
   ['tenant_id', 'data.organization_id'],
 ] as const;
-
-/** The guide's activation event, made to fit a receiver's scope. */
-export function exampleFor(scope: Scope | undefined): JsonObject {
-  if (!scope) return subscriptionEvent();
-  const { applicationId, environment, productCodes, organizationIds } = scope;
-  const organization = organizationIds === 'any' ? EXAMPLE_EVENT.data.organization_id : organizationIds[0];
-  const data = { open_platform_application_id: applicationId, environment, product_code: productCodes[0] };
-  return subscriptionEvent({ tenant_id: organization, data });
-}
 
 export function compose(file: string | undefined, options: ComposeOptions, scope: Scope | undefined): JsonObject[] {
   const callback = options.callback ? { event_id: uniqueId('evt_'), event_type: AGENT_ACTION } : undefined;

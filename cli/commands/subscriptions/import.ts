@@ -1,11 +1,12 @@
 import { carryOutImport, type ImportChange, planImport } from '../../../core/operations/import';
+import { requireThisRelease } from '../../../core/operations/this-release';
 import type { Json } from '../../../core/protocol/body';
 import { checkSubscription } from '../../../core/protocol/built-in-schema';
 import type { Subscription } from '../../../core/protocol/events';
 import { contentDigest, isObject } from '../../../core/protocol/exact-json';
 import { Refusal } from '../../../core/protocol/refusal';
 import { checkDataScope, type Scope } from '../../../core/protocol/scope';
-import { connect, operatorName, requireThisRelease, type TargetOptions } from '../../connection/connect';
+import { connect, operatorName, type TargetOptions } from '../../connection/connect';
 import { listedSubscription } from '../../printed';
 import { type FileRecord, readRecords } from '../../records';
 import { agree, type ConfirmOptions, count, firstFew, output, warn } from '../../terminal/terminal';

@@ -10,7 +10,7 @@ beforeAll(async () => {
 });
 
 const COMMANDS = [
-  ...['dev', 'send', 'verify', 'types', 'audit', 'doctor', 'erase', 'pause', 'resume', 'export', 'restore'],
+  ...['dev', 'ui', 'send', 'verify', 'types', 'audit', 'doctor', 'erase', 'pause', 'resume', 'export', 'restore'],
   ...['begin', 'set', 'retire', 'status'].map((name) => `secrets ${name}`),
   ...['secret', 'rotate'].map((name) => `forwarding ${name}`),
   ...['list', 'show', 'replay', 'release', 'readmit'].map((name) => `events ${name}`),
