@@ -13,6 +13,9 @@ const REST: Partial<Record<keyof Reads, { dev: number; deployed: number }>> = {
   subscription: { dev: 0, deployed: 15_000 },
 };
 
+/** On a deployed stack a slow read, such as a filter with no index, also rests this many times as long as it took. */
+const SLOW_READ_REST = 20;
+
 export interface Reading<Answer> {
   /** The latest answer to this very query. It stays while it is read again. */
   readonly data?: Answer;
@@ -39,6 +42,7 @@ export function useRead<Name extends keyof Reads>(
     key: string;
     turn: string;
     at: number;
+    took: number;
     data?: Reads[Name]['answer'];
     error?: RequestError;
   }>();
@@ -51,10 +55,19 @@ export function useRead<Name extends keyof Reads>(
 
   useEffect(() => {
     const stop = new AbortController();
+    const startedAt = Date.now();
     markerAtRead.current = marker;
     const settle = (outcome: { data?: Reads[Name]['answer']; error?: RequestError }): void => {
       if (stop.signal.aborted) return;
-      setLast((old) => ({ key, turn, at: Date.now(), data: old?.key === key ? old.data : undefined, ...outcome }));
+      const at = Date.now();
+      setLast((old) => ({
+        key,
+        turn,
+        at,
+        took: at - startedAt,
+        data: old?.key === key ? old.data : undefined,
+        ...outcome,
+      }));
     };
     read(name, query, stop.signal).then(
       (data) => settle({ data }),
@@ -65,8 +78,10 @@ export function useRead<Name extends keyof Reads>(
 
   // A change waits for the read under way, so that a slow read still ends on a busy receiver.
   useEffect(() => {
+    // Some things change with time alone, so coming back to the tab counts as a change.
+    if (!isVisible) markerAtRead.current = '';
     if (!live || !isVisible || loading || marker === markerAtRead.current) return undefined;
-    const rest = REST[name]?.[isDev ? 'dev' : 'deployed'] ?? 0;
+    const rest = isDev ? (REST[name]?.dev ?? 0) : Math.max(REST[name]?.deployed ?? 0, last.took * SLOW_READ_REST);
     const timer = setTimeout(() => setPulseReloads((count) => count + 1), last.at + rest - Date.now());
     return () => clearTimeout(timer);
   }, [live, isVisible, loading, marker]);

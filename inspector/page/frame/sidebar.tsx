@@ -47,8 +47,9 @@ export function Sidebar(): JSX.Element {
 
 function NavLink({ href, icon, label }: { href: string; icon: IconName; label: string }): JSX.Element {
   const [path] = useLocation();
+  const isWithin = href === links.events() && path === '/event';
   return (
-    <Link href={href} class="nav-link" aria-current={path === href ? 'page' : undefined}>
+    <Link href={href} class="nav-link" aria-current={path === href ? 'page' : isWithin || undefined}>
       <Icon name={icon} />
       {label}
     </Link>

@@ -24,7 +24,7 @@ export function PageHeader({ title, kind, badge, actions, children }: Props): JS
       <div class="page-heading">
         {kind && <p class="page-kind">{kind}</p>}
         <div class="row">
-          <h1>
+          <h1 class="clamp">
             <Text>{title}</Text>
           </h1>
           {badge}

@@ -4,7 +4,7 @@ import type { ShownEvent } from '../../../api';
 import { ActionButton } from '../../actions/action-button';
 import { useRead } from '../../data/use-read';
 import { links, useQuery } from '../../links';
-import { STATES, StateBadge } from '../../parts/badge';
+import { STATES, StateBadge, StatusBadge } from '../../parts/badge';
 import { ButtonLink } from '../../parts/button';
 import { Card, Facts } from '../../parts/card';
 import { Id } from '../../parts/id';
@@ -33,7 +33,11 @@ export function EventScreen(): JSX.Element {
         badge={first && <StateBadge state={first.state} />}
         actions={first && <Actions event={first} />}
       >
-        {first && <Text>{first.eventType}</Text>}
+        {first && (
+          <span class="clamp">
+            <Text>{first.eventType}</Text>
+          </span>
+        )}
       </PageHeader>
       {isUnknown ? (
         <Empty
@@ -100,8 +104,12 @@ function Details({ event, copy }: { event: ShownEvent; copy: string }): JSX.Elem
                   <Id value={resourceId} href={resourceLink(event, resourceId)} label="resource id" />
                 ),
                 Version: event.version,
-                Status: event.status && <Text>{event.status}</Text>,
-                Plan: event.plan && <Text>{event.plan}</Text>,
+                Status: event.status && <StatusBadge status={event.status} />,
+                Plan: event.plan && (
+                  <span class="clamp">
+                    <Text>{event.plan}</Text>
+                  </span>
+                ),
                 Member: event.member && <Id value={event.member} label="member id" />,
                 Received: <Time at={event.receivedAt} exact />,
                 'Event id': <Id value={eventId} label="event id" />,

@@ -1,10 +1,11 @@
+import { isSubscriptionType } from '../../../../core/protocol/events';
 import type { EventSummary } from '../../../../core/queries/event-summary';
 import { links } from '../../links';
 
-/** Whether the event's resource is a subscription. The quarantine's events belong to none. */
-export function hasSubscription({ eventType, state, status }: EventSummary): boolean {
+/** Whether the event's resource is a subscription, as it is for the receiver's own `gvhook.` events too. */
+export function hasSubscription({ eventType, state }: EventSummary): boolean {
   if (state === 'quarantined' || state === 'test') return false;
-  return status !== undefined || /^(oem\.subscription|gvhook)\./.test(eventType);
+  return isSubscriptionType(eventType) || eventType.startsWith('gvhook.');
 }
 
 /** Only a subscription has a screen. Any other resource leads to its events. */

@@ -47,6 +47,8 @@ export function Finding({ check }: { check: Check }): JSX.Element {
   const { level, detail, fix, events, subscriptionIds } = check;
   const { tone, icon, label } = LEVELS[level];
   const remedy = remedyFor(check);
+  // "View events" does what such a fix says.
+  const isListing = fix?.startsWith('gvhook events list');
   return (
     <li class="finding">
       <div>
@@ -58,7 +60,7 @@ export function Finding({ check }: { check: Check }): JSX.Element {
         <p class="finding-detail">
           <Prose>{detail}</Prose>
         </p>
-        {fix && (
+        {fix && !isListing && (
           <p class="muted">
             {/* A command runs to the end of its clause. */}
             Fix: <Prose>{fix.replace(/gvhook .*?(?=[,;] |$)/g, '`$&`')}</Prose>

@@ -7,38 +7,49 @@ import { Button } from '../../parts/button';
 import { Card } from '../../parts/card';
 import { Icon } from '../../parts/icon';
 import { Prose } from '../../parts/prose';
-import { Loaded } from '../../parts/states';
+import { Loaded, Problem } from '../../parts/states';
 import { Time } from '../../parts/time';
 import { Finding, LEVELS } from './finding';
+import { useProbe, without } from './use-probe';
 
 export function HealthCard(): JSX.Element {
   const health = useRead('health', {});
+  const probe = useProbe(health.data?.checks ?? []);
   const actions = (
     <>
-      {health.data && (
-        <span class="checked-at muted">
-          {health.loading ? (
-            'Checking…'
-          ) : (
-            <>
-              Checked <Time at={health.at} />
-            </>
-          )}
-        </span>
-      )}
-      <Button icon="refresh" onClick={health.reload}>
-        Check again
+      <span class="checked-at muted">
+        {probe.isRunning
+          ? 'Checking…'
+          : health.data && (
+              <>
+                Checked <Time at={health.at} />
+              </>
+            )}
+      </span>
+      <Button
+        icon="refresh"
+        onClick={() => {
+          health.reload();
+          probe.run();
+        }}
+      >
+        {probe.isAllowed ? 'Run all checks' : 'Check again'}
       </Button>
     </>
   );
   return (
     <Card title="Health" flush actions={actions}>
-      <Loaded reading={health}>{({ checks }) => <Checks checks={checks} />}</Loaded>
+      {probe.error && <Problem error={probe.error} compact />}
+      <Loaded reading={health}>
+        {({ checks }) => (
+          <Checks checks={[...checks, ...without(checks, probe.checks ?? [])]} isProbed={probe.checks !== undefined} />
+        )}
+      </Loaded>
     </Card>
   );
 }
 
-function Checks({ checks }: { checks: readonly Check[] }): JSX.Element {
+function Checks({ checks, isProbed }: { checks: readonly Check[]; isProbed: boolean }): JSX.Element {
   const at = (level: Check['level']): Check[] => checks.filter((check) => check.level === level);
   const [failures, warnings, passed] = [at('fail'), at('warn'), at('ok')];
   const findings = [...failures, ...warnings];
@@ -55,7 +66,10 @@ function Checks({ checks }: { checks: readonly Check[] }): JSX.Element {
         </span>
         <div>
           <strong>{verdict}</strong>
-          <p class="muted">{tally.join(' and ') || 'Deliveries get through, and nothing waits for you'}.</p>
+          <p class="muted">
+            {tally.join(' and ') || 'Nothing waits for you'}.
+            {isProbed ? ' The connection and the functions were tested too.' : ''}
+          </p>
         </div>
       </div>
       {findings.length > 0 && (

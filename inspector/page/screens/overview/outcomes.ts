@@ -1,6 +1,6 @@
 // How the chart groups the states.
 import type { Activity } from '../../../api';
-import type { EventState, Tone } from '../../parts/badge';
+import { type EventState, STATES, type Tone } from '../../parts/badge';
 import type { IconName } from '../../parts/icon';
 
 export type Bucket = Activity['buckets'][number];
@@ -9,22 +9,29 @@ export interface Outcome {
   readonly label: string;
   readonly tone: Tone;
   readonly icon: IconName;
+  /** Its key in a bucket's counts. */
+  readonly key: string;
   readonly states: readonly EventState[];
 }
 
 /** From the foot of a bar to its top. */
 export const OUTCOMES: readonly Outcome[] = [
-  { label: 'Processed', tone: 'good', icon: 'check-circle', states: ['processed'] },
-  { label: 'Not run', tone: 'neutral', icon: 'layers', states: ['superseded', 'skipped', 'test'] },
-  { label: 'Pending', tone: 'info', icon: 'clock', states: ['pending'] },
-  { label: 'Held', tone: 'warn', icon: 'hourglass', states: ['held'] },
-  { label: 'Quarantined', tone: 'odd', icon: 'shield', states: ['quarantined'] },
-  { label: 'Failed', tone: 'bad', icon: 'x-circle', states: ['failed'] },
+  {
+    key: 'finished',
+    label: 'Finished',
+    tone: 'good',
+    icon: 'check-circle',
+    states: ['processed', 'superseded', 'skipped'],
+  },
+  ...(['pending', 'held', 'failed', 'quarantined', 'test'] as const).map((key) => ({
+    ...STATES[key],
+    key,
+    states: [key],
+  })),
 ];
 
 export function total(buckets: readonly Bucket[], outcomes: readonly Outcome[] = OUTCOMES): number {
-  const states = outcomes.flatMap((outcome) => outcome.states);
-  return buckets.flatMap(({ counts }) => states.map((state) => counts[state] ?? 0)).reduce((a, b) => a + b, 0);
+  return buckets.flatMap(({ counts }) => outcomes.map(({ key }) => counts[key] ?? 0)).reduce((a, b) => a + b, 0);
 }
 
 const startFormat = new Intl.DateTimeFormat('en', {
