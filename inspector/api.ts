@@ -4,6 +4,7 @@ import type { Health } from '../core/health/examine';
 import type { ActionRequest } from '../core/operations/propose';
 import type { Activity } from '../core/queries/activity';
 import type { Customer } from '../core/queries/customer';
+import type { Answer } from '../core/queries/customer-answer';
 import type { EventDetails } from '../core/queries/event-details';
 import type { EventFilter } from '../core/queries/event-filter';
 import type { EventPage } from '../core/queries/event-list';
@@ -27,7 +28,10 @@ export interface Reads {
   /** The inbox's event first, and then any in the quarantine under that id. */
   event: { query: { id: string }; answer: readonly ShownEvent[] };
   search: { query: { id: string }; answer: SearchResult };
-  subscription: { query: { id: string; below?: number }; answer: VersionLine & { readonly organizationId?: string } };
+  subscription: {
+    query: { id: string; below?: number };
+    answer: VersionLine & { readonly organizationId?: string; readonly answer: Answer };
+  };
   customer: { query: { id: string }; answer: Customer };
   job: { query: { id: string }; answer: Job };
   /** Under `dev` only, as are `refusals`. */

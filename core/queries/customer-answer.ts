@@ -15,6 +15,8 @@ export interface Answer {
   readonly findings: readonly Finding[];
 }
 
+const PAUSED: Finding = { text: 'The receiver is paused, so no event runs.', command: ['resume'] };
+
 export function answerFor(facts: CustomerFacts, now: number): Answer {
   const { organizationId: id, subscriptions } = facts;
   const doubts = [
@@ -22,8 +24,7 @@ export function answerFor(facts: CustomerFacts, now: number): Answer {
     ...aboutOtherEvents(facts),
   ];
   const isActive = subscriptions.some(({ subscription }) => subscription?.status === 'active');
-  const pause = { text: 'The receiver is paused, so no event runs.', command: ['resume'] };
-  const findings = [...(facts.paused ? [pause] : []), ...doubts];
+  const findings = [...(facts.paused ? [PAUSED] : []), ...doubts];
 
   if (subscriptions.length === 0 && doubts.length === 0) {
     const text =
@@ -37,6 +38,18 @@ export function answerFor(facts: CustomerFacts, now: number): Answer {
   const text =
     'If they are locked out, look at membership or at your own records. This gives onChange the state again:';
   return { headline, findings: [...findings, { text, command: ['subscriptions', 'resync', '--organization', id] }] };
+}
+
+/** The same question, of one subscription. */
+export function answerForSubscription(line: VersionLine, isPaused: boolean, now: number): Answer {
+  const { subscriptionId: id, subscription } = line;
+  const pause = isPaused ? [PAUSED] : [];
+  const doubt = blocked(line) ?? overdue(line, now);
+  const standing = `${id} is ${subscription?.status === 'active' ? 'active' : 'not active'}`;
+  if (doubt)
+    return { headline: `${standing} on record, but the record may be out of date.`, findings: [...pause, doubt] };
+  const why = subscription?.status === 'active' ? [] : [whyNotActive(line)];
+  return { headline: `${standing}, and nothing is waiting.`, findings: [...pause, ...why] };
 }
 
 function blocked({ subscriptionId, blocker, steps }: VersionLine): Finding | undefined {

@@ -1,6 +1,7 @@
 // The answers that come from the receiver's tables, through the queries that the commands use.
 import { examine, type Health } from '../../core/health/examine';
 import { stringifyExact } from '../../core/protocol/exact-json';
+import { answerForSubscription } from '../../core/queries/customer-answer';
 import { type EventDetails, eventDetails } from '../../core/queries/event-details';
 import { type EventPage, pageOfEvents } from '../../core/queries/event-list';
 import { summaryOf } from '../../core/queries/event-summary';
@@ -64,12 +65,16 @@ export async function subscription(
   reader: Reader,
   { id, below }: Reads['subscription']['query'],
 ): Promise<Reads['subscription']['answer']> {
-  const [line, { head }] = await Promise.all([
+  const [line, { head }, { pauses }] = await Promise.all([
     versionLine(reader, id, LINE_SIZE, below),
     reader.subscriptions.read(subscriptionStream(id), 0),
+    reader.control.read(),
   ]);
   if (!head && line.steps.length === 0 && below === undefined)
     throw new Problem('not found', `There is no subscription ${id}. Check the id, or search for it.`);
   const newest = line.steps.findLast((step) => 'eventId' in step);
-  return { ...line, organizationId: head?.organizationId ?? newest?.organizationId };
+  // The answer speaks of the newest event, also when older versions are asked for.
+  const latest = below === undefined ? line : await versionLine(reader, id, 1);
+  const answer = answerForSubscription(latest, pauses?.current !== undefined, reader.now());
+  return { ...line, organizationId: head?.organizationId ?? newest?.organizationId, answer };
 }

@@ -1,14 +1,11 @@
 import { type Customer, customerOf, type Latest } from '../../../core/queries/customer';
+import { DECISIVE, ROUTINE } from '../../../core/queries/decisive-fields';
 import { textOf } from '../../../core/queries/event-summary';
 import type { EventStep, ExplainedEvent, Step, VersionLine } from '../../../core/queries/version-line';
 import { connect, type TargetOptions } from '../../connection/connect';
 import { describeChange } from '../../terminal/changes';
 import { columns, count, output } from '../../terminal/terminal';
 
-/** The changes that decide access are spelled out. `events show` has the rest. */
-const DECISIVE = ['status', 'plan_code', 'current_period_end', 'organization_id'];
-/** These change with nearly every version. */
-const ROUTINE = ['updated_at', 'operation_id', 'status_effective_at', 'current_period_start'];
 const MAX_NAMED = 3;
 const EARLIER = '  (earlier ones: add --limit N)';
 

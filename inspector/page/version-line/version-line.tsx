@@ -1,0 +1,81 @@
+import './version-line.css';
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { count } from '../../../core/count';
+import type { VersionLine } from '../../../core/queries/version-line';
+import { ActionButton } from '../actions/action-button';
+import { links } from '../links';
+import { Badge, StatusBadge } from '../parts/badge';
+import { Button, ButtonLink } from '../parts/button';
+import { Text } from '../parts/text';
+import { dayOf } from './changes';
+import { stopsOf } from './standing';
+import { Steps } from './steps';
+import { Track } from './track';
+
+const LISTED_AT_FIRST = 8;
+
+/** Fills a flush card. `isOlder` says that these are not the latest versions. */
+export function Versions({ line, isOlder }: { line: VersionLine; isOlder?: boolean }): JSX.Element {
+  const { subscriptionId: id, earlierBelow } = line;
+  const stops = stopsOf(line.steps, line.version);
+  const [listsAll, setListsAll] = useState(false);
+  const listed = listsAll || isOlder ? stops : stops.slice(-LISTED_AT_FIRST);
+  const unlisted = stops.length - listed.length;
+  return (
+    <>
+      {stops.length === 0 ? (
+        <p class="card-body muted">No event is kept for these versions.</p>
+      ) : (
+        <>
+          <Track line={line} stops={stops} />
+          <Steps label={`Versions of ${id}`} stops={listed} />
+        </>
+      )}
+      {(isOlder || unlisted > 0 || earlierBelow !== undefined) && (
+        <div class="row versions-foot">
+          {isOlder && <ButtonLink href={links.subscription(id)}>Latest versions</ButtonLink>}
+          {unlisted > 0 && <Button onClick={() => setListsAll(true)}>Show {count(unlisted, 'older version')}</Button>}
+          {unlisted === 0 && earlierBelow !== undefined && (
+            <ButtonLink href={links.subscription(id, earlierBelow)}>Older versions</ButtonLink>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+export function StoredStatus({ line: { subscription, version } }: { line: VersionLine }): JSX.Element {
+  if (subscription) return <StatusBadge status={String(subscription.status)} />;
+  return (
+    <Badge tone="neutral" icon="circle">
+      {version === null ? 'No state yet' : 'Erased'}
+    </Badge>
+  );
+}
+
+/** The stored plan and period, on one line. */
+export function StoredTerms({ line: { subscription, version, waiting } }: { line: VersionLine }): JSX.Element {
+  const { plan_code: plan, current_period_end: end } = subscription ?? {};
+  const terms = [
+    typeof plan === 'string' && plan,
+    typeof end === 'string' && `period ${Date.parse(end) < Date.now() ? 'ended' : 'ends'} ${dayOf(end)}`,
+    version !== null && `at version ${version}`,
+    waiting > 0 && `${waiting} waiting`,
+  ];
+  return (
+    <span class="clamped">
+      <Text>{terms.filter(Boolean).join(' · ')}</Text>
+    </span>
+  );
+}
+
+export function SubscriptionActions({ line }: { line: VersionLine }): JSX.Element {
+  const ids = [line.subscriptionId];
+  return (
+    <>
+      <ActionButton request={{ action: 'reconcile', ids }}>Reconcile</ActionButton>
+      {line.subscription && <ActionButton request={{ action: 'resync', ids }}>Resync</ActionButton>}
+    </>
+  );
+}
