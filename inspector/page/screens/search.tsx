@@ -38,7 +38,7 @@ export function SearchScreen(): JSX.Element {
   const search = useRead('search', { id }, { live: false });
   return (
     <>
-      <PageHeader kind="Search" title={id || 'No id given'} />
+      <PageHeader kind="Search" title={id} />
       <Loaded reading={search}>{(result) => <Matches id={id} {...result} />}</Loaded>
     </>
   );

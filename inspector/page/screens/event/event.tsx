@@ -29,7 +29,7 @@ export function EventScreen(): JSX.Element {
     <>
       <PageHeader
         kind="Event"
-        title={id || 'No id given'}
+        title={id}
         badge={first && <StateBadge state={first.state} />}
         actions={first && <Actions event={first} />}
       >

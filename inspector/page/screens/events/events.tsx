@@ -84,6 +84,7 @@ function EventList({ view, filter }: { view: EventsView; filter: EventFilter }):
   return (
     <Card flush>
       <Loaded reading={reading}>{list}</Loaded>
+      {!reading.data && reading.error && view.after && <Pages view={view} />}
     </Card>
   );
 }

@@ -2,6 +2,7 @@
 import type { EventFilter } from '../../../../core/queries/event-filter';
 import { parseEndTime, parseTime, TIME_FORMS } from '../../../../core/time-text';
 import type { EventsView } from '../../links';
+import { STATES } from '../../parts/badge';
 
 /** The filters that are typed in, with their labels. */
 export const FIELDS = {
@@ -36,7 +37,9 @@ export function filterOf({ since, until, ids, after, ...rest }: EventsView): Eve
   };
 }
 
-export function mistakeIn({ since = 0, until = Infinity }: EventFilter): string | undefined {
+export function mistakeIn({ state, since = 0, until = Infinity }: EventFilter): string | undefined {
+  if (state?.some((name) => !Object.hasOwn(STATES, name)))
+    return 'The address names an unknown state. Clear the filters.';
   if (Number.isNaN(since)) return `Since is not a time. ${TIME_FORMS}`;
   if (Number.isNaN(until)) return `Until is not a time. ${TIME_FORMS}`;
   return since > until ? 'Since is later than Until, so nothing can match.' : undefined;
