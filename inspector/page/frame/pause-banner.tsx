@@ -11,8 +11,8 @@ export function PauseBanner(): JSX.Element | null {
   const resume = <ActionButton request={{ action: 'resume' }}>Resume</ActionButton>;
   return (
     <Notice tone="warn" role="status" icon="pause" title="The handlers are paused" actions={resume}>
-      Events are stored, and wait. <Text>{pause.by}</Text> paused them <Time at={pause.since} />. The pause is meant to
-      end by <Time at={pause.alarmAt} exact />.
+      New events are stored, and wait. Paused by <Text>{pause.by}</Text> <Time at={pause.since} />. The pause is meant
+      to end by <Time at={pause.alarmAt} exact />.
     </Notice>
   );
 }

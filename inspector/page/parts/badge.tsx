@@ -22,7 +22,7 @@ export const STATES: Record<EventState, Look & { readonly label: string; readonl
     label: 'Failed',
     tone: 'bad',
     icon: 'x-circle',
-    meaning: 'It will not be tried again until you replay it.',
+    meaning: 'A handler kept failing, and the retries are over.',
   },
   quarantined: {
     label: 'Quarantined',

@@ -30,7 +30,9 @@ export function ActionsForFilter(props: { filter: EventFilter; possible?: readon
       {EVENT_ACTIONS.filter(({ states }) => states.some((state) => possible?.includes(state) ?? true)).map(
         ({ action, label }) => (
           <ActionButton key={action} request={{ action, ids: [], filter }}>
-            {label} all that match
+            <span>
+              {label} all <span class="wide-only">that match</span>
+            </span>
           </ActionButton>
         ),
       )}

@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { navigate } from 'wouter-preact/use-browser-location';
 import { count } from '../../../../core/count';
 import type { EventFilter } from '../../../../core/queries/event-filter';
 import type { EventPage } from '../../../../core/queries/event-list';
+import { useLive } from '../../data/pulse';
 import { useSession } from '../../data/session';
 import { useRead } from '../../data/use-read';
 import { type EventsView, links, useQuery } from '../../links';
@@ -40,6 +41,9 @@ export function EventsScreen(): JSX.Element {
 function EventList({ view, filter }: { view: EventsView; filter: EventFilter }): JSX.Element {
   const { canAct } = useSession();
   const [keys, setKeys] = useState<readonly string[]>([]);
+  // An action ends with a refresh, and then the selection has served its purpose.
+  const { refreshes, error } = useLive();
+  useEffect(() => setKeys([]), [refreshes]);
   // Rows stay where they are on a later page and while some are selected. A search by one of the
   // Console's ids has no index, and may read every event.
   const isLive = !view.after && keys.length === 0 && !view.deliveryId && !view.correlationId;
@@ -59,7 +63,7 @@ function EventList({ view, filter }: { view: EventsView; filter: EventFilter }):
                 ? `${selected.length} selected`
                 : `${count(events.length, 'event')}${isWhole ? '' : ' on this page'}`}
             </strong>
-            <span class="muted">{isLive ? 'Newest first, live' : 'Newest first'}</span>
+            <span class="muted">{isLive && !error ? 'Newest first, live' : 'Newest first'}</span>
             {!isLive && (
               <Button icon="refresh" quiet onClick={reading.reload}>
                 Refresh

@@ -83,15 +83,19 @@ export function Chart({ activity, label }: { activity: Activity; label: string }
     <div class="chart" role="img" aria-label={`Bar chart of ${label}`}>
       <div ref={holder} />
       {total(buckets) === 0 && <p class="chart-empty muted">No events in this time</p>}
-      {bucket && <Readout bucket={bucket} side={(pointed ?? 0) < buckets.length / 2 ? 'right' : 'left'} />}
+      {bucket && plot.current && (
+        <Readout bucket={bucket} plot={plot.current} middle={bucket.start + bucketLength / 2} />
+      )}
     </div>
   );
 }
 
-function Readout({ bucket, side }: { bucket: Bucket; side: 'left' | 'right' }): JSX.Element {
+/** Beside the bar at the time `middle`, on the side that has more room. */
+function Readout({ bucket, plot, middle }: { bucket: Bucket; plot: UPlot; middle: number }): JSX.Element {
+  const left = plot.over.offsetLeft + plot.valToPos(middle, 'x');
   const present = OUTCOMES.filter((outcome) => total([bucket], [outcome]) > 0);
   return (
-    <div class={`readout ${side}`}>
+    <div class={`readout ${left > plot.width / 2 ? 'left' : 'right'}`} style={{ left }}>
       <strong>{startOf(bucket)}</strong>
       {present.length === 0 && <span class="muted">No events</span>}
       {present.map((outcome) => (

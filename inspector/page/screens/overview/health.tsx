@@ -60,8 +60,8 @@ function Checks({ checks, isProbed }: { checks: readonly Check[]; isProbed: bool
   ].filter(Boolean);
   return (
     <>
-      <div class={`verdict tone-${tone}`} role="status">
-        <span class="verdict-icon">
+      <div class={`health-verdict tone-${tone}`} role="status">
+        <span class="health-verdict-icon">
           <Icon name={icon} size={20} />
         </span>
         <div>
