@@ -26,6 +26,7 @@ export class Actions {
     const proposal = await propose(receiver, request);
     const refusals = proposal.refusals.map(safe);
     if (proposal.lines.length === 0) {
+      // The outcome's lines start with the refusals.
       return { lines: proposal.unchanged.lines.slice(refusals.length).map(safe), refusals };
     }
     const planId = randomUUID();

@@ -1,8 +1,9 @@
 // Asks an inspector's server as its page does.
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { until } from './processes';
+import { GVHOOK, stopFirst, until } from './processes';
 
 export class InspectorClient {
   origin;
@@ -42,4 +43,17 @@ export class InspectorClient {
     if (!job.id) throw new Error(job.message);
     return until(async () => (await this.read('job', { id: job.id })).result);
   }
+}
+
+/** `gvhook ui` as it runs on a deployed stack, signed as `caller`, with the dev's proxy as its AWS. */
+export async function startUi(dev, caller, { args = [], env = {} } = {}) {
+  const child = spawn(process.execPath, [GVHOOK, 'ui', '--json', '--stack', 'test', ...args], {
+    env: { ...process.env, AWS_ENDPOINT_URL: dev.aws.url, AWS_ACCESS_KEY_ID: caller, ...env },
+  });
+  const stop = () => child.kill();
+  stopFirst.push(stop);
+  const stderr = text(child.stderr);
+  const failed = once(child, 'exit').then(async () => Promise.reject(new Error(`gvhook ui ended: ${await stderr}`)));
+  const [line] = await Promise.race([once(child.stdout, 'data'), failed]);
+  return Object.assign(new InspectorClient(JSON.parse(line).inspectorUrl), { stop });
 }

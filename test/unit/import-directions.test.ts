@@ -27,6 +27,12 @@ const REFUSED = [
   ['cli', '../lambda/receiver'],
   ['cli', 'aws-cdk-lib'],
   ['inspector', '../lambda/receiver'],
+  ['inspector/server', '../../cli/connection/connect'],
+  ['inspector/server', '../page/main'],
+  ['inspector/page', '../server/app'],
+  ['inspector/page', '../../cli/program'],
+  ['inspector/page', '../../core/store/dynamo-table'],
+  ['inspector/page', 'node:crypto'],
 ];
 
 const ALLOWED = [
@@ -38,6 +44,8 @@ const ALLOWED = [
   ['local', '../core/errors'],
   ['cli', '../local/gateway'],
   ['bin', '../lib'],
+  ['inspector/server', '../../core/store/inbox'],
+  ['inspector/page', '../../core/count'],
 ];
 
 const fileFor = (specifier) => `imports-${specifier.replace(/\W/g, '_')}.ts`;
