@@ -31,10 +31,10 @@ async function deliver(url: string, events: readonly object[]): Promise<void> {
 async function photograph(url: string, inspectorUrl: string): Promise<void> {
   const browser = await chromium.launch({
     executablePath: process.env.CHROMIUM ?? '/usr/bin/chromium',
-    args: ['--disable-background-networking'],
+    args: ['--disable-background-networking', '--disable-lcd-text'],
   });
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 940 } });
     const shows = (word: string): Promise<void> =>
       page.getByRole('columnheader', { name: word }).waitFor({ timeout: 120_000 });
     await page.goto(new URL(`/customer?id=${CUSTOMER}${new URL(inspectorUrl).hash}`, inspectorUrl).href);
@@ -42,7 +42,7 @@ async function photograph(url: string, inspectorUrl: string): Promise<void> {
     await shows('Reconciled');
     await deliver(url, AFTER_RECONCILE);
     await shows('Failed');
-    await page.screenshot({ path: join(ROOT, 'docs/inspector.png'), fullPage: true });
+    await page.screenshot({ path: join(ROOT, 'docs/inspector.png') });
   } finally {
     await browser.close();
   }

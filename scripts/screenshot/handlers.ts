@@ -3,11 +3,11 @@ import { createProcessor, type ProcessorHandler } from 'goodvision-webhooks/runt
 
 import { RECONCILED } from './history';
 
-const PLANS = ['basic_monthly', 'team_monthly'];
+const KNOWN_PLANS = /^(basic|team|pro)_/;
 
 export const handler: ProcessorHandler = createProcessor({
   onChange: ({ plan_code }) => {
-    if (!PLANS.includes(String(plan_code))) throw new Error(`No seat limit is set for the plan ${plan_code}`);
+    if (!KNOWN_PLANS.test(String(plan_code))) throw new Error(`No seat limit is set for the plan ${plan_code}`);
   },
   reconcile: ({ heldVersion }) => (heldVersion < RECONCILED.resource_version ? RECONCILED.data : undefined),
 });

@@ -1,3 +1,4 @@
+import './subscription.css';
 import type { JSX } from 'preact';
 import { useRead } from '../data/use-read';
 import { links, useQuery } from '../links';
@@ -8,6 +9,7 @@ import { PageHeader } from '../parts/page-header';
 import { Empty, Loaded, Notice } from '../parts/states';
 import { Text } from '../parts/text';
 import { Time } from '../parts/time';
+import { isTime } from '../version-line/changes';
 import { Verdict } from '../version-line/verdict';
 import { StoredStatus, StoredTerms, SubscriptionActions, Versions } from '../version-line/version-line';
 
@@ -50,6 +52,7 @@ export function SubscriptionScreen(): JSX.Element {
   const { organizationId, subscription, replaced, answer } = line;
   const stored = Object.entries(STORED).map(([name, field]) => {
     const value = subscription?.[field];
+    if (isTime(value)) return [name, <Time exact at={value} />];
     return [
       name,
       typeof value === 'string' && (
@@ -84,15 +87,17 @@ export function SubscriptionScreen(): JSX.Element {
               <Versions line={line} isOlder={below !== undefined} />
             </Card>
             <Card title="Stored state">
-              <Facts
-                facts={{
-                  Customer: organizationId && (
-                    <Id value={organizationId} href={links.customer(organizationId)} label="customer id" />
-                  ),
-                  Subscription: <Id value={id} label="subscription id" />,
-                  ...Object.fromEntries(stored),
-                }}
-              />
+              <div class="stored-state">
+                <Facts
+                  facts={{
+                    Customer: organizationId && (
+                      <Id value={organizationId} href={links.customer(organizationId)} label="customer id" />
+                    ),
+                    Subscription: <Id value={id} label="subscription id" />,
+                    ...Object.fromEntries(stored),
+                  }}
+                />
+              </div>
             </Card>
           </>
         )}

@@ -14,10 +14,13 @@ const NAMES: Readonly<Record<string, string>> = {
 
 const dayFormat = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeZone: 'UTC' });
 
+export function isTime(value: unknown): value is `${number}-${string}` {
+  return typeof value === 'string' && /^\d{4}-\d\d-\d\dT/.test(value) && !Number.isNaN(Date.parse(value));
+}
+
 /** The day of a time, in UTC. Anything else is given back as it is. */
 export function dayOf(text: string): string {
-  const time = /^\d{4}-\d\d-\d\dT/.test(text) ? Date.parse(text) : Number.NaN;
-  return Number.isNaN(time) ? text : dayFormat.format(time);
+  return isTime(text) ? dayFormat.format(new Date(text)) : text;
 }
 
 function textsOf(from: unknown, to: unknown): string[] {

@@ -1,5 +1,5 @@
 // What became of each step of a version line. Every drawing of the line takes its words from here.
-import type { Step } from '../../../core/queries/version-line';
+import type { EventStep, Step } from '../../../core/queries/version-line';
 import { STATES, type Tone } from '../parts/badge';
 import type { IconName } from '../parts/icon';
 
@@ -37,34 +37,41 @@ export interface Stop {
   readonly note?: string;
   /** The handlers were given this version's state. */
   readonly isApplied: boolean;
+  /** It brought the stored state. */
+  readonly isCurrent: boolean;
   /** The subscription has yet to get past this step. */
   readonly isAhead: boolean;
 }
 
 /** Lowest version first, like `steps`. `stored` is the subscription's version. */
 export function stopsOf(steps: readonly Step[], stored: number | null): Stop[] {
-  const applied = new Set<number>();
   return steps.map((step) => {
-    const standing = standingOf(step, applied.has(step.version));
-    const isApplied = ['processed', 'twin', 'reconciled', 'imported'].includes(standing);
-    if (isApplied) applied.add(step.version);
+    const standing = standingOf(step, steps);
     return {
       key: 'eventId' in step ? `event ${step.eventId}` : `${step.kind} ${step.version}`,
       step,
       label: `v${step.version}${step.kind === 'gap' && step.to > step.version ? `–${step.to}` : ''}`,
       standing,
       note: ('reason' in step && step.reason) || NOTES[standing],
-      isApplied,
+      isApplied: ['processed', 'twin', 'reconciled', 'imported'].includes(standing),
+      isCurrent: step.version === stored && ['processed', 'reconciled', 'imported', 'skipped'].includes(standing),
       isAhead: step.version > (stored ?? -1),
     };
   });
 }
 
-function standingOf(step: Step, isVersionApplied: boolean): Standing {
+function standingOf(step: Step, steps: readonly Step[]): Standing {
   if (step.kind === 'gap') return step.open ? 'missing' : 'passed';
   if (step.kind === 'imported') return 'imported';
   if (step.state === 'pending') return step.reason ? 'retrying' : 'pending';
   if (step.state !== 'processed') return step.state as Standing;
   if (step.kind === 'reconciled') return 'reconciled';
-  return isVersionApplied ? 'twin' : 'processed';
+  return steps.some((other) => isTwinOf(step, other)) ? 'twin' : 'processed';
+}
+
+/** Of the events that share a version, the first to arrive is the one that moved the subscription. */
+function isTwinOf(event: EventStep, other: Step): boolean {
+  if (!('eventId' in other) || other.version !== event.version) return false;
+  const arrival = ({ receivedAt, eventId }: EventStep): string => `${receivedAt} ${eventId}`;
+  return ['processed', 'skipped'].includes(other.state) && arrival(other) < arrival(event);
 }

@@ -22,7 +22,6 @@ interface Stretch {
 export function Track({ line, stops }: { line: VersionLine; stops: readonly Stop[] }): JSX.Element {
   const scroller = useRef<HTMLElement>(null);
   useLayoutEffect(() => scroller.current?.scrollTo(scroller.current.scrollWidth, 0), [stops.at(-1)?.key]);
-  const current = stops.find(({ step, isApplied }) => isApplied && step.version === line.version);
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a long line must scroll by keyboard
@@ -34,7 +33,7 @@ export function Track({ line, stops }: { line: VersionLine; stops: readonly Stop
             {stops.map((stop, at) => (
               <th key={stop.key} scope="col" class={classOf(stop, stops[at + 1])}>
                 <span class="track-version">
-                  {stop.label} {stop === current && <span class="track-current">Current</span>}
+                  {stop.label} {stop.isCurrent && <span class="track-current">Current</span>}
                 </span>
                 <span class="track-rail">
                   <Mark standing={stop.standing} />
@@ -96,11 +95,13 @@ function Band({ stretch, isActive }: { stretch: Stretch; isActive: boolean }): J
   return (
     <td colSpan={length}>
       <span
-        class={`band truncate tone-${isActive ? 'good' : 'neutral'} ${isApplied ? '' : 'band-unapplied'}`}
+        class={`band tone-${isActive ? 'good' : 'neutral'} ${isApplied ? '' : 'band-unapplied'}`}
         title={visible(value) + aside}
       >
-        <Text>{value}</Text>
-        {length > 1 ? <span class="band-aside">{aside}</span> : <span class="visually-hidden">{aside}</span>}
+        <span class="truncate">
+          <Text>{value}</Text>
+          {length > 1 ? <span class="band-aside">{aside}</span> : <span class="visually-hidden">{aside}</span>}
+        </span>
       </span>
     </td>
   );

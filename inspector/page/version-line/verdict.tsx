@@ -13,7 +13,7 @@ import { Text } from '../parts/text';
 export function Verdict({ answer, lines }: { answer: Answer; lines: readonly VersionLine[] }): JSX.Element {
   const [tone, icon] = lookOf(answer, lines);
   return (
-    <section class={`verdict tone-${tone}`} aria-label="Answer">
+    <section class={`answer tone-${tone}`} aria-label="Answer">
       <h2>
         <Icon name={icon} size={20} />
         <Text>{answer.headline}</Text>

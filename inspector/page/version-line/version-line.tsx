@@ -21,22 +21,26 @@ export function Versions({ line, isOlder }: { line: VersionLine; isOlder?: boole
   const stops = stopsOf(line.steps, line.version);
   const [listsAll, setListsAll] = useState(false);
   const listed = listsAll || isOlder ? stops : stops.slice(-LISTED_AT_FIRST);
-  const unlisted = stops.length - listed.length;
+  const more = isOlder ? 0 : stops.length - LISTED_AT_FIRST;
   return (
     <>
       {stops.length === 0 ? (
         <p class="card-body muted">No event is kept for these versions.</p>
       ) : (
         <>
-          <Track line={line} stops={stops} />
+          <Track line={line} stops={listed} />
           <Steps label={`Versions of ${id}`} stops={listed} />
         </>
       )}
-      {(isOlder || unlisted > 0 || earlierBelow !== undefined) && (
+      {(isOlder || more > 0 || earlierBelow !== undefined) && (
         <div class="row versions-foot">
           {isOlder && <ButtonLink href={links.subscription(id)}>Latest versions</ButtonLink>}
-          {unlisted > 0 && <Button onClick={() => setListsAll(true)}>Show {count(unlisted, 'older version')}</Button>}
-          {unlisted === 0 && earlierBelow !== undefined && (
+          {more > 0 && (
+            <Button aria-expanded={listsAll} onClick={() => setListsAll(!listsAll)}>
+              {listsAll ? 'Hide' : 'Show'} {count(more, 'older version')}
+            </Button>
+          )}
+          {listed.length === stops.length && earlierBelow !== undefined && (
             <ButtonLink href={links.subscription(id, earlierBelow)}>Older versions</ButtonLink>
           )}
         </div>

@@ -8,20 +8,23 @@ import { Card } from '../../parts/card';
 import { Problem } from '../../parts/states';
 import { Deliveries } from './deliveries';
 
-export function Composer({ samples }: { samples: Samples['events'] }): JSX.Element {
+export function Composer(props: { samples: Samples['events'] }): JSX.Element {
   const { refresh } = useLive();
+  // Each read gives samples of another subscription. One set is kept, so that the cancellation follows the activation.
+  const [samples, setSamples] = useState(props.samples);
   const [chosen, setChosen] = useState(0);
   const [event, setEvent] = useState(samples[0]?.event ?? '');
   const [sent, setSent] = useState<readonly SentDelivery[]>([]);
   const [isSending, setSending] = useState(false);
   const [error, setError] = useState<RequestError>();
 
-  /** Read again each time, since the sample comes with a new event id. */
-  const load = (at: number): void => {
+  const choose = (at: number, from = samples): void => {
+    setSamples(from);
     setChosen(at);
+    setEvent(from[at]?.event ?? '');
     setError(undefined);
-    read('samples', {}).then(({ events }) => setEvent(events[at]?.event ?? ''), setError);
   };
+  const renew = (): Promise<void> => read('samples', {}).then(({ events }) => choose(chosen, events), setError);
   const send = async (): Promise<void> => {
     if (isSending) return;
     setSending(true);
@@ -33,15 +36,15 @@ export function Composer({ samples }: { samples: Samples['events'] }): JSX.Eleme
 
   const picker = (
     <>
-      <select aria-label="Sample" value={chosen} onChange={({ currentTarget }) => load(Number(currentTarget.value))}>
+      <select aria-label="Sample" value={chosen} onChange={({ currentTarget }) => choose(Number(currentTarget.value))}>
         {samples.map(({ title }, at) => (
           <option key={title} value={at}>
             {title}
           </option>
         ))}
       </select>
-      <Button icon="refresh" onClick={() => load(chosen)}>
-        Fresh sample
+      <Button icon="refresh" onClick={renew}>
+        New ids
       </Button>
     </>
   );

@@ -1,7 +1,6 @@
 // What was sent, what the receiver answered, and where each event stands now.
 import type { JSX } from 'preact';
 import { Link } from 'wouter-preact';
-import type { EventSummary } from '../../../../core/queries/event-summary';
 import type { SentDelivery } from '../../../api';
 import { useRead } from '../../data/use-read';
 import { links } from '../../links';
@@ -13,7 +12,7 @@ const isAcknowledged = ({ status }: SentDelivery): boolean => status < 300;
 
 /** In the order sent. */
 export function Deliveries({ deliveries }: { deliveries: readonly SentDelivery[] }): JSX.Element {
-  const acknowledged = deliveries.filter(isAcknowledged);
+  const firstOf = (id: string): number => deliveries.findIndex((each) => each.eventId === id && isAcknowledged(each));
   return (
     <ol class="deliveries" aria-live="polite">
       {deliveries.map((delivery, at) => (
@@ -27,14 +26,7 @@ export function Deliveries({ deliveries }: { deliveries: readonly SentDelivery[]
             <p class="row">
               {delivery.version !== undefined && <strong>v{delivery.version}</strong>}
               <HttpAnswer {...delivery} />
-              {isAcknowledged(delivery) ? (
-                <Stored
-                  id={delivery.eventId}
-                  turn={acknowledged.filter(({ eventId }) => eventId === delivery.eventId).indexOf(delivery)}
-                />
-              ) : (
-                <span class="muted">Nothing was stored</span>
-              )}
+              <Fate delivery={delivery} isRepeat={firstOf(delivery.eventId) !== at} />
             </p>
           </div>
         </li>
@@ -51,17 +43,21 @@ export function HttpAnswer({ status, code }: Pick<SentDelivery, 'status' | 'code
   );
 }
 
-/** `turn` counts the acknowledged deliveries of this id before this one. Other content under one id is a second row. */
-function Stored({ id, turn }: { id: string; turn: number }): JSX.Element {
-  const rows: readonly EventSummary[] | undefined = useRead('events', { ids: [id] }).data?.events;
-  const row = rows?.toReversed()[turn];
+/** One id may be in both the inbox and the quarantine. Only a delivery that was answered 422 can be in the second. */
+function Fate({ delivery, isRepeat }: { delivery: SentDelivery; isRepeat: boolean }): JSX.Element | null {
+  const { eventId: id, status } = delivery;
+  const rows = useRead('events', { ids: [id] }).data?.events;
+  if (!rows) return null;
+  const row = rows.find(({ state }) => (state === 'quarantined' ? status === 422 : isAcknowledged(delivery)));
+  if (!row) return isAcknowledged(delivery) ? null : <span class="muted">Nothing was stored</span>;
   return (
     <>
-      {row && <StateBadge state={row.state} />}
-      {rows && !row && turn > 0 && (
+      {isRepeat && isAcknowledged(delivery) ? (
         <Badge tone="neutral" icon="copy">
           Duplicate
         </Badge>
+      ) : (
+        <StateBadge state={row.state} />
       )}
       <Link href={links.event(id)}>
         View event

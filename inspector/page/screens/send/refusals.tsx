@@ -9,11 +9,7 @@ import { HttpAnswer } from './deliveries';
 
 export function Refusals(): JSX.Element {
   return (
-    <Card
-      flush
-      title="Refused deliveries"
-      description="From any sender, since dev started. They are stored nowhere else."
-    >
+    <Card flush title="Refused deliveries" description="From any sender, since dev started.">
       <Loaded reading={useRead('refusals', {})}>
         {(refusals) =>
           refusals.length === 0 ? (

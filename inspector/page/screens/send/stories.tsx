@@ -45,24 +45,21 @@ export function Stories({ stories }: Pick<Samples, 'stories'>): JSX.Element {
       <h2 id="stories">Play a story</h2>
       <ul class="story-list">
         {stories.map(({ name, title, lesson }) => (
-          <li key={name}>
+          <li key={name} class="story">
             <button
               type="button"
-              class="story"
               aria-label={`Play: ${title}`}
               aria-describedby={`lesson-${name}`}
               aria-current={name === shown?.name}
               aria-disabled={playing !== undefined}
               onClick={() => play(name)}
             >
-              <strong>
-                <Icon name="play" size={14} />
-                {title}
-              </strong>
-              <span id={`lesson-${name}`} class="muted">
-                <Prose>{lesson.split(/(?<=\.) /)[0] ?? ''}</Prose>
-              </span>
+              <Icon name="play" size={14} />
+              {title}
             </button>
+            <p id={`lesson-${name}`} class="muted">
+              <Prose>{lesson.split(/(?<=\.) /)[0] ?? ''}</Prose>
+            </p>
           </li>
         ))}
       </ul>
@@ -93,20 +90,20 @@ function Played({ subscriptionId, organizationId, deliveries }: PlayedStory): JS
     </ButtonLink>
   );
   return (
-    <>
-      <div class="played">
+    <div class="played">
+      <div class="stack">
         <Card flush title="Deliveries" description="In the order sent, and where each stands now">
           <Deliveries deliveries={deliveries} />
         </Card>
-        <Card flush title="Version line" description={subscriptionId} actions={line && customer}>
-          {reading.error?.kind === 'not found' ? (
-            <Empty icon="shield" title="Nothing is stored for this subscription" />
-          ) : (
-            <Loaded reading={reading}>{(line) => <Versions line={line} />}</Loaded>
-          )}
-        </Card>
+        {line && <Verdict answer={line.answer} lines={[line]} />}
       </div>
-      {line && <Verdict answer={line.answer} lines={[line]} />}
-    </>
+      <Card flush title="Version line" description={subscriptionId} actions={line && customer}>
+        {reading.error?.kind === 'not found' ? (
+          <Empty icon="shield" title="Nothing is stored for this subscription" />
+        ) : (
+          <Loaded reading={reading}>{(line) => <Versions line={line} />}</Loaded>
+        )}
+      </Card>
+    </div>
   );
 }
