@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { closeAll, Dev } from '../../support/dev';
+import { InspectorClient } from '../../support/inspector';
 import { event, MEMBERSHIP, post, unique } from '../../support/platform';
 import { fixture, GVHOOK, gvhook, ROOT, run, saved, scratch, until } from '../../support/processes';
 
@@ -70,6 +71,8 @@ test('an ES module app runs, --env-file feeds its handlers, and a change reloads
 
   writeFileSync(envFile, 'FIRST=d\nSECOND=e');
   await says('two d e');
+  // The inspector has outlived the reloads.
+  expect((await new InspectorClient(dev.inspectorUrl).read('events')).events.length).toBeGreaterThan(0);
 });
 
 test('the example app keeps accounts in its own table', async () => {
