@@ -34,7 +34,7 @@ async function photograph(url: string, inspectorUrl: string): Promise<void> {
     args: ['--disable-background-networking', '--disable-lcd-text'],
   });
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 940 } });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
     const shows = (word: string): Promise<void> =>
       page.getByRole('columnheader', { name: word }).waitFor({ timeout: 120_000 });
     await page.goto(new URL(`/customer?id=${CUSTOMER}${new URL(inspectorUrl).hash}`, inspectorUrl).href);

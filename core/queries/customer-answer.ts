@@ -35,9 +35,7 @@ export function answerFor(facts: CustomerFacts, now: number): Answer {
   if (doubts.length > 0) return { headline: `${standing} on record, but the record may be out of date.`, findings };
   const headline = `${standing}, and nothing is waiting.`;
   if (!isActive) return { headline, findings: [...findings, ...subscriptions.map(whyNotActive)] };
-  const text =
-    'If they are locked out, look at membership or at your own records. This gives onChange the state again:';
-  return { headline, findings: [...findings, { text, command: ['subscriptions', 'resync', '--organization', id] }] };
+  return { headline, findings: [...findings, lookElsewhere('--organization', id)] };
 }
 
 /** The same question, of one subscription. */
@@ -48,8 +46,14 @@ export function answerForSubscription(line: VersionLine, isPaused: boolean, now:
   const standing = `${id} is ${subscription?.status === 'active' ? 'active' : 'not active'}`;
   if (doubt)
     return { headline: `${standing} on record, but the record may be out of date.`, findings: [...pause, doubt] };
-  const why = subscription?.status === 'active' ? [] : [whyNotActive(line)];
-  return { headline: `${standing}, and nothing is waiting.`, findings: [...pause, ...why] };
+  const why = subscription?.status === 'active' ? lookElsewhere(id) : whyNotActive(line);
+  return { headline: `${standing}, and nothing is waiting.`, findings: [...pause, why] };
+}
+
+function lookElsewhere(...selection: string[]): Finding {
+  const text =
+    'If they are locked out, look at membership or at your own records. This gives onChange the state again:';
+  return { text, command: ['subscriptions', 'resync', ...selection] };
 }
 
 function blocked({ subscriptionId, blocker, steps }: VersionLine): Finding | undefined {

@@ -1,5 +1,6 @@
 // The questions that the commands ask of the tables.
 import { customerOf } from '../../core/queries/customer';
+import { answerForSubscription } from '../../core/queries/customer-answer';
 import { eventDetails } from '../../core/queries/event-details';
 import { listEvents, pageOfEvents } from '../../core/queries/event-list';
 import { findSubscriptions } from '../../core/queries/find-subscriptions';
@@ -64,6 +65,23 @@ describe.each([
     expect(await ids({ status: 'active' })).toEqual(['a', 'c']);
     expect(await ids({ waiting: true })).toEqual(['c']);
     expect(await ids({ waiting: true, organization: 'other' })).toEqual([]);
+  });
+
+  test('the answer for one subscription says what holds it back, or why it is not active', async () => {
+    const stack = await started(isIndexed);
+    const answer = async (isPaused) =>
+      answerForSubscription(await versionLine(stack.operator, 'sub', 8), isPaused, stack.time);
+    const cancellation = v(4, { data: { status: 'cancelled' } });
+    await stack.deliver(v(2), cancellation);
+    expect(await answer(true)).toMatchObject({
+      headline: 'sub is active on record, but the record may be out of date.',
+      findings: [{ command: ['resume'] }, { command: ['events', 'release', cancellation.event_id] }],
+    });
+    await stack.deliver(v(3));
+    expect(await answer(false)).toEqual({
+      headline: 'sub is not active, and nothing is waiting.',
+      findings: [{ text: expect.stringContaining('sub is cancelled') }],
+    });
   });
 
   test('a version line shows an import, and gaps that are open or passed over', async () => {

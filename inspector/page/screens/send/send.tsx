@@ -11,7 +11,7 @@ import { Stories } from './stories';
 
 const STAGES = {
   Delivered: 'GoodVision signs each event. It may send one twice, late, or not at all.',
-  'Checked and stored': 'A genuine event is stored before it gets its 204. A forgery is refused.',
+  Stored: 'A genuine event is stored before it gets its 204. A forgery is refused.',
   'Put in order': 'Each version of a subscription waits for the one before it.',
   Handled: 'Your handlers get the new state, and are tried again if they throw.',
 };

@@ -95,7 +95,7 @@ function Played({ subscriptionId, organizationId, deliveries }: PlayedStory): JS
         <Card flush title="Deliveries" description="In the order sent, and where each stands now">
           <Deliveries deliveries={deliveries} />
         </Card>
-        {line && <Verdict answer={line.answer} lines={[line]} />}
+        {line?.blocker && <Verdict answer={line.answer} lines={[line]} />}
       </div>
       <Card flush title="Version line" description={subscriptionId} actions={line && customer}>
         {reading.error?.kind === 'not found' ? (
