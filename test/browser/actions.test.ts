@@ -1,0 +1,196 @@
+import { Dev } from '../support/dev';
+import { unique } from '../support/platform';
+import { range, until } from '../support/processes';
+import { button, link, open, region, shows, title, view } from './chromium';
+import { fail, held, PROPS, reaches, stateOf, subscriptionOf } from './receiver';
+
+/** For each action: an event to act on alone, two that match a filter, and one that must be left as it is. */
+const cast = (data) => {
+  const [one, many] = [unique('org'), unique('org')];
+  return [one, many, many, one].map((organization) => subscriptionOf(organization, data)(2));
+};
+const events = { replay: cast(), skip: cast(), readmit: cast({ product_code: 'later' }), release: [] };
+const [selected, unselected] = [subscriptionOf()(2), subscriptionOf()(2)];
+
+let dev;
+
+beforeAll(async () => {
+  dev = await Dev.start(PROPS);
+  await dev.deliver(...events.readmit);
+  await dev.redeploy({ ...PROPS, productCodes: ['relaydesk', 'later'] });
+  const failing = fail(dev, [...events.replay, ...events.skip, selected, unselected]);
+  events.release = await Promise.all(cast().map(({ tenant_id }) => held(dev, tenant_id)));
+  await Promise.all([failing, dev.backfilled()]);
+});
+
+const visit = (path) => open(dev.inspectorUrl, path);
+const statesOf = (all) => Promise.all(all.map((each) => stateOf(dev, each)));
+const words = (text) => text.replaceAll('`', '').trim().split(/\s+/).join(' ');
+
+/** Presses that button, and gives the dialog once it has a plan. */
+async function ask(page, name) {
+  await button(page, name).first().click();
+  const dialog = page.getByRole('dialog');
+  await dialog.getByRole('button', { name: name.split(' ')[0], disabled: false }).waitFor();
+  return dialog;
+}
+
+async function agree(dialog, verb) {
+  await button(dialog, verb).click();
+  await shows(region(dialog, 'Result'), /^Done$/);
+  await button(dialog, 'Close').click();
+}
+
+/** Checks that the plan is the command's own, and carries it out. */
+async function act(page, name, command) {
+  const [dialog, { stdout }] = await Promise.all([ask(page, name), dev.cli([...command, '--dry-run'])]);
+  expect(stdout).not.toBe('');
+  expect(words(await region(dialog, 'Plan').innerText())).toContain(words(stdout));
+  await agree(dialog, name.split(' ')[0]);
+}
+
+describe.each([
+  ['Replay', 'failed', 'processed'],
+  ['Release', 'held', 'processed'],
+  ['Skip', 'failed', 'skipped'],
+  ['Readmit', 'quarantined', 'processed'],
+])('%s', (verb, before, after) => {
+  const action = verb.toLowerCase();
+
+  test(`makes one ${before} event ${after}, but not if it is cancelled`, async () => {
+    const [one, , , bystander] = events[action];
+    const page = await visit(view('event', { id: one.event_id }));
+    const { history } = await dev.json('events', 'show', one.event_id);
+    await button(await ask(page, verb), 'Cancel').click();
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    expect(await dev.json('events', 'show', one.event_id)).toMatchObject({ state: before, history });
+
+    await act(page, verb, ['events', action, one.event_id]);
+    await shows(region(page, 'History'), new RegExp(`^${after}$`, 'i'));
+    expect(await statesOf([one, bystander])).toEqual([after, before]);
+    expect(dev.versionsChanged(one.resource_id).includes(one.resource_version)).toBe(after === 'processed');
+  });
+
+  test('reaches all that match, and no others', async () => {
+    const [, first, second, bystander] = events[action];
+    const organization = first.tenant_id;
+    const page = await visit(view('events', { organization, state: before }));
+    await act(page, `${verb} all that match`, ['events', action, '--organization', organization, '--state', before]);
+    await reaches(dev, after, first, second);
+    await shows(page, 'No events match');
+    expect(await stateOf(dev, bystander)).toBe(before);
+  });
+});
+
+test('an action on a selection reaches only what is ticked', async () => {
+  const page = await visit(view('events', { state: 'failed' }));
+  await page.getByRole('checkbox', { name: `Select ${selected.event_id}` }).check();
+  await act(page, 'Replay selected', ['events', 'replay', selected.event_id]);
+  await reaches(dev, 'processed', selected);
+  expect(await stateOf(dev, unselected)).toBe('failed');
+});
+
+test('Resync gives onChange the stored state again, of one subscription or of all that a customer has', async () => {
+  const organization = unique('org');
+  const both = range(0, 2).map(() => subscriptionOf(organization, { current_period_end: '2999-01-01T00:00:00Z' })(2));
+  const calls = () => both.map(({ resource_id }) => dev.versionsChanged(resource_id).length).join();
+  await dev.deliver(...both);
+  await reaches(dev, 'processed', ...both);
+  const page = await visit(view('subscription', { id: both[0].resource_id }));
+  await act(page, 'Resync', ['subscriptions', 'resync', both[0].resource_id]);
+  await until(() => calls() === '2,1');
+
+  await link(page, organization).click();
+  await title(page, organization).waitFor();
+  await act(page, 'Resync', ['subscriptions', 'resync', '--organization', organization]);
+  await until(() => calls() === '3,2');
+});
+
+test('Reconcile applies a newer answer, which the version line marks', async () => {
+  const version = subscriptionOf();
+  const first = version(2);
+  const id = first.resource_id;
+  await dev.deliver(first);
+  await reaches(dev, 'processed', first);
+  dev.misbehave({ answer: { [id]: { ...version(5).data, status: 'cancelled' } } });
+  const page = await visit(view('subscription', { id }));
+  await act(page, 'Reconcile', ['subscriptions', 'reconcile', id]);
+  await shows(page.getByRole('list', { name: `Versions of ${id}` }), 'v5 Reconciled');
+  expect(dev.versionsChanged(id)).toEqual([2, 5]);
+});
+
+test('Pause makes a new event wait, and Resume runs it', async () => {
+  const page = await visit('/');
+  await agree(await ask(page, 'Pause'), 'Pause');
+  await shows(page, 'The handlers are paused');
+  const waiting = subscriptionOf()(2);
+  await dev.deliver(waiting);
+  await link(page.getByRole('navigation', { name: 'Main' }), 'Events').click();
+  await link(page, waiting.event_id).click();
+  await shows(page, 'It runs once the handlers are resumed.');
+  expect(dev.versionsChanged(waiting.resource_id)).toEqual([]);
+
+  await act(page, 'Resume', ['resume']);
+  await reaches(dev, 'processed', waiting);
+  await page.getByText('The handlers are paused').waitFor({ state: 'detached' });
+});
+
+test('the keyboard alone finds an event and releases it', async () => {
+  const early = await held(dev);
+  const page = await visit('/');
+  const hasFocus = (target) => target.evaluate((element) => element === document.activeElement);
+  const tabTo = async (target) => {
+    await target.waitFor();
+    for (let presses = 0; presses < 30 && !(await hasFocus(target)); presses++) await page.keyboard.press('Tab');
+    expect(await hasFocus(target)).toBe(true);
+    expect(await target.evaluate((element) => getComputedStyle(element).outlineStyle)).not.toBe('none');
+  };
+  await tabTo(link(page, 'Skip to content'));
+  await page.keyboard.press('/');
+  await page.keyboard.type(`${early.event_id}\n`);
+  await tabTo(button(page, 'Release'));
+  await page.keyboard.press('Enter');
+  const dialog = page.getByRole('dialog');
+  expect(await hasFocus(button(dialog, 'Cancel'))).toBe(true);
+  await page.keyboard.press('Escape');
+  await dialog.waitFor({ state: 'detached' });
+  expect(await hasFocus(button(page, 'Release'))).toBe(true);
+
+  await page.keyboard.press('Enter');
+  await tabTo(dialog.getByRole('button', { name: 'Release', disabled: false }));
+  await page.keyboard.press('Enter');
+  await reaches(dev, 'processed', early);
+});
+
+describe('Send', () => {
+  test.each([
+    ["A subscription's life", 'v4 Processed', [1, 2, 3, 4]],
+    ['A duplicate', 'Duplicate', [1]],
+    ['Out of order', 'v3 Processed', [1, 2, 3]],
+    ['A gap', 'v3 Held', [1]],
+    ['A forgery', 'Nothing was stored', [1]],
+  ])('the story "%s" ends with "%s", and gives onChange the versions %j', async (story, ending, versions) => {
+    const page = await visit('/send');
+    const played = page.waitForResponse('**/api/story');
+    await button(page, `Play: ${story}`).click();
+    const { subscriptionId } = await (await played).json();
+    await shows(page, new RegExp(`^${ending}$`));
+    await shows(page.getByRole('list', { name: `Versions of ${subscriptionId}` }), 'v1 Processed');
+    expect(dev.versionsChanged(subscriptionId)).toEqual(versions);
+  });
+
+  test('an edited event is stored as typed, and what is not JSON is kept for correcting', async () => {
+    const page = await visit('/send');
+    const editor = page.getByRole('textbox', { name: 'Event JSON' });
+    const sample = JSON.parse(await editor.inputValue());
+    await editor.fill('{"event_id":');
+    await button(page, 'Send event').click();
+    await shows(page.getByRole('alert'), 'not JSON');
+    expect(await editor.inputValue()).toBe('{"event_id":');
+
+    await editor.fill(JSON.stringify({ ...sample, data: { ...sample.data, plan_code: 'typed_by_hand' } }));
+    await button(page, 'Send event').click();
+    await shows(region(page, 'Send your own'), /^Processed$/);
+    expect((await dev.json('events', 'show', sample.event_id)).event.data.plan_code).toBe('typed_by_hand');
+  });
+});

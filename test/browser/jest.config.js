@@ -1,0 +1,3 @@
+const { onBundles } = require('../support/jest-projects');
+
+module.exports = { ...onBundles('browser', ['test/browser']), testTimeout: 300_000, maxWorkers: 2 };
