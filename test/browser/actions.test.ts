@@ -16,7 +16,7 @@ let dev;
 
 beforeAll(async () => {
   dev = await Dev.start(PROPS);
-  await dev.deliver(...events.readmit);
+  for (const each of events.readmit) await dev.send(each);
   await dev.redeploy({ ...PROPS, productCodes: ['relaydesk', 'later'] });
   const failing = fail(dev, [...events.replay, ...events.skip, selected, unselected]);
   events.release = await Promise.all(cast().map(({ tenant_id }) => held(dev, tenant_id)));

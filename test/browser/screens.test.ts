@@ -16,7 +16,9 @@ const [organization, id] = [marked('org'), marked('sub')];
 const CHECKED = ['id', 'organization_id', 'open_platform_application_id', 'environment', 'product_code'];
 
 function markedEvent(version, { data = {}, ...envelope } = {}) {
-  const free = Object.entries(event().data).filter(([key, value]) => typeof value === 'string' && !CHECKED.includes(key));
+  const free = Object.entries(event().data).filter(
+    ([key, value]) => typeof value === 'string' && !CHECKED.includes(key),
+  );
   return event({
     id,
     version,
@@ -65,7 +67,8 @@ beforeAll(async () => {
   await reaches(dev, 'processed', first);
   const failing = fail(dev, [failed], { message: marked('message'), cause: marked('cause') });
   [early] = await Promise.all([held(dev), failing, dev.backfilled()]);
-  await dev.deliver(behind, stray, member);
+  await dev.deliver(behind, member);
+  await dev.send(stray);
   await dev.send(forged, { secret: 'guessed' });
 });
 
@@ -134,16 +137,18 @@ describe('getting about', () => {
 
   test('the search box takes every kind of id', async () => {
     const page = await visit('/nowhere');
-    for (const [typed, found] of [
-      [first.event_id, first.event_id],
-      [id, id],
-      [`delivery_${failed.event_id}`, failed.event_id],
-      [organization, organization],
-      [behind.correlation_id, behind.event_id],
+    for (const [typed, screen, found] of [
+      [first.event_id, '/event', first.event_id],
+      [id, '/subscription', id],
+      [`delivery_${failed.event_id}`, '/event', failed.event_id],
+      [organization, '/customer', organization],
+      [behind.correlation_id, '/event', behind.event_id],
     ]) {
       await page.getByRole('searchbox', { name: 'Search by id' }).fill(typed);
       await page.keyboard.press('Enter');
+      await page.waitForURL(({ pathname }) => pathname === screen);
       await title(page, found).waitFor();
+      await loaded(page);
     }
   });
 
@@ -205,7 +210,9 @@ describe('the guards', () => {
     const { origin } = new URL(dev.inspectorUrl);
     const page = await open(origin + hash, '/events');
     await shows(page.getByRole('alert'), 'Open the whole address');
-    const answer = await page.evaluate(`fetch('/api/events').then(async (reply) => [reply.status, await reply.json()])`);
+    const answer = await page.evaluate(
+      `fetch('/api/events').then(async (reply) => [reply.status, await reply.json()])`,
+    );
     expect(answer).toEqual([401, { kind: 'token', message: expect.any(String) }]);
     expect(await axeFindings(page)).toEqual([]);
   });
@@ -238,7 +245,7 @@ describe('the guards', () => {
   test('ui --read-only offers no action on any screen', async () => {
     const ui = await startUi(dev, 'Careful', { args: ['--read-only'] });
     const page = await open(`${ui.origin}/#token=${ui.token}`);
-    const actions = /^(Replay|Retry|Release|Skip|Readmit|Resync|Reconcile|Pause|Resume|Send|Play)/;
+    const actions = /^(Replay|Retry|Release|Skip|Readmit|Resync|Reconcile|Pause|Resume|Send|Play)\b/;
     for (const [name, path] of [...SCREENS, ['a held event', view('event', { id: early.event_id })]]) {
       await page.goto(ui.origin + path);
       await loaded(page);
