@@ -8,12 +8,13 @@ import {
 import { awsCall, failedEntry } from '../errors';
 import { sha256 } from '../protocol/credentials';
 import type { InboxRow } from './inbox-row';
+import { type Hint, hintAttribute } from './ring';
 
 export type Ringable = Pick<InboxRow, 'eventId' | 'resourceId'>;
 
 /** The inbox is the truth and the queue is a doorbell: a message holds an event id and may be lost or doubled. */
 export interface Doorbell {
-  ring(row: Ringable): Promise<void>;
+  ring(row: Ringable, hint?: Hint): Promise<void>;
   /** Rings in the order given, and stops at the first failure. A row rings once for each `occasion`, if one is given. */
   ringAll<Row extends Ringable>(rows: readonly Row[], occasion?: (row: Row) => string): Promise<void>;
   /** About how many messages are waiting. */
@@ -39,8 +40,9 @@ export class Queue implements Doorbell {
     private readonly url: string,
   ) {}
 
-  async ring(row: Ringable): Promise<void> {
-    const command = new SendMessageCommand({ QueueUrl: this.url, ...messageFor(row) });
+  async ring(row: Ringable, hint?: Hint): Promise<void> {
+    const MessageAttributes = hint && { hint: hintAttribute(hint) };
+    const command = new SendMessageCommand({ QueueUrl: this.url, ...messageFor(row), MessageAttributes });
     await awsCall('sqs:SendMessage', this.client.send(command));
   }
 

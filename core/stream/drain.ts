@@ -1,7 +1,9 @@
 // Moves a stream forward, one look and one step at a time. A crash at any point leaves a row due for the sweeper to
 // ring, and a step that someone else overtakes is decided again from a new look.
 import { CHECK, type InboxRow, isFinished, isRequest, subscriptionStream } from '../store/inbox-row';
+import type { Ring } from '../store/ring';
 import type { HeadFields } from '../store/subscriptions';
+import type { Stored } from '../store/table';
 import { check } from './check';
 import { enlist, isMisfiledAsNotice } from './enlist';
 import { awaitRetry, recordDeath } from './failure';
@@ -13,31 +15,43 @@ import { canReconcile, idsOf, Overtaken, type Processor, type Runner, saveHead, 
 import { reconcile } from './reconcile';
 import { run } from './run';
 import { movedToStream, noLongerDue, withPausesAdded } from './transitions';
-import { contradiction, decide, isBetweenTries, isInTheWay, startsSubscription } from './version-rules';
+import { contradiction, decide, hintFor, isBetweenTries, isInTheWay, startsSubscription } from './version-rules';
 import { lookAt, type Row, type Target, type View } from './view';
 
 /** Handles one message. No step starts in the second half of the time to `deadline`: what is left stays due. */
-export async function drain(processor: Processor, eventId: string, deadline: number): Promise<void> {
+export async function drain(processor: Processor, { eventId, hint }: Ring, deadline: number): Promise<void> {
   const runner: Runner = { ...processor, deadline, pauseWatch: new PauseWatch(processor) };
   const lastStart = (processor.now() + deadline) / 2;
   const isPaused = (): Promise<boolean> => runner.pauseWatch.isPaused(PAUSE_TAKES / 2);
-  const [row] = await Promise.all([processor.inbox.get(eventId), isPaused()]);
+  const [first] = await Promise.all([firstLook(processor, { eventId, hint }), isPaused()]);
+  const { row } = first;
   if (!row) return;
   if (isFinished(row) && row.event !== undefined && (row.dueAt ?? Infinity) <= processor.now()) {
     return tendFinished(processor, row);
   }
 
-  const { stream, resourceId, version } = row;
   if (noLongerDue(row)) await goOnWithout(runner, row).catch(lookAgain);
-  let target: Target = { stream, resourceId, eventId, near: startsSubscription(row) ? 0 : version - 1 };
+  let target: Target = { ...hintFor(row), eventId };
+  let seen = first.view;
   let more: boolean;
   do {
     // The message is deleted, and its row stays due.
     if (await isPaused()) return;
-    const view = await lookAt(processor, target);
+    const view = seen ?? (await lookAt(processor, target));
+    seen = undefined;
     target = { ...target, stream: view.rung?.stream ?? target.stream, near: view.next?.version ?? target.near };
     more = target.stream !== view.stream || (await step(runner, view).catch(lookAgain));
   } while (more && processor.now() < lastStart);
+}
+
+/** The row that was rung for. With a hint, it is most often found in a look at its stream, which saves a round of calls. */
+async function firstLook(
+  processor: Processor,
+  { eventId, hint }: Ring,
+): Promise<{ row?: Stored<InboxRow>; view?: View }> {
+  const view = hint && (await lookAt(processor, { ...hint, eventId }));
+  if (view?.rung && view.rung.resourceId === view.resourceId) return { row: view.rung, view };
+  return { row: await processor.inbox.get(eventId) };
 }
 
 /** Does what an erase that was stopped had yet to do for the events behind one that it erased. */

@@ -1,6 +1,7 @@
 // Which event may run, and with what. Nothing here reads or writes.
 import { isActivation, type Subscription } from '../protocol/events';
 import { type EventFacts, isOfSubscription, isRequest, RECONCILED, type UnfinishedRow } from '../store/inbox-row';
+import type { Hint } from '../store/ring';
 import type { HeadFields } from '../store/subscriptions';
 
 const MAX_LISTED_VERSIONS = 1000;
@@ -23,6 +24,11 @@ export type Decision = Run | { readonly action: 'supersede' | 'hold' | 'reconcil
 
 export function startsSubscription({ eventType, version }: EventFacts): boolean {
   return version <= 1 || isActivation(eventType);
+}
+
+export function hintFor(event: EventFacts): Hint {
+  const { stream, resourceId, version } = event;
+  return { stream, resourceId, near: startsSubscription(event) ? 0 : version - 1 };
 }
 
 function advances(head: HeadFields, event: EventFacts): boolean {

@@ -9,6 +9,7 @@ import {
   RECONCILED,
   type UnfinishedRow,
 } from '../store/inbox-row';
+import type { Hint } from '../store/ring';
 import type { StreamStores } from '../store/stores';
 import type { HeadFields, Stream } from '../store/subscriptions';
 import type { Stored } from '../store/table';
@@ -20,9 +21,7 @@ const PAGE = 6;
 
 export type Row = Stored<UnfinishedRow>;
 
-export interface Target extends StreamKey {
-  /** A guess at the stream's version, which lets its entries be read beside its head. A wrong one costs a read. */
-  readonly near: number;
+export interface Target extends Hint {
   /** The event that was rung for. */
   readonly eventId?: string;
 }

@@ -3,6 +3,7 @@ import type { ProbeRequest } from '../../core/probe';
 import type { BuiltInEvents } from '../../core/protocol/events';
 import { ENV, env, type TableName } from '../../core/settings';
 import { DynamoTable } from '../../core/store/dynamo-table';
+import { type QueueRecord, ringOf } from '../../core/store/ring';
 import { openStreamStores } from '../../core/store/stores';
 import type { Layout, Table } from '../../core/store/table';
 import { SYSTEM_CLOCK } from '../../core/stream/clock';
@@ -17,7 +18,7 @@ import { readProcessorSettings } from '../read-settings';
 
 /** The part of an SQS event that we use. */
 export interface QueueEvent {
-  readonly Records: readonly { readonly body: string }[];
+  readonly Records: readonly QueueRecord[];
 }
 
 export type ProcessorHandler = Handler<QueueEvent>;
@@ -35,7 +36,7 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
     if ('probe' in event) return (await import('./probe')).answerProbe(event, handlers, tableOpener());
     const deadline = Date.now() + context.getRemainingTimeInMillis();
     processor ??= await connect(handlers);
-    for (const { body: eventId } of event.Records) await drain(processor, eventId, deadline);
+    for (const record of event.Records) await drain(processor, ringOf(record), deadline);
     return undefined;
   });
   return Object.assign(handler as ProcessorHandler, { [HANDLERS]: handlers });

@@ -82,7 +82,7 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
     sleep: async () => {},
   };
 
-  const ring = (eventId: string): Promise<void> => drain(processor, eventId, now + TIMEOUT);
+  const ring = (eventId: string): Promise<void> => drain(processor, { eventId }, now + TIMEOUT);
   const state = async (eventId: string): Promise<InboxState | undefined> => (await inbox.get(eventId))?.state;
   const rethrow = (): void => {
     if (errors.length > 0) throw errors.splice(0)[0];

@@ -75,15 +75,24 @@ export class EventSource {
 
   private async receive(room: number): Promise<Message[]> {
     const input = { QueueUrl: this.queueUrl, MaxNumberOfMessages: room, MessageSystemAttributeNames: ['All' as const] };
-    const reply = await this.sqs.send(new ReceiveMessageCommand(input)).catch(() => undefined);
+    const reply = await this.sqs
+      .send(new ReceiveMessageCommand({ ...input, MessageAttributeNames: ['All'] }))
+      .catch(() => undefined);
     return reply?.Messages ?? [];
   }
 
-  private async deliver({ Body = '', Attributes, ReceiptHandle }: Message): Promise<void> {
+  private async deliver({ Body = '', Attributes, MessageAttributes = {}, ReceiptHandle }: Message): Promise<void> {
     this.inFlight++;
     const message = { QueueUrl: this.queueUrl, ReceiptHandle };
     const timer = this.target.config.inspectPort ? this.keepAlive(message, Body) : undefined;
-    const outcome = await this.target.invoke({ Records: [{ body: Body, attributes: Attributes }] } as SQSEvent);
+    const messageAttributes = Object.fromEntries(
+      Object.entries(MessageAttributes).map(([name, { DataType, StringValue }]) => [
+        name,
+        { dataType: DataType, stringValue: StringValue },
+      ]),
+    );
+    const record = { body: Body, attributes: Attributes, messageAttributes };
+    const outcome = await this.target.invoke({ Records: [record] } as SQSEvent);
     clearInterval(timer);
     // A delete that fails leaves the message to come again, as on AWS.
     if ('result' in outcome) await this.sqs.send(new DeleteMessageCommand(message)).catch(() => {});

@@ -32,9 +32,8 @@ export class Commands {
     const hasFailed = row.retry?.tries > (before?.retry?.tries ?? 0);
     const isStuck = hasFailed || (row.state === 'held' && row.holdUntil !== before?.holdUntil);
     if (!isStuck || !faults.chance(0.35) || this.responses-- <= 0) return;
-    const name = dice.pick(
-      dice.chance(0.5) ? NAMES : hasFailed ? ['skip', 'skip', 'replay', 'pause'] : ['release', 'release', 'pause'],
-    );
+    const remedies = hasFailed ? ['skip', 'skip', 'skip', 'skip', 'replay', 'pause'] : ['release', 'release', 'pause'];
+    const name = dice.pick(dice.chance(0.4) ? NAMES : remedies);
     this.runAfter(dice.below(dice.pick([100, 6 * SECOND, MINUTE])), name);
   }
 

@@ -18,7 +18,7 @@ export class FifoQueue {
 
   constructor(
     private readonly world: World,
-    private readonly consume: (actor: Actor, eventId: string) => Promise<void>,
+    private readonly consume: (actor: Actor, ring) => Promise<void>,
   ) {
     this.backlog = world.dice.pick([50, 50, 10 * SECOND, 8 * MINUTE]);
     this.lossRate = world.dice.pick([0, 0.05, 0.4]);
@@ -27,7 +27,7 @@ export class FifoQueue {
 
   doorbellFor(actor: Actor): Doorbell {
     return {
-      ring: (row) => actor.call('queue', () => this.send(row)),
+      ring: (row, hint) => actor.call('queue', () => this.send(row, undefined, hint)),
       ringAll: async (rows, occasion) => {
         for (const row of rows) await actor.call('queue', () => this.send(row, occasion?.(row)));
       },
@@ -44,7 +44,7 @@ export class FifoQueue {
     return [...this.groups.values()].reduce((sum, { messages }) => sum + messages.length, 0);
   }
 
-  private send({ eventId, resourceId }, occasion?: string) {
+  private send({ eventId, resourceId }, occasion?: string, hint?) {
     const { scheduler, faults } = this.world;
     if (occasion) {
       const id = `${occasion} ${eventId}`;
@@ -54,7 +54,7 @@ export class FifoQueue {
     if (faults.chance(this.lossRate)) return;
     const group = this.groups.get(resourceId) ?? { messages: [], busy: false };
     this.groups.set(resourceId, group);
-    group.messages.push({ eventId, receives: 0 });
+    group.messages.push({ eventId, hint, receives: 0 });
     this.poll(group);
   }
 
@@ -85,7 +85,7 @@ export class FifoQueue {
       this.world.commands.noticeInvocation(actor);
       const checkEnding = this.world.pauses.beginInvocation(actor);
       actor.start(
-        () => this.consume(actor, message.eventId),
+        () => this.consume(actor, message),
         (ending) => {
           checkEnding();
           ended?.(ending);

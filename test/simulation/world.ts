@@ -68,7 +68,7 @@ export class World {
     this.faults = new Faults(this.scheduler, dice);
     this.commands = new Commands(this);
     this.userCode = new UserCode(this);
-    this.queue = new FifoQueue(this, (actor, eventId) => this.process(actor, eventId));
+    this.queue = new FifoQueue(this, (actor, ring) => this.process(actor, ring));
     this.settings = {
       gapWindow: dice.pick([10 * SECOND, 5 * MINUTE, 5 * MINUTE]),
       onGap: dice.pick(['hold', 'apply']),
@@ -176,10 +176,10 @@ export class World {
     return this.isIdle() && !movedLately && ![...ledger.rows.values()].some(isBusy);
   }
 
-  private process(actor: Actor, eventId: string) {
+  private process(actor: Actor, ring) {
     const handlers = this.userCode.handlersFor(actor);
     const publish = (row) => actor.call('bus', () => this.published.add(row.eventId));
-    return drain({ ...this.accessFor(actor), handlers, publish }, eventId, actor.deadline);
+    return drain({ ...this.accessFor(actor), handlers, publish }, ring, actor.deadline);
   }
 
   /** To keep a run cheap, sweeps that would find nothing are left out, and so are most of those during an outage or a pause. */

@@ -116,7 +116,7 @@ export class MemoryStack {
   async handle(eventId, timeout = TIMEOUT) {
     this.draining++;
     try {
-      await drain(this.processor, eventId, this.time + timeout);
+      await drain(this.processor, { eventId }, this.time + timeout);
     } finally {
       this.draining--;
     }

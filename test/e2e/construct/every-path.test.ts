@@ -28,7 +28,7 @@ async function post(sample, options) {
 async function as(role, args, options) {
   const result = await dev.cliAs(role, args, options);
   if (result.stderr) throw new Error(result.stderr);
-  if (args[1] === 'show' || args[0] === 'subscriptions') shown.push(dev.printed.pop());
+  if (['show', 'list'].includes(args[1]) || args[0] === 'subscriptions') shown.push(dev.printed.pop());
 }
 
 async function rotateToMarkedValues() {
