@@ -1,57 +1,75 @@
-// Answers every AWS call at once with a fixed reply, so that only the caller is measured. A caller whose access key is
-// "slow" waits 20 ms for each, which shows how many calls it makes in a row. GET takes and resets that count.
+// Answers every AWS call over TLS with a fixed reply, so that only the caller is measured. The parent sets how long each
+// call takes, and gets back the calls since it last asked, in rounds: a round ends when no call is left in flight.
 const { createHash } = require('node:crypto');
-const { createServer } = require('node:http');
+const { once } = require('node:events');
+const { createServer } = require('node:https');
 const { text } = require('node:stream/consumers');
+const { setTimeout: sleep } = require('node:timers/promises');
 
 const SECRETS = {
   signing: 'demo-signing-secret-only',
   token: 'demo-verification-token-only',
   key: 'demo-encrypt-key-only',
 };
-const row = process.argv[2] && JSON.parse(process.argv[2]);
-const REPLIES = {
-  GetSecretValue: ({ SecretId }) => ({ VersionId: 'v1', SecretString: SECRETS[SecretId], CreatedDate: 1 }),
-  SendMessage: ({ MessageBody }) => ({
-    MessageId: '1',
-    MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex'),
-  }),
-  // For the processor: every event is version 3, and its subscription is at 2.
-  GetItem: ({ Key }) => {
-    if (!Key.eventId) return {};
-    if (Key.eventId.S === 'last') return { Item: { ...row.inbox, ...Key, state: { S: 'processed' } } };
-    rung = Key.eventId.S;
-    return { Item: { ...row.inbox, ...Key } };
-  },
-  Query: ({ ExpressionAttributeValues }) => ({
-    Items: ExpressionAttributeValues[':partition'].S.startsWith('entries#')
-      ? [entry('last', 2), entry(rung, 3)]
-      : [row.head],
-  }),
-};
-const entry = (id, version) => ({
-  position: { S: `subscription#${String(version).padStart(16, '0')}` },
-  eventId: { S: id },
-  version: { N: String(version) },
-});
-let rung;
-let inFlight = 0;
-let inARow = 0;
 
-const server = createServer(async (request, response) => {
-  if (request.method === 'GET') {
-    response.end(String(inARow));
-    inARow = 0;
-    return;
-  }
-  const input = JSON.parse(await text(request));
-  if (request.headers.authorization.includes('Credential=slow')) {
-    if (inFlight++ === 0) inARow++;
-    await new Promise((resolve) => setTimeout(resolve, 20));
-    inFlight--;
-  }
-  const reply = REPLIES[request.headers['x-amz-target'].split('.')[1]]?.(input) ?? {};
-  response.writeHead(200, { 'content-type': 'application/x-amz-json-1.0' }).end(JSON.stringify(reply));
-});
-server.listen(0, '127.0.0.1', () => process.send(server.address().port));
-process.on('disconnect', () => process.exit());
+/** For the processor: each event is version 3 of a subscription at 2, and has that subscription's id. */
+function replies({ inbox, head }) {
+  const entry = (id, version) => ({
+    position: { S: `subscription#${String(version).padStart(16, '0')}` },
+    eventId: { S: id },
+    version: { N: String(version) },
+  });
+  const row = (id, state) => ({
+    ...inbox,
+    eventId: { S: id },
+    resourceId: { S: id },
+    stream: { S: inbox.stream.S.replace(inbox.resourceId.S, id) },
+    state: { S: state },
+  });
+  const inboxRow = ({ eventId }) => row(eventId.S, eventId.S === 'last' ? 'processed' : 'pending');
+  return {
+    GetSecretValue: ({ SecretId }) => ({ VersionId: 'v1', SecretString: SECRETS[SecretId], CreatedDate: 1 }),
+    SendMessage: ({ MessageBody }) => ({
+      MessageId: '1',
+      MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex'),
+    }),
+    GetItem: ({ Key }) => (Key.eventId ? { Item: inboxRow(Key) } : {}),
+    BatchGetItem: ({ RequestItems }) => ({ Responses: { inbox: RequestItems.inbox.Keys.map(inboxRow) } }),
+    Query: ({ ExpressionAttributeValues }) => {
+      const [kind, id] = ExpressionAttributeValues[':partition'].S.split('#');
+      if (kind === 'control')
+        return { Items: [{ stream: { S: kind }, position: { S: 'lastSweepAt' }, value: { N: String(Date.now()) } }] };
+      return { Items: kind === 'entries' ? [entry('last', 2), entry(id, 3)] : [head] };
+    },
+  };
+}
+
+async function main() {
+  const [{ key, cert, rows }] = await once(process, 'message');
+  const reply = replies(rows);
+  let callTakes = 0;
+  let inFlight = 0;
+  let rounds = [];
+
+  const server = createServer({ key, cert }, async (request, response) => {
+    const input = JSON.parse(await text(request));
+    const action = request.headers['x-amz-target'].split('.')[1];
+    if (callTakes > 0) {
+      if (inFlight++ === 0) rounds.push({ at: Date.now(), actions: [] });
+      rounds.at(-1).actions.push(action);
+      await sleep(callTakes);
+      inFlight--;
+    }
+    const body = JSON.stringify(reply[action]?.(input) ?? {});
+    response.writeHead(200, { 'content-type': 'application/x-amz-json-1.0' }).end(body);
+  });
+  server.listen(0, '127.0.0.1', () => process.send(server.address().port));
+  process.on('message', (message) => {
+    process.send(rounds);
+    rounds = [];
+    callTakes = message.callTakes;
+  });
+  process.on('disconnect', () => process.exit());
+}
+
+main();

@@ -1,6 +1,4 @@
-// Handlers that do nothing but say when they ran.
 import { createProcessor } from 'goodvision-webhooks/runtime';
+import { onChange } from './on-change';
 
-export const handler = createProcessor({
-  onChange: ({ id, resource_version }) => console.log(`changed ${id} ${resource_version} ${Date.now()}`),
-});
+export const handler = createProcessor({ onChange });

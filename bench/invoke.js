@@ -9,23 +9,32 @@ const context = {
   getRemainingTimeInMillis: () => 15_000,
 };
 
+/** Milliseconds since the process started, on the clock and on the CPU. */
+function moment() {
+  const { user, system } = process.cpuUsage();
+  return { wall: performance.now(), cpu: (user + system) / 1000 };
+}
+
 async function main() {
   const events = JSON.parse(readFileSync(file, 'utf8'));
   const { handler } = bundle.endsWith('.mjs') ? await import(bundle) : require(bundle);
+  const moments = { init: moment() };
+  let handled = 0;
+  let handlerAt;
+  process.on('handler', () => {
+    handled++;
+    moments.firstHandler ??= moment();
+    handlerAt ??= Date.now();
+  });
   const statuses = new Set();
-  let firstAnswerAt;
-  let cpu;
   for (const [at, event] of events.entries()) {
-    if (at === Number(warmUp)) cpu = process.cpuUsage();
+    if (at === Number(warmUp)) moments.warm = moment();
     statuses.add((await handler(event, context))?.statusCode);
-    firstAnswerAt ??= performance.now();
+    moments.firstAnswer ??= moment();
   }
-  const { user, system } = process.cpuUsage(cpu);
-  const cpuPerEvent = (user + system) / 1000 / (events.length - warmUp);
-  writeFileSync(
-    `${file}.result`,
-    JSON.stringify({ statuses: [...statuses], firstAnswerAt, cpuPerEvent, rss: process.memoryUsage.rss() }),
-  );
+  const cpuPerEvent = (moment().cpu - moments.warm.cpu) / (events.length - warmUp);
+  const result = { statuses: [...statuses], handled, handlerAt, moments, cpuPerEvent, rss: process.memoryUsage.rss() };
+  writeFileSync(`${file}.result`, JSON.stringify(result));
   process.exit();
 }
 

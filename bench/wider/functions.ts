@@ -1,26 +1,9 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { synthesize } from '../../local/assembly/synthesize';
-import { partOf, resourcesOf } from '../../local/assembly/template';
-import { DEMO_KEY, unique } from '../../test/support/platform';
-import { fixture, gvhook, ROOT, range, run, scratch } from '../../test/support/processes';
-import { deliveries, lambdaBench } from '../harness';
-
+import { DEMO_KEY } from '../../test/support/platform';
+import { fixture, gvhook, ROOT, range, scratch } from '../../test/support/processes';
+import { deliveries, deployed, lambdaBench } from '../lambda';
 import { measure, timed } from './measure';
-
-const synthesized = async (props) => {
-  const CDK_OUTDIR = scratch();
-  const result = await run(process.execPath, [fixture('app.js')], {
-    env: { CDK_OUTDIR, TEST_PROPS: JSON.stringify(props) },
-  });
-  return { ...result, outdir: CDK_OUTDIR };
-};
-
-async function assetOf({ outdir }, part) {
-  const [{ template, assets }] = (await synthesize(outdir, outdir, console.error)).stacks;
-  const [, { Properties }] = resourcesOf(template).find(([, resource]) => partOf(resource)?.part === part);
-  return assets.get(Properties.Code.S3Key);
-}
 
 function schemaFolder(count) {
   const folder = scratch();
@@ -36,7 +19,8 @@ export async function functions() {
   const receiver = join(ROOT, 'dist/functions/receiver/index.cjs');
   const cpu = async (bundle, events, options) =>
     (await lambda.invoke(bundle, events, { warmUp: events.length / 5, ...options })).cpuPerEvent;
-  const cold = async (bundle, events) => (await lambda.invoke(bundle, events)).firstAnswerAt;
+  const cold = async (bundle, events) =>
+    (await lambda.invoke(bundle, events, { status: 204 })).moments.firstAnswer.wall;
   const lines = (kb) => ({ lines: range(0, kb * 25).map((at) => ({ sku: `item ${at}`, price: at + 0.25, n: 1 })) });
 
   await measure('Receiver, CPU per event (KB)', [20, 200], 3, (kb) =>
@@ -54,14 +38,13 @@ export async function functions() {
   await measure('Synth with handlers (issued schemas)', [2, 20], 3, (count) =>
     timed(
       async () =>
-        (withSchemas[count] = await synthesized({
+        (withSchemas[count] = await deployed({
           schemas: folders[count],
           handlers: join(__dirname, '../handlers.ts'),
         })),
     ),
   );
-  const receivers = { 2: await assetOf(withSchemas[2], 'receiver'), 20: await assetOf(withSchemas[20], 'receiver') };
-  const issued = (count) => join(receivers[count], 'index.cjs');
+  const issued = (count) => withSchemas[count].receiver.bundle;
   await measure('Receiver, first event from process start (issued schemas)', [2, 20], 15, (count) =>
     cold(issued(count), deliveries(1)),
   );
@@ -69,13 +52,5 @@ export async function functions() {
     cpu(issued(count), deliveries(2500), { status: 204 }),
   );
   await measure('gvhook types (issued schemas)', [2, 20], 3, (count) => timed(() => gvhook(['types', folders[count]])));
-
-  const processor = join(await assetOf(withSchemas[2], 'processor'), 'index.mjs');
-  const rings = (count) =>
-    range(0, count).map(() => ({
-      Records: [{ body: unique('evt'), attributes: { SentTimestamp: '0', ApproximateReceiveCount: '1' } }],
-    }));
-  await measure('Processor, first event from process start', [''], 15, () => cold(processor, rings(1)));
-  await measure('Processor, CPU per event', [''], 3, () => cpu(processor, rings(1500)));
   lambda.stop();
 }

@@ -1,11 +1,13 @@
 // `--stack` against one loopback server, which plays STS, CloudFormation and a proxy.
-import { execFileSync, spawn } from 'node:child_process';
+
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { certificate } from '../../support/certificate';
 import { GVHOOK, gvhook, saved, scratch } from '../../support/processes';
 
 const CONFIG = `
@@ -133,11 +135,9 @@ test.each([
 });
 
 test('a certificate is trusted only with AWS_CA_BUNDLE', async () => {
-  const [key, cert] = ['key.pem', 'cert.pem'].map((name) => saved(name, ''));
-  const request = 'req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
-  execFileSync('openssl', [...request.split(' '), '-keyout', key, '-out', cert], { stdio: 'ignore' });
-  const server = createTlsServer({ key: readFileSync(key), cert: readFileSync(cert) }, answer);
+  const { key, cert, path } = await certificate();
+  const server = createTlsServer({ key, cert }, answer);
   const env = { AWS_ENDPOINT_URL: `https://${await listen(server)}` };
   expect(await status([], env)).toMatchObject({ code: 1, stderr: expect.stringContaining('set AWS_CA_BUNDLE') });
-  expect(await status([], { ...env, AWS_CA_BUNDLE: cert })).toMatchObject({ code: 0, stderr: '' });
+  expect(await status([], { ...env, AWS_CA_BUNDLE: path })).toMatchObject({ code: 0, stderr: '' });
 });

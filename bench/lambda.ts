@@ -1,0 +1,115 @@
+// Runs a function's bundle as Lambda would: a fresh Node 24, AWS over TLS, and after init a share of a core.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { marshall } from '@aws-sdk/util-dynamodb';
+import { indexedByTime } from '../core/store/inbox';
+import { subscriptionStream } from '../core/store/inbox-row';
+import { hintAttribute } from '../core/store/ring';
+import { received } from '../core/stream/transitions';
+import { synthesize } from '../local/assembly/synthesize';
+import { partOf, resourcesOf } from '../local/assembly/template';
+import { certificate } from '../test/support/certificate';
+import { gatewayEvent, node24 } from '../test/support/lambda';
+import { event, signed, unique } from '../test/support/platform';
+import { fixture, range, run, scratch } from '../test/support/processes';
+
+const WHOLE_CORE_MB = 1769;
+
+const SCOPE = {
+  applicationId: 'app_demo_saas',
+  environment: 'sandbox',
+  productCodes: ['relaydesk'],
+  organizationIds: ['org_customer_demo'],
+};
+
+export const deliveries = (count, fields?, options?) =>
+  range(0, count).map(() => gatewayEvent(signed(event(fields), options)));
+
+/** Messages as our receiver sends them. Each event has its subscription's id, which canned-aws.js relies on. */
+export const rings = (count) =>
+  range(0, count).map(() => {
+    const id = unique('evt');
+    const { StringValue } = hintAttribute({ stream: subscriptionStream(id), resourceId: id, near: 2 });
+    return { Records: [{ body: id, messageAttributes: { hint: { stringValue: StringValue } } }] };
+  });
+
+/** When a function with this memory would have reached a moment. Only its CPU time after init stretches. */
+export function onLambda({ moments }, name, memorySize) {
+  const stretch = Math.max(WHOLE_CORE_MB / memorySize, 1);
+  return moments[name].wall + (moments[name].cpu - moments.init.cpu) * (stretch - 1);
+}
+
+/** The bundles and sizes that a stack with these props deploys. */
+export async function deployed(props) {
+  const outdir = scratch();
+  await run(process.execPath, [fixture('app.js')], { env: { CDK_OUTDIR: outdir, TEST_PROPS: JSON.stringify(props) } });
+  const [{ template, assets }] = (await synthesize(outdir, outdir, console.error)).stacks;
+  const find = (part, file) => {
+    const [, { Properties }] = resourcesOf(template).find(([, resource]) => partOf(resource)?.part === part);
+    return { bundle: join(assets.get(Properties.Code.S3Key), file), memorySize: Properties.MemorySize };
+  };
+  return {
+    template,
+    receiver: find('receiver', 'index.cjs'),
+    processor: find('processor', props.handlers ? 'index.mjs' : 'index.cjs'),
+  };
+}
+
+function cannedRows() {
+  const value = event({ version: 3 });
+  const inbox = { ...indexedByTime(received({ value, text: JSON.stringify(value) }, 'delivery', 0)), revision: '1' };
+  const head = {
+    stream: inbox.stream,
+    position: '#',
+    version: 2,
+    summary: JSON.stringify(value.data),
+    organizationId: inbox.organizationId,
+    revision: '1',
+    lastCommit: { eventId: 'last', replays: 0 },
+  };
+  return { inbox: marshall(inbox, { removeUndefinedValues: true }), head: marshall(head) };
+}
+
+export async function lambdaBench() {
+  const { key, cert, path } = await certificate();
+  const aws = fork(join(__dirname, 'canned-aws.js'), { execPath: node24(), execArgv: [] });
+  const ask = async (message) => {
+    aws.send(message);
+    return (await once(aws, 'message'))[0];
+  };
+  const endpoint = `https://127.0.0.1:${await ask({ key, cert, rows: cannedRows() })}`;
+  const file = join(scratch(), 'events.json');
+
+  /** With a `status`, every answer must have it. Without, every event must reach the user's handler. */
+  async function invoke(bundle, events, { warmUp = 0, callTakes = 0, status, encrypted = false, flags = [] } = {}) {
+    writeFileSync(file, JSON.stringify(events));
+    const settings = { ...SCOPE, encrypted, rotationWindow: 3_600_000, gapWindow: 300_000, retryFor: 300_000 };
+    await ask({ callTakes });
+    const args = [...flags, join(__dirname, 'invoke.js'), bundle, file, String(warmUp)];
+    const { stderr, code } = await run(node24(), args, {
+      env: {
+        NODE_EXTRA_CA_CERTS: path,
+        AWS_ENDPOINT_URL: endpoint,
+        GVHOOK_NAME: 'bench',
+        GVHOOK_SETTINGS: JSON.stringify(settings),
+        GVHOOK_NONCES_TABLE: 'nonces',
+        GVHOOK_INBOX_TABLE: 'inbox',
+        GVHOOK_SUBSCRIPTIONS_TABLE: 'subscriptions',
+        GVHOOK_QUARANTINE_TABLE: 'quarantine',
+        GVHOOK_QUEUE_URL: `${endpoint}/0/queue.fifo`,
+        GVHOOK_SIGNING_SECRET_ARN: 'signing',
+        GVHOOK_VERIFICATION_TOKEN_ARN: 'token',
+        GVHOOK_ENCRYPT_KEY_ARN: 'key',
+      },
+    });
+    if (code !== 0) throw new Error(`${bundle} failed: ${stderr}`);
+    const result = JSON.parse(readFileSync(`${file}.result`, 'utf8'));
+    if (status && String(result.statuses) !== String(status)) throw new Error(`${bundle} answered ${result.statuses}`);
+    if (!status && result.handled !== events.length) throw new Error(`${bundle} handled ${result.handled} events`);
+    return { ...result, rounds: await ask({ callTakes: 0 }) };
+  }
+
+  return { invoke, stop: () => aws.disconnect() };
+}

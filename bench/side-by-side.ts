@@ -1,0 +1,116 @@
+// npm run bench [-- PATTERN]: our deployed bundles beside the two baselines. A pattern picks measures by name.
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { gatewayEvent, node24 } from '../test/support/lambda';
+import { challenge, event } from '../test/support/platform';
+import { range, saved, scratch } from '../test/support/processes';
+import { interleaved, machine, table } from './harness';
+import { deliveries, deployed, lambdaBench, onLambda, rings } from './lambda';
+
+const COLD_ROUNDS = 31;
+const WARM_ROUNDS = 5;
+const WARM_UP = 500;
+const WARM_EVENTS = 2000;
+const CALL_TAKES = 5;
+/** Long enough that calls which are made side by side overlap. */
+const SLOW_CALL = 60;
+
+async function baseline(name) {
+  const outfile = join(scratch(), 'index.cjs');
+  await build({
+    entryPoints: [join(__dirname, `${name}-baseline.ts`)],
+    outfile,
+    bundle: true,
+    minify: true,
+    platform: 'node',
+    target: 'node24',
+    mainFields: ['module', 'main'],
+    // As in our bundles: this spares it Node's ES module loader.
+    supported: { 'dynamic-import': false },
+  });
+  return outfile;
+}
+
+const messagesWithEvents = (count) =>
+  range(0, count).map((at) => ({
+    Records: [{ messageId: String(at), body: JSON.stringify(event()), attributes: { MessageGroupId: String(at) } }],
+  }));
+
+async function main() {
+  const { receiver, processor } = await deployed({ handlers: join(__dirname, 'handlers.ts') });
+  const { invoke, stop } = await lambdaBench();
+  const receivers = {
+    ours: { ...receiver, events: deliveries, status: 204 },
+    baseline: { ...receiver, bundle: await baseline('receiver'), events: deliveries, status: 204 },
+  };
+  const processors = {
+    ours: { ...processor, events: rings },
+    baseline: { ...processor, bundle: await baseline('processor'), events: messagesWithEvents },
+  };
+  const both = (sides, measure) => ({ ours: () => measure(sides.ours), baseline: () => measure(sides.baseline) });
+  const challenged = { events: () => [gatewayEvent(challenge('c'))], status: 200 };
+  const empty = { ...challenged, bundle: saved('index.cjs', 'exports.handler = async () => ({ statusCode: 200 });') };
+
+  const cold = async ({ bundle, events, status, memorySize = Infinity }, moment = 'firstAnswer') =>
+    onLambda(await invoke(bundle, events(1), { status, callTakes: CALL_TAKES }), moment, memorySize);
+  const coldLessNode = async (sides, moment?) => {
+    const times = await interleaved(COLD_ROUNDS, {
+      ...both(sides, (side) => cold(side, moment)),
+      empty: () => cold(empty),
+    });
+    return { ours: times.ours - times.empty, baseline: times.baseline - times.empty };
+  };
+  const warm = async ({ bundle, events, status }) =>
+    (await invoke(bundle, events(WARM_UP + WARM_EVENTS), { warmUp: WARM_UP, status })).cpuPerEvent;
+  const roundsOf = ({ bundle, events, status }, count) =>
+    invoke(bundle, events(count), { status, callTakes: SLOW_CALL });
+  const perWarmEvent = async (side) =>
+    ((await roundsOf(side, 11)).rounds.length - (await roundsOf(side, 1)).rounds.length) / 10;
+  const beforeHandler = async (side) => {
+    const { rounds, handlerAt } = await roundsOf(side, 1);
+    return rounds.filter(({ at }) => at < handlerAt).length;
+  };
+
+  const faster = (target, digits, measure) => async () => {
+    const { ours, baseline } = await measure();
+    const times = [ours, baseline].map((time) => `${time.toFixed(digits)} ms`);
+    return [...times, `${(baseline / ours).toFixed(2)}x`, `${target}x`, baseline / ours >= target ? 'met' : 'MISSED'];
+  };
+  const atMost = (target, measures) => async () => {
+    const { ours, baseline } = await interleaved(1, measures);
+    return [ours, baseline, '', target, ours <= target ? 'met' : 'MISSED'];
+  };
+  const measures = {
+    'Receiver: cold challenge, from process start': faster(4, 1, () =>
+      interleaved(
+        COLD_ROUNDS,
+        both(receivers, (side) => cold({ ...side, ...challenged })),
+      ),
+    ),
+    [`Receiver: cold event at ${receiver.memorySize} MB, less Node's start`]: faster(2, 1, () =>
+      coldLessNode(receivers),
+    ),
+    'Receiver: CPU per warm event': faster(2.5, 2, () => interleaved(WARM_ROUNDS, both(receivers, warm))),
+    'Receiver: AWS calls in a row per warm event': atMost(3, both(receivers, perWarmEvent)),
+    [`Processor: cold to the handler at ${processor.memorySize} MB, less Node's start`]: faster(2, 1, () =>
+      coldLessNode(processors, 'firstHandler'),
+    ),
+    'Processor: CPU per warm event': faster(2, 2, () => interleaved(WARM_ROUNDS, both(processors, warm))),
+    'Processor: AWS calls in a row before the handler': atMost(3, both(processors, beforeHandler)),
+  };
+
+  const rows = [];
+  for (const [name, measure] of Object.entries(measures)) {
+    if (new RegExp(process.argv[2] ?? '', 'i').test(name)) rows.push([name, ...(await measure())]);
+  }
+  table([['Measure', 'Ours', 'Baseline', 'Ratio', 'Target', ''], ...rows]);
+  const { empty: start } = await interleaved(11, { empty: () => cold(empty) });
+  const { rss } = await invoke(receiver.bundle, deliveries(500), { status: 204 });
+  stop();
+  console.log(
+    `An empty handler answers at ${start.toFixed(1)} ms. Our receiver holds ${Math.round(rss / 2 ** 20)} MB after 500 events.`,
+  );
+  console.log(machine(node24()));
+}
+
+main();
