@@ -19,10 +19,7 @@ const PAUSED: Finding = { text: 'The receiver is paused, so no event runs.', com
 
 export function answerFor(facts: CustomerFacts, now: number): Answer {
   const { organizationId: id, subscriptions } = facts;
-  const doubts = [
-    ...subscriptions.flatMap((line) => blocked(line) ?? overdue(line, now) ?? []),
-    ...aboutOtherEvents(facts),
-  ];
+  const doubts = [...subscriptions.flatMap((line) => doubtAbout(line, now) ?? []), ...aboutOtherEvents(facts)];
   const isActive = subscriptions.some(({ subscription }) => subscription?.status === 'active');
   const findings = [...(facts.paused ? [PAUSED] : []), ...doubts];
 
@@ -42,7 +39,7 @@ export function answerFor(facts: CustomerFacts, now: number): Answer {
 export function answerForSubscription(line: VersionLine, isPaused: boolean, now: number): Answer {
   const { subscriptionId: id, subscription } = line;
   const pause = isPaused ? [PAUSED] : [];
-  const doubt = blocked(line) ?? overdue(line, now);
+  const doubt = doubtAbout(line, now);
   const standing = `${id} is ${subscription?.status === 'active' ? 'active' : 'not active'}`;
   if (doubt)
     return { headline: `${standing} on record, but the record may be out of date.`, findings: [...pause, doubt] };
@@ -54,6 +51,18 @@ function lookElsewhere(...selection: string[]): Finding {
   const text =
     'If they are locked out, look at membership or at your own records. This gives onChange the state again:';
   return { text, command: ['subscriptions', 'resync', ...selection] };
+}
+
+function doubtAbout(line: VersionLine, now: number): Finding | undefined {
+  return blocked(line) ?? skipped(line) ?? overdue(line, now);
+}
+
+function skipped({ subscriptionId, unseen }: VersionLine): Finding | undefined {
+  if (unseen === undefined) return undefined;
+  return {
+    text: `${unseen} was skipped, so your own records may not have the state of ${subscriptionId}.`,
+    command: ['subscriptions', 'resync', subscriptionId],
+  };
 }
 
 function blocked({ subscriptionId, blocker, steps }: VersionLine): Finding | undefined {

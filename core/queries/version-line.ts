@@ -45,6 +45,8 @@ export interface VersionLine extends ListedSubscription {
   readonly earlierBelow?: number;
   /** The lowest unfinished event that would move the version. */
   readonly blocker?: ExplainedEvent;
+  /** The skipped event whose state `onChange` may not have seen. */
+  readonly unseen?: string;
 }
 
 /** With the last `size` events, or the last below a version. */
@@ -78,6 +80,7 @@ export async function versionLine(
     ),
     earlierBelow: before && (before.version === rows[0]?.version ? before.version : before.version + 1),
     blocker: blocker && { ...summaryOf(blocker), reason: await reasonFor(reader, blocker) },
+    unseen: head?.unseen,
   };
 }
 

@@ -1,4 +1,5 @@
 // The questions that the commands ask of the tables.
+import { skip } from '../../core/operations/skip';
 import { customerOf } from '../../core/queries/customer';
 import { answerForSubscription } from '../../core/queries/customer-answer';
 import { eventDetails } from '../../core/queries/event-details';
@@ -65,6 +66,21 @@ describe.each([
     expect(await ids({ status: 'active' })).toEqual(['a', 'c']);
     expect(await ids({ waiting: true })).toEqual(['c']);
     expect(await ids({ waiting: true, organization: 'other' })).toEqual([]);
+  });
+
+  test('the answer doubts a state that was skipped, until onChange has had it', async () => {
+    const stack = await started(isIndexed);
+    const findings = async () =>
+      answerForSubscription(await versionLine(stack.operator, 'sub', 8), false, stack.time).findings;
+    const doubt = { text: expect.stringContaining('v3 was skipped'), command: ['subscriptions', 'resync', 'sub'] };
+    await stack.deliver(v(2));
+    stack.inHandler = () => Promise.reject(new Error('down'));
+    await stack.deliver(v(3));
+    await stack.act(skip, ['v3']);
+    expect(await findings()).toEqual([doubt]);
+    stack.inHandler = () => {};
+    await stack.deliver(v(4));
+    expect(await findings()).not.toContainEqual(doubt);
   });
 
   test('the answer for one subscription says what holds it back, or why it is not active', async () => {

@@ -36,8 +36,9 @@ export function Verdict({ answer, lines }: { answer: Answer; lines: readonly Ver
 
 function lookOf({ findings }: Answer, lines: readonly VersionLine[]): [Tone, IconName] {
   if (lines.some(({ blocker }) => blocker?.state === 'failed')) return ['bad', 'x-circle'];
-  // A resync is offered when nothing is wrong here.
-  if (findings.some(({ command }) => command && command[1] !== 'resync')) return ['warn', 'warning'];
+  // A resync is also offered when nothing is wrong here.
+  const needsAction = findings.some(({ command }) => command && command[1] !== 'resync');
+  if (needsAction || lines.some(({ unseen }) => unseen)) return ['warn', 'warning'];
   const isActive = lines.some(({ subscription }) => subscription?.status === 'active');
   return isActive ? ['good', 'check-circle'] : ['neutral', 'minus-circle'];
 }
