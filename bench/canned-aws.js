@@ -13,7 +13,7 @@ const SECRETS = {
 };
 
 /** For the processor: each event is version 3 of a subscription at 2, and has that subscription's id. */
-function replies({ inbox, head }) {
+function replies({ inbox, head, proofs }) {
   const entry = (id, version) => ({
     position: { S: `subscription#${String(version).padStart(16, '0')}` },
     eventId: { S: id },
@@ -33,7 +33,7 @@ function replies({ inbox, head }) {
       MessageId: '1',
       MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex'),
     }),
-    GetItem: ({ Key }) => (Key.eventId ? { Item: inboxRow(Key) } : {}),
+    GetItem: ({ Key }) => ({ Item: Key.eventId ? inboxRow(Key) : Key.id?.S === 'proofs' ? proofs : undefined }),
     BatchGetItem: ({ RequestItems }) => ({ Responses: { inbox: RequestItems.inbox.Keys.map(inboxRow) } }),
     Query: ({ ExpressionAttributeValues }) => {
       const [kind, id] = ExpressionAttributeValues[':partition'].S.split('#');
@@ -51,7 +51,7 @@ async function main() {
   let inFlight = 0;
   let rounds = [];
 
-  const server = createServer({ key, cert }, async (request, response) => {
+  const answer = async (request, response) => {
     const input = JSON.parse(await text(request));
     const action = request.headers['x-amz-target'].split('.')[1];
     if (callTakes > 0) {
@@ -62,8 +62,14 @@ async function main() {
     }
     const body = JSON.stringify(reply[action]?.(input) ?? {});
     response.writeHead(200, { 'content-type': 'application/x-amz-json-1.0' }).end(body);
-  });
-  server.listen(0, '127.0.0.1', () => process.send(server.address().port));
+  };
+  const endpoints = {};
+  for (const service of ['DYNAMODB', 'SQS', 'SECRETS_MANAGER']) {
+    const server = createServer({ key, cert }, answer).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    endpoints[`AWS_ENDPOINT_URL_${service}`] = `https://127.0.0.1:${server.address().port}`;
+  }
+  process.send(endpoints);
   process.on('message', (message) => {
     process.send(rounds);
     rounds = [];

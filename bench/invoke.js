@@ -19,6 +19,7 @@ async function main() {
   const events = JSON.parse(readFileSync(file, 'utf8'));
   const { handler } = bundle.endsWith('.mjs') ? await import(bundle) : require(bundle);
   const moments = { init: moment() };
+  const invokedAt = Date.now();
   let handled = 0;
   let handlerAt;
   process.on('handler', () => {
@@ -33,7 +34,15 @@ async function main() {
     moments.firstAnswer ??= moment();
   }
   const cpuPerEvent = (moment().cpu - moments.warm.cpu) / (events.length - warmUp);
-  const result = { statuses: [...statuses], handled, handlerAt, moments, cpuPerEvent, rss: process.memoryUsage.rss() };
+  const result = {
+    statuses: [...statuses],
+    handled,
+    invokedAt,
+    handlerAt,
+    moments,
+    cpuPerEvent,
+    rss: process.memoryUsage.rss(),
+  };
   writeFileSync(`${file}.result`, JSON.stringify(result));
   process.exit();
 }

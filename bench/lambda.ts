@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { marshall } from '@aws-sdk/util-dynamodb';
+import { CREDENTIAL_NAMES } from '../core/protocol/credential-names';
 import { indexedByTime } from '../core/store/inbox';
 import { subscriptionStream } from '../core/store/inbox-row';
 import { hintAttribute } from '../core/store/ring';
@@ -53,7 +54,7 @@ export async function deployed(props) {
   return {
     template,
     receiver: find('receiver', 'index.cjs'),
-    processor: find('processor', props.handlers ? 'index.mjs' : 'index.cjs'),
+    processor: find('processor', 'index.mjs'),
   };
 }
 
@@ -69,7 +70,12 @@ function cannedRows() {
     revision: '1',
     lastCommit: { eventId: 'last', replays: 0 },
   };
-  return { inbox: marshall(inbox, { removeUndefinedValues: true }), head: marshall(head) };
+  const versions = Object.fromEntries(CREDENTIAL_NAMES.map((name) => [name, ['v1']]));
+  return {
+    inbox: marshall(inbox, { removeUndefinedValues: true }),
+    head: marshall(head),
+    proofs: marshall({ id: 'proofs', versions, revision: '1' }),
+  };
 }
 
 export async function lambdaBench() {
@@ -79,7 +85,7 @@ export async function lambdaBench() {
     aws.send(message);
     return (await once(aws, 'message'))[0];
   };
-  const endpoint = `https://127.0.0.1:${await ask({ key, cert, rows: cannedRows() })}`;
+  const endpoints = await ask({ key, cert, rows: cannedRows() });
   const file = join(scratch(), 'events.json');
 
   /** With a `status`, every answer must have it. Without, every event must reach the user's handler. */
@@ -91,14 +97,14 @@ export async function lambdaBench() {
     const { stderr, code } = await run(node24(), args, {
       env: {
         NODE_EXTRA_CA_CERTS: path,
-        AWS_ENDPOINT_URL: endpoint,
+        ...endpoints,
         GVHOOK_NAME: 'bench',
         GVHOOK_SETTINGS: JSON.stringify(settings),
         GVHOOK_NONCES_TABLE: 'nonces',
         GVHOOK_INBOX_TABLE: 'inbox',
         GVHOOK_SUBSCRIPTIONS_TABLE: 'subscriptions',
         GVHOOK_QUARANTINE_TABLE: 'quarantine',
-        GVHOOK_QUEUE_URL: `${endpoint}/0/queue.fifo`,
+        GVHOOK_QUEUE_URL: `${endpoints.AWS_ENDPOINT_URL_SQS}/0/queue.fifo`,
         GVHOOK_SIGNING_SECRET_ARN: 'signing',
         GVHOOK_VERIFICATION_TOKEN_ARN: 'token',
         GVHOOK_ENCRYPT_KEY_ARN: 'key',

@@ -67,8 +67,8 @@ async function main() {
   const perWarmEvent = async (side) =>
     ((await roundsOf(side, 11)).rounds.length - (await roundsOf(side, 1)).rounds.length) / 10;
   const beforeHandler = async (side) => {
-    const { rounds, handlerAt } = await roundsOf(side, 1);
-    return rounds.filter(({ at }) => at < handlerAt).length;
+    const { rounds, invokedAt, handlerAt } = await roundsOf(side, 1);
+    return rounds.filter(({ at }) => at >= invokedAt && at < handlerAt).length;
   };
 
   const faster = (target, digits, measure) => async () => {
@@ -96,7 +96,7 @@ async function main() {
       coldLessNode(processors, 'firstHandler'),
     ),
     'Processor: CPU per warm event': faster(2, 2, () => interleaved(WARM_ROUNDS, both(processors, warm))),
-    'Processor: AWS calls in a row before the handler': atMost(3, both(processors, beforeHandler)),
+    'Processor: AWS calls in a row from a message to the handler': atMost(3, both(processors, beforeHandler)),
   };
 
   const rows = [];

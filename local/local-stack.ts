@@ -1,6 +1,5 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
-import { httpHandler } from '../core/aws/http-handler';
 import type { Deployment } from '../core/settings';
 import { type AwsEndpoint, type Deployed, startAwsEndpoint } from './aws/endpoint';
 import { type Engines, provision } from './aws/provision';
@@ -48,7 +47,7 @@ export class LocalStack implements Deployed {
       endpoint,
       region: LOCAL_REGION,
       credentials,
-      requestHandler: httpHandler(10_000),
+      requestHandler: { requestTimeout: 10_000, throwOnRequestTimeout: true },
       cacheMiddleware: true,
     };
     stack.engines = {

@@ -1,6 +1,9 @@
 import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
+import { REQUIRE } from '../core/bundling/banner';
+import { AWAIT_WARM_UP } from '../core/bundling/warm-up';
+import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
 import { dependencies, name, peerDependencies } from '../package.json';
 import { thirdPartyNotices } from './notices';
 
@@ -16,54 +19,46 @@ const COMMON = {
   metafile: true,
 } satisfies BuildOptions;
 
-const LEFT_OUT = resolve('lambda/aws/left-out.ts');
-
-/**
- * The SDK loads its event streams with import(), and esbuild then keeps all that they might need, a fifth of the
- * bundle. None of our calls is a stream.
- */
-const noEventStreams: Plugin = {
-  name: 'no-event-streams',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^@smithy\/core\/event-streams$/ }, ({ kind }) =>
-      kind === 'dynamic-import' ? { path: LEFT_OUT } : undefined,
-    ),
-};
-
 /** Code that runs in Lambda. Turning import() into require() spares a cold start Node's ES module loader. */
 const IN_LAMBDA: BuildOptions = {
   minify: true,
   supported: { 'dynamic-import': false },
-  alias: {
-    '@aws-sdk/credential-provider-node': LEFT_OUT,
-    '@smithy/node-http-handler': LEFT_OUT,
-    'node:fs/promises': LEFT_OUT,
-    'node:os': LEFT_OUT,
-  },
-  plugins: [noEventStreams],
+  plugins: [leaveOut],
 };
 
 const installed = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
 
 /** esbuild splits only ES modules, so each of the receiver's chunks is an entry that the others require. */
-const RECEIVER_CHUNKS = ['deliveries', 'invoke', 'probe', 'schemas'];
+const RECEIVER_CHUNKS = ['deliveries', 'invoke', 'probe', 'schemas']
+  .map((name) => resolve('lambda/receiver', name))
+  .concat(resolve('lambda/aws/shortcuts/pool'));
 const receiverChunks: Plugin = {
   name: 'receiver-chunks',
   setup: (bundler) =>
-    bundler.onResolve({ filter: new RegExp(`^\\./(${RECEIVER_CHUNKS.join('|')})$`) }, ({ path, importer }) =>
-      dirname(importer) !== resolve('lambda/receiver') ? undefined : { path: `${path}.cjs`, external: true },
+    bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir }) =>
+      RECEIVER_CHUNKS.includes(resolve(resolveDir, path))
+        ? { path: `./${basename(path)}.cjs`, external: true }
+        : undefined,
     ),
 };
 
 const BUILDS: BuildOptions[] = [
   {
     ...IN_LAMBDA,
-    entryPoints: ['index', ...RECEIVER_CHUNKS].map((name) => `lambda/receiver/${name}.ts`),
+    entryPoints: [resolve('lambda/receiver/index'), ...RECEIVER_CHUNKS].map((path) => `${path}.ts`),
+    entryNames: '[name]',
     outdir: 'dist/functions/receiver',
     outExtension: { '.js': '.cjs' },
-    plugins: [noEventStreams, receiverChunks],
+    plugins: [leaveOut, receiverChunks],
   },
-  { ...IN_LAMBDA, entryPoints: ['lambda/processor/index.ts'], outfile: 'dist/functions/processor/index.cjs' },
+  {
+    ...IN_LAMBDA,
+    entryPoints: ['lambda/processor/index.ts'],
+    outfile: 'dist/functions/processor/index.mjs',
+    format: 'esm',
+    banner: { js: REQUIRE },
+    footer: { js: AWAIT_WARM_UP },
+  },
   { ...IN_LAMBDA, entryPoints: ['lambda/sweeper/index.ts'], outfile: 'dist/functions/sweeper/index.cjs' },
   { ...IN_LAMBDA, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
   { entryPoints: ['lambda/testing.ts'], outfile: 'dist/testing.js', external: installed },

@@ -7,6 +7,7 @@ import { BUNDLE_URL, DEFINE_BUNDLE_URL, mapStackTraces, REQUIRE } from './banner
 import { packageName } from './installed-packages';
 import type { Recipe } from './recipe';
 import { checkSize, ownFiles, packageFiles } from './shipped-files';
+import { AWAIT_WARM_UP } from './warm-up';
 
 export { describeBuildFailure } from './advice';
 
@@ -58,7 +59,9 @@ export function esbuildOptions(recipe: Recipe): Options {
     sourcemap: sourceMap && 'linked',
     sourcesContent: false,
     banner: { js: banner.filter(Boolean).join('\n') },
-    footer: { js: recipe.footer ?? '' },
+    footer: {
+      js: [recipe.footer, isEsm && recipe.prop === 'processorProps' && AWAIT_WARM_UP].filter(Boolean).join('\n'),
+    },
     define: { ...otherFormatsNames, ...recipe.define },
     minify,
     keepNames: recipe.keepNames ?? minify,

@@ -1,7 +1,10 @@
 import type { DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import type { SQSClientConfig } from '@aws-sdk/client-sqs';
-import { httpHandler } from '../../core/aws/http-handler';
-import { SigningHash } from './signing-hash';
+import { SERVICES, type Service } from './services';
+import { knownEndpoint } from './shortcuts/endpoint';
+import { httpHandler } from './shortcuts/http-handler';
+import { type HasMiddleware, removeNeedlessMiddleware } from './shortcuts/middleware';
+import { signer } from './shortcuts/signer';
 
 export interface CallOptions {
   readonly timeoutMs: number;
@@ -22,51 +25,37 @@ export const WHILE_SENDER_WAITS: CallOptions = { timeoutMs: 2000, maxAttempts: 2
  */
 export const IN_BACKGROUND: CallOptions = { timeoutMs: 2000, maxAttempts: 4 };
 
-/** SDK middleware that we remove, since each costs time on every call. */
-const NEEDLESS_MIDDLEWARE = [
-  'getUserAgent',
-  'logger',
-  // No function of ours sends to the queue that it reads.
-  'recursionDetection',
-  // Our HTTP handler sets it, which leaves one header less to sign.
-  'contentLength',
-  // A queue is always at its region's endpoint.
-  'queueUrl',
-];
-
-interface Client {
-  readonly middlewareStack: { remove(name: string): boolean };
-}
-
-/** Builds an SDK client for use inside Lambda. `service` is the suffix of its AWS_ENDPOINT_URL_ variable. */
-export function createClient<C extends Client>(
-  Service: new (config: never) => C,
-  service: string,
+/** Builds an SDK client for use inside Lambda. */
+export function createClient<C extends HasMiddleware>(
+  Client: new (config: never) => C,
+  service: Service,
   options: CallOptions,
 ): C {
-  const client = new Service(configFor(service, options) as never);
-  for (const name of NEEDLESS_MIDDLEWARE) client.middlewareStack.remove(`${name}Middleware`);
+  const client = new Client(configFor(service, options) as never);
+  removeNeedlessMiddleware(client, service);
   return client;
 }
 
 /** Each setting given here is one that the SDK would otherwise look for in the environment and ~/.aws on a cold start. */
 function configFor(
-  service: string,
-  { timeoutMs, maxAttempts, region }: CallOptions,
+  service: Service,
+  { timeoutMs, maxAttempts, region = process.env.AWS_REGION }: CallOptions,
 ): DynamoDBClientConfig & SQSClientConfig {
   const { env } = process;
+  const url = knownEndpoint(service, region);
+  const credentials = {
+    accessKeyId: env.AWS_ACCESS_KEY_ID ?? '',
+    secretAccessKey: env.AWS_SECRET_ACCESS_KEY ?? '',
+    sessionToken: env.AWS_SESSION_TOKEN,
+  };
   return {
-    region: region ?? env.AWS_REGION,
-    endpoint: env[`AWS_ENDPOINT_URL_${service}`] ?? env.AWS_ENDPOINT_URL,
+    region,
+    ...(url && { endpointProvider: () => ({ url }) }),
     ignoreConfiguredEndpointUrls: true,
-    credentials: {
-      accessKeyId: env.AWS_ACCESS_KEY_ID ?? '',
-      secretAccessKey: env.AWS_SECRET_ACCESS_KEY ?? '',
-      sessionToken: env.AWS_SESSION_TOKEN,
-    },
+    credentials,
     // A call with one attempt gets a new connection, since a kept one may have closed and there is no retry.
     requestHandler: httpHandler(timeoutMs, maxAttempts > 1),
-    sha256: SigningHash,
+    signer: signer(SERVICES[service], region, credentials),
     maxAttempts,
     retryMode: 'standard',
     defaultsMode: 'standard',

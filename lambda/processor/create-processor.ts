@@ -1,4 +1,5 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { WARM_UP } from '../../core/bundling/warm-up';
 import type { ProbeRequest } from '../../core/probe';
 import type { BuiltInEvents } from '../../core/protocol/events';
 import { ENV, env, type TableName } from '../../core/settings';
@@ -13,6 +14,7 @@ import type { Processor } from '../../core/stream/processor';
 import { report } from '../../core/telemetry';
 import { tellDev } from '../../core/user-errors';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
+import { warmUp } from '../aws/shortcuts/warm-up';
 import { type Handler, loggedHandler } from '../logged-handler';
 import { readProcessorSettings } from '../read-settings';
 
@@ -29,14 +31,15 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
 ): ProcessorHandler {
   const handlers = definition as unknown as AnyHandlers;
   checkHandlers(handlers);
-  // Not before the first message: a unit test imports this with no environment.
+  // Not before it is needed: a unit test imports this with no environment.
   let processor: Processor | undefined;
+  const connected = async (): Promise<Processor> => (processor ??= await connect(handlers));
+  Object.assign(globalThis, { [WARM_UP]: () => warmUp(async () => (await connected()).control.read()) });
 
   const handler = loggedHandler<QueueEvent | ProbeRequest, unknown>('processor', async (event, context) => {
     if ('probe' in event) return (await import('./probe')).answerProbe(event, handlers, tableOpener());
     const deadline = Date.now() + context.getRemainingTimeInMillis();
-    processor ??= await connect(handlers);
-    for (const record of event.Records) await drain(processor, ringOf(record), deadline);
+    for (const record of event.Records) await drain(await connected(), ringOf(record), deadline);
     return undefined;
   });
   return Object.assign(handler as ProcessorHandler, { [HANDLERS]: handlers });

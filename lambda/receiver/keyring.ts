@@ -5,11 +5,15 @@ import type { ReceiverSettings } from '../../core/settings';
 import { type ChangeWindow, type ChangeWindowRow, isOpen, REREAD_INTERVAL } from '../../core/store/change-window';
 import { isProved, newlyProved, type Proofs, type ProvedVersions } from '../../core/store/proofs';
 import type { Stored } from '../../core/store/table';
+import { waitAtMost } from '../../core/wait-at-most';
 import { CachedCredential, type CredentialSources } from './cached-credential';
 import { Reading } from './reading';
 
 /** How long a delivery's answer may wait for its proof to be recorded. */
 const RECORD_WITHIN = 1000;
+
+/** How long an instance's first request waits for the proofs. Its nonce can then use the same connection. */
+const LEARN_WITHIN = 50;
 
 export interface KeyringSources extends CredentialSources {
   readonly settings: Pick<ReceiverSettings, 'encrypted' | 'rotationWindow'>;
@@ -30,9 +34,10 @@ export class Keyring {
   private readonly credentials: Map<CredentialName, CachedCredential>;
   private readonly window: Reading<Stored<ChangeWindowRow> | undefined>;
   private readonly proofs: Reading<ProvedVersions>;
-  /** The versions whose proof this instance has recorded, or found recorded when it came to. */
+  /** The versions whose proof this instance has recorded, or found recorded. */
   private readonly recorded: ProvedVersions = {};
   private firstUsedAt?: number;
+  private learning?: Promise<unknown>;
 
   constructor(private readonly sources: KeyringSources) {
     const names = credentialsFor(sources.settings.encrypted);
@@ -50,7 +55,9 @@ export class Keyring {
     return {
       matched,
       tryVersions: async (name, attempt) => {
+        this.learning ??= waitAtMost(LEARN_WITHIN, this.learnProofs());
         const match = await this.credentials.get(name)?.match(attempt);
+        await this.learning;
         if (match?.stage === 'AWSCURRENT') matched[name] = match.versionId;
         else if (match) onPrevious(name);
         return match?.result;
@@ -75,17 +82,16 @@ export class Keyring {
   async prove(matched: PerCredential<string>): Promise<void> {
     const unrecorded = newlyProved(this.recorded, matched);
     if (unrecorded.length === 0) return;
-    const recording = this.sources.proofs.record(matched).then(
-      () => {
-        for (const [name, id] of unrecorded) this.recorded[name] = [id];
-      },
-      () => undefined,
-    );
-    // Lambda may freeze a write that is left running. That does no harm, since it is conditional and can be repeated.
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, RECORD_WITHIN);
-      void recording.then(() => clearTimeout(timer)).then(resolve);
+    const recording = this.sources.proofs.record(matched).then(() => {
+      for (const [name, id] of unrecorded) this.recorded[name] = [id];
     });
+    // Lambda may freeze a write that is left running. That does no harm, since it is conditional and can be repeated.
+    await waitAtMost(RECORD_WITHIN, recording);
+  }
+
+  /** Beside the first read of a secret, when DynamoDB's connection is idle. If it fails, `prove` reads them itself. */
+  private async learnProofs(): Promise<void> {
+    Object.assign(this.recorded, await this.sources.proofs.read());
   }
 
   private async refusalForMismatch(name: CredentialName, refusal: Refusal): Promise<Refusal> {

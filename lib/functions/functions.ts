@@ -25,8 +25,8 @@ const DEFAULT_MAX_CONCURRENCY = 4;
 
 // Lambda gives CPU in proportion to memory, a whole core at 1,769 MB. No function needs 128 MB for its data.
 const SIZE: Record<FunctionName, UserFunctionProps> = {
-  // A sender waits on it, and the SDK loads inside the first delivery, where CPU is not boosted as in the init phase.
-  receiver: { memorySize: 1024, timeout: Duration.seconds(15) },
+  // A sender waits on it, and the SDK loads inside the first delivery, after the init phase and its whole core.
+  receiver: { memorySize: 1769, timeout: Duration.seconds(15) },
   processor: { memorySize: 512, timeout: DEFAULT_PROCESSOR_TIMEOUT },
   // Under a minute, so that two sweeps never overlap.
   sweeper: { memorySize: 512, timeout: Duration.seconds(50) },

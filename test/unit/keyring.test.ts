@@ -176,7 +176,8 @@ describe('a proof', () => {
       world.coldStart();
       for (let delivery = 0; delivery < 3; delivery++, world.time += 61_000) await world.send();
     }
-    expect(calls).toEqual(['get', 'replace', 'get']);
+    // The first instance finds no proof at its start, and reads the row again to write it.
+    expect(calls).toEqual(['get', 'get', 'replace', 'get']);
   });
 
   test.each([

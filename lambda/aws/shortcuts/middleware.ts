@@ -1,0 +1,22 @@
+import type { Service } from '../services';
+
+export interface HasMiddleware {
+  readonly middlewareStack: { remove(name: string): boolean };
+}
+
+const NEEDLESS = [
+  'getUserAgentMiddleware',
+  'loggerMiddleware',
+  // No function of ours sends to the queue that it reads.
+  'recursionDetectionMiddleware',
+  // Our HTTP handler sets it, which leaves one header less to sign.
+  'contentLengthMiddleware',
+];
+
+/** Each costs time on every call. */
+export function removeNeedlessMiddleware({ middlewareStack }: HasMiddleware, service: Service): void {
+  // A queue is always at its region's endpoint.
+  for (const name of service === 'SQS' ? [...NEEDLESS, 'queueUrlMiddleware'] : NEEDLESS) {
+    if (!middlewareStack.remove(name)) throw new Error(`The SDK's ${service} client has no ${name} any more.`);
+  }
+}
