@@ -6,7 +6,7 @@ import { Dice } from '../test/simulation/dice';
 import { Dev } from '../test/support/dev';
 import { event } from '../test/support/platform';
 import { inParallel, range, until } from '../test/support/processes';
-import { perIdleMonth, perMillionEvents } from './cost';
+import { Costs } from './cost';
 import { machine, median, percentile, table } from './harness';
 import { Usage } from './usage';
 
@@ -37,8 +37,24 @@ function receiverMegabytes(parent) {
   return Math.round(Math.max(...children.filter(isReceiver).map(([, , rss]) => rss)) / 1024);
 }
 
+async function idleSweep(dev) {
+  const sweeps = () => dev.logs.filter(({ message }) => message === 'sweep');
+  const afterSweeps = (more) => {
+    const count = sweeps().length + more;
+    return until(() => sweeps().length >= count);
+  };
+  await dev.backfilled();
+  await afterSweeps(1);
+  const usage = new Usage();
+  dev.aws.onCall = (call) => usage.count(call);
+  await afterSweeps(5);
+  // On AWS each sweep also records its time, which here only one in twenty does.
+  return { ...usage.per(5), writeUnits: 1, metrics: sweeps().at(-1)._aws.CloudWatchMetrics[0].Metrics.length };
+}
+
 async function main() {
   const dev = await Dev.start({ handlers: join(__dirname, 'handlers.ts'), heap: 128 });
+  const costs = new Costs(dev.template(), await idleSweep(dev));
   const sentAt = new Map();
   const changes = new Map();
   const [toAcknowledge, toHandler, memory, wrong] = [[], [], [], []];
@@ -56,7 +72,8 @@ async function main() {
   dev.aws.onCall = (call, fault) => {
     if (fault) failedCalls++;
     if (fault === 'down') return;
-    usage.count(call);
+    // The sweeper runs every second here and every minute on AWS, so it belongs to the idle cost.
+    if (!call.caller.includes('Sweeper')) usage.count(call);
     const { lastCommit, revision } = call.input.Item ?? {};
     const eventId = lastCommit?.M.eventId.S;
     if (eventId) commits.set(eventId, (commits.get(eventId) ?? new Set()).add(revision.S));
@@ -127,9 +144,12 @@ async function main() {
   table([['Per event', 'In order', 'This run'], ...compare(counts(inOrder), counts(mixed))]);
   table([
     ['$ per million events', 'In order', 'This run'],
-    ...compare(perMillionEvents(inOrder, 1), perMillionEvents(mixed, requests / EVENTS)),
+    ...compare(costs.perMillionEvents(inOrder, 1), costs.perMillionEvents(mixed, requests / EVENTS)),
   ]);
-  table([['$ per idle month'], ...Object.entries(perIdleMonth()).map(([name, dollars]) => [name, dollars.toFixed(2)])]);
+  const bill = (title, parts) =>
+    table([[title], ...Object.entries(parts).map(([name, dollars]) => [name, dollars.toFixed(2)])]);
+  bill('$ per idle month', costs.perIdleMonth());
+  bill('$ per month of 10,000 sparse events', costs.perSparseMonth(inOrder, 10_000));
   console.log(machine(), ...wrong.slice(0, 10));
   process.exit(Object.values(faults).some(Boolean) ? 1 : 0);
 }

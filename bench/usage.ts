@@ -31,12 +31,10 @@ export class Usage {
   readUnits = 0;
   private items = new Map();
 
-  count({ caller, action, input }) {
-    // The sweeper runs every second here and every minute on AWS, so it belongs to the idle cost.
-    if (caller.includes('Sweeper')) return;
+  count({ action, input }) {
     this.calls[action] = (this.calls[action] ?? 0) + 1;
-    // Every read is consistent and under 4 KB.
-    if (/GetItem|Query/.test(action)) this.readUnits++;
+    // Every read is under 4 KB. That of an index is not consistent, which halves its cost.
+    if (/GetItem|Query/.test(action)) this.readUnits += input.IndexName ? 0.5 : 1;
     if (action.endsWith('DeleteItem')) this.writeUnits++;
     if (!action.endsWith('PutItem')) return;
 

@@ -1,3 +1,4 @@
+import { saved } from '../../test/support/processes';
 import { interleaved } from '../harness';
 
 export const rows = [['Measure', 'Sizes', 'Small', 'Large', 'Ratio']];
@@ -23,4 +24,12 @@ export async function measure(name, sizes, rounds, take) {
     large ? `${(large / small).toFixed(1)}x` : '',
   ]);
   console.error(rows.at(-1).join('  '));
+}
+
+/** Runs a command in a 128 MB heap. */
+export async function withPeakMemory(dev, args) {
+  const peak = saved('peak.cjs', "process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS));");
+  const env = { NODE_OPTIONS: `--max-old-space-size=128 --require ${peak}` };
+  const time = await timed(() => dev.cli(args, { env }));
+  return { time, megabytes: Math.round(/peak (\d+)/.exec(dev.printed.pop().stderr)[1] / 1024) };
 }

@@ -1,0 +1,65 @@
+// The commands that act on many subscriptions, and forwarding.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Dev } from '../../test/support/dev';
+import { event, unique } from '../../test/support/platform';
+import { inParallel, range, scratch, until } from '../../test/support/processes';
+import { measure, rows, timed, withPeakMemory } from './measure';
+
+const SIZES = [50, 500];
+
+/** It takes every event until it is told to fail, and answers each question with "later". */
+async function startBackend() {
+  const backend = { taken: 0, fails: false };
+  const server = createServer(async (request, response) => {
+    await text(request);
+    if (request.url === '/events' && !backend.fails) backend.taken++;
+    response.writeHead(backend.fails ? 500 : 204).end();
+  });
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  return Object.assign(backend, { forwardTo: { url: `${origin}/events`, reconcileUrl: `${origin}/reconcile` } });
+}
+
+async function runThrough(size, record) {
+  const backend = await startBackend();
+  const start = () => Dev.start({ forwardTo: backend.forwardTo, retryFor: 1 }, { direct: true });
+  const [source, target] = [await start(), await start()];
+  const take = async (dev, name, ...args) =>
+    record(`gvhook ${name}`, await withPeakMemory(dev, [...name.split(' '), ...args]));
+  const deliver = (dev) => inParallel(range(0, size), 4, () => dev.deliver(event()));
+  const file = join(scratch(), `${unique('export')}.jsonl`);
+
+  await take(source, 'pause', '--yes');
+  await deliver(source);
+  const resumeAndForward = async () => {
+    await source.json('resume', '--yes');
+    await until(() => backend.taken >= size);
+  };
+  record('gvhook resume, until a backend has every event', { time: await timed(resumeAndForward) });
+  await take(source, 'export', '--out', file);
+  await take(target, 'restore', file, '--yes');
+  await take(target, 'subscriptions resync', '--all', '--yes');
+  await take(target, 'subscriptions reconcile', '--all', '--yes');
+  backend.fails = true;
+  await deliver(source);
+  await until(() => source.logs.filter(({ HandlerErrors }) => HandlerErrors).length >= size);
+  await take(source, 'events skip', '--state', 'pending,failed', '--yes');
+  await Promise.all([source.close(), target.close()]);
+}
+
+export async function secondDay() {
+  const taken = {};
+  for (const size of SIZES) {
+    await runThrough(size, (name, result) => {
+      taken[name] = { ...taken[name], [size]: result };
+    });
+  }
+  for (const [name, bySize] of Object.entries(taken)) {
+    await measure(`${name} (subscriptions of one event)`, SIZES, 1, async (size) => bySize[size].time);
+    const memory = SIZES.map((size) => bySize[size].megabytes);
+    if (memory[0]) rows.push(['Its peak memory', SIZES.join(', '), ...memory.map((each) => `${each} MB`), '']);
+  }
+}
