@@ -1,56 +1,15 @@
 import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
-import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
+import { type BuildOptions, build, type Metafile } from 'esbuild';
 import { REQUIRE } from '../core/bundling/banner';
 import { AWAIT_WARM_UP } from '../core/bundling/warm-up';
-import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
 import { dependencies, name, peerDependencies } from '../package.json';
+import { COMMON, IN_LAMBDA, RECEIVER } from './build-options';
 import { thirdPartyNotices } from './notices';
-
-const COMMON = {
-  bundle: true,
-  platform: 'node',
-  // `gvhook dev` runs the deployed bundles on the user's own Node.
-  target: 'node20',
-  format: 'cjs',
-  mainFields: ['module', 'main'],
-  legalComments: 'none',
-  logLevel: 'warning',
-  metafile: true,
-} satisfies BuildOptions;
-
-/** Code that runs in Lambda. Turning import() into require() spares a cold start Node's ES module loader. */
-const IN_LAMBDA: BuildOptions = {
-  minify: true,
-  supported: { 'dynamic-import': false },
-  plugins: [leaveOut],
-};
 
 const installed = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
 
-/** esbuild splits only ES modules, so each of the receiver's chunks is an entry that the others require. */
-const RECEIVER_CHUNKS = ['deliveries', 'invoke', 'probe', 'schemas']
-  .map((name) => resolve('lambda/receiver', name))
-  .concat(resolve('lambda/aws/shortcuts/pool'));
-const receiverChunks: Plugin = {
-  name: 'receiver-chunks',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir }) =>
-      RECEIVER_CHUNKS.includes(resolve(resolveDir, path))
-        ? { path: `./${basename(path)}.cjs`, external: true }
-        : undefined,
-    ),
-};
-
 const BUILDS: BuildOptions[] = [
-  {
-    ...IN_LAMBDA,
-    entryPoints: [resolve('lambda/receiver/index'), ...RECEIVER_CHUNKS].map((path) => `${path}.ts`),
-    entryNames: '[name]',
-    outdir: 'dist/functions/receiver',
-    outExtension: { '.js': '.cjs' },
-    plugins: [leaveOut, receiverChunks],
-  },
+  RECEIVER,
   {
     ...IN_LAMBDA,
     entryPoints: ['lambda/processor/index.ts'],

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Dev } from '../../test/support/dev';
 import { event, unique } from '../../test/support/platform';
-import { inParallel, range, scratch, until } from '../../test/support/processes';
+import { gvhook, inParallel, range, scratch, until } from '../../test/support/processes';
 import { measure, rows, timed, withPeakMemory } from './measure';
 
 const SIZES = [50, 500];
@@ -43,11 +43,15 @@ async function runThrough(size, record) {
   await take(target, 'restore', file, '--yes');
   await take(target, 'subscriptions resync', '--all', '--yes');
   await take(target, 'subscriptions reconcile', '--all', '--yes');
+  const local = await Dev.start({}, { direct: true });
+  const env = { AWS_ENDPOINT_URL: source.aws.url };
+  const pull = ['events', 'pull', '--state', 'processed', '--from', 'test', '--local', local.data];
+  record('gvhook events pull', { time: await timed(() => gvhook(pull, { env })) });
   backend.fails = true;
   await deliver(source);
   await until(() => source.logs.filter(({ HandlerErrors }) => HandlerErrors).length >= size);
   await take(source, 'events skip', '--state', 'pending,failed', '--yes');
-  await Promise.all([source.close(), target.close()]);
+  await Promise.all([source, target, local].map((dev) => dev.close()));
 }
 
 export async function secondDay() {

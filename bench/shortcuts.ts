@@ -1,0 +1,85 @@
+// npm run bench:shortcuts: what each of lambda/aws/shortcuts gains, by building the functions without it.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { AWAIT_WARM_UP } from '../core/bundling/warm-up';
+import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
+import { COMMON, RECEIVER } from '../scripts/build-options';
+import { scratch } from '../test/support/processes';
+import { interleaved, table } from './harness';
+import { deliveries, deployed, lambdaBench, onLambda, rings } from './lambda';
+
+const NO_EARLY = ['receiver/index.ts', /openEarly\(\[.*?\], 'connect'\)/, 'Promise.resolve()'];
+
+/** Each edit is a file, what to find in it, and what to put there. */
+const WITHOUT = {
+  nothing: {},
+  'early connections': { edits: [NO_EARLY] },
+  'left-out modules': { loadsAll: true },
+  'our connection, and the two above, which need it': {
+    loadsAll: true,
+    edits: [
+      NO_EARLY,
+      ['create-client.ts', /requestHandler: .*/, ''],
+      ['middleware.ts', /'contentLengthMiddleware',/, ''],
+    ],
+  },
+  aws4: { edits: [['create-client.ts', /signer: signer.*/, '']] },
+  'known endpoints': { edits: [['create-client.ts', /\.\.\.\(url && .*/, 'endpoint: url.href,']] },
+  'removed middleware': { edits: [['create-client.ts', /removeNeedlessMiddleware\(client.*/, '']] },
+};
+
+async function receiverWith({ edits = [], loadsAll = false }) {
+  const editing = (bundler) => {
+    for (const [file, find, put] of edits) {
+      bundler.onLoad({ filter: new RegExp(`lambda/.*${file}$`) }, ({ path }) => {
+        const source = readFileSync(path, 'utf8');
+        if (!find.test(source)) throw new Error(`${file} no longer has ${find}`);
+        return { contents: source.replace(find, put), loader: 'ts' };
+      });
+    }
+  };
+  const outdir = scratch();
+  const plugins = [
+    { name: 'edit', setup: editing },
+    ...RECEIVER.plugins.filter((each) => !(loadsAll && each === leaveOut)),
+  ];
+  await build({ ...COMMON, ...RECEIVER, outdir, plugins });
+  return join(outdir, 'index.cjs');
+}
+
+async function main() {
+  const { invoke, stop } = await lambdaBench();
+  const bundles = await Promise.all(
+    Object.entries(WITHOUT).map(async ([name, how]) => [name, await receiverWith(how)]),
+  );
+  const each = (measure) => Object.fromEntries(bundles.map(([name, bundle]) => [name, () => measure(bundle)]));
+  const status = 204;
+  const cold = await interleaved(
+    21,
+    each(async (bundle) => (await invoke(bundle, deliveries(1), { status, callTakes: 5 })).moments.firstAnswer.wall),
+  );
+  const warm = await interleaved(
+    3,
+    each(async (bundle) => (await invoke(bundle, deliveries(1500), { status, warmUp: 500 })).cpuPerEvent),
+  );
+  table([
+    ['The receiver without', 'Cold event, ms more', 'CPU per event, ms more'],
+    ...bundles
+      .slice(1)
+      .map(([name]) => [name, (cold[name] - cold.nothing).toFixed(1), (warm[name] - warm.nothing).toFixed(2)]),
+  ]);
+
+  const { bundle, memorySize } = (await deployed({ handlers: join(__dirname, 'handlers.ts') })).processor;
+  const notWarmed = bundle.replace('index', 'not-warmed');
+  writeFileSync(notWarmed, readFileSync(bundle, 'utf8').replace(AWAIT_WARM_UP, ''));
+  const first = (file) => async () =>
+    onLambda(await invoke(file, rings(1), { callTakes: 5 }), 'firstHandler', memorySize);
+  const times = await interleaved(21, { warmed: first(bundle), notWarmed: first(notWarmed) });
+  console.log(
+    `Without its warm-up, the processor reaches the handler ${(times.notWarmed - times.warmed).toFixed(0)} ms later.`,
+  );
+  stop();
+}
+
+main();
