@@ -2,7 +2,7 @@
 import { type Finding, type HandlerList, type Invoked, NO_VALUE, type ProbeReply, type ProbeRequest } from '../probe';
 import { CONSOLE_NAME } from '../protocol/credential-names';
 import type { DeployedFunctions } from '../queries/list-handlers';
-import { type Check, check, isReady, seeRunbook } from './check';
+import { type Check, check, isReady } from './check';
 
 export interface FunctionSources extends DeployedFunctions {
   /** The options that name this receiver, for a suggested command. */
@@ -11,7 +11,7 @@ export interface FunctionSources extends DeployedFunctions {
 
 type Probed = 'receiver' | 'processor';
 
-const FIX = seeRunbook('Prove a deploy');
+const FIX = 'see "Prove a deploy" in docs/deploying.md';
 const NO_PROBE = 'its handler does not answer as one from this package does';
 
 export async function checkFunctions({ deployment, invoke, target }: FunctionSources): Promise<Check[]> {

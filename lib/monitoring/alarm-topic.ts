@@ -4,7 +4,7 @@ import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { type CfnTopicPolicy, type ITopic, Topic, TopicPolicy } from 'aws-cdk-lib/aws-sns';
 import type { Construct } from 'constructs';
 
-const SEE_DOCS = 'See "Who is paged" in docs/operating.md.';
+const SEE_DOCS = 'See "Who is paged" in docs/deploying.md.';
 
 /** Why CloudWatch could never publish to the topic. */
 export function topicMistakes(scope: Construct, topic: ITopic | undefined): string[] {

@@ -1,9 +1,11 @@
-// Runs the commands of docs/operating.md, taken from the page itself.
+// Runs the commands of the runbook and of planned work, taken from the pages themselves.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './processes';
 
-const RUNBOOK = readFileSync(join(ROOT, 'docs/operating.md'), 'utf8');
+const RUNBOOK = ['docs/operating.md', 'docs/maintenance.md']
+  .map((page) => readFileSync(join(ROOT, page), 'utf8'))
+  .join('\n');
 
 /** The words of the section's command that starts with `start`, with its capitalized ones filled in from `values`. */
 export function runbookCommand(section, start, values = {}) {
