@@ -1,8 +1,10 @@
 // The two ways to list events: a page at a time from the newest back, and as a stream that ends with the newest.
 import type { EventFilter, EventRow } from './event-filter';
-import { cursorOf, keyOf } from './event-keys';
+import { isoTime } from '../iso-time';
+import { inBatches } from './merge';
+import { BATCH, cursorOf, findKeys, type Key, keyOf } from './event-keys';
 import { type EventSummary, summaryOf } from './event-summary';
-import { findEvents, isListed, type Reader } from './find-events';
+import { findEvents, isListed, type Reader, rowsOf } from './find-events';
 
 /** More than this are not turned round in memory, but read a second time. */
 const MAX_REVERSED = 5000;
@@ -12,22 +14,32 @@ export interface EventPage {
   readonly events: readonly EventSummary[];
   /** The cursor of the next page, if there are older events. */
   readonly next?: string;
+  /** Set if the page is short because it stopped reading here. Older events may or may not match. */
+  readonly searchedSince?: string;
 }
 
+/** It ends early, with `searchedSince`, after the batch that takes it to `maxRead` rows. */
 export async function pageOfEvents(
   reader: Reader,
   filter: EventFilter,
   size: number,
   after?: string,
+  maxRead: number = Infinity,
 ): Promise<EventPage> {
-  const events: EventSummary[] = [];
-  let last: string | undefined;
-  for await (const row of findEvents(reader, filter, { newestFirst: true, limit: size + 1, after })) {
-    if (events.length === size) return { events, next: last };
-    events.push(summaryOf(row));
-    last = cursorOf(keyOf(row));
+  const found: EventRow[] = [];
+  const allKeys = findKeys(reader, filter, { newestFirst: true, limit: size + 1, after });
+  let read = 0;
+  let lastRead: Key | undefined;
+  for await (const keys of inBatches(allKeys, BATCH, size + 1)) {
+    if (lastRead && read >= maxRead)
+      return { events: found.map(summaryOf), next: cursorOf(lastRead), searchedSince: isoTime(lastRead.receivedAt) };
+    found.push(...(await rowsOf(reader, keys)).filter((row) => isListed(filter, row)));
+    if (found.length > size)
+      return { events: found.slice(0, size).map(summaryOf), next: cursorOf(keyOf(found[size - 1] as EventRow)) };
+    read += keys.length;
+    lastRead = keys.at(-1);
   }
-  return { events };
+  return { events: found.map(summaryOf) };
 }
 
 /** The newest `limit`, or all, oldest first. */

@@ -13,6 +13,8 @@ import type { Connected } from './link';
 import { Problem, withoutSecretNames } from './problem';
 
 const PAGE_SIZE = 50;
+/** No index holds a type, a finished state or the Console's ids, so a page of rare ones would read the whole table. */
+const MAX_READ_PER_PAGE = 2000;
 /** How many events a version line or a customer's list shows. */
 export const LINE_SIZE = 25;
 
@@ -35,7 +37,7 @@ export async function health({ receiver, isOperator, canAct }: Connected, probe 
 }
 
 export async function events(reader: Reader, { ids, after, ...filter }: Reads['events']['query']): Promise<EventPage> {
-  if (!ids) return pageOfEvents(reader, filter, PAGE_SIZE, after);
+  if (!ids) return pageOfEvents(reader, filter, PAGE_SIZE, after, MAX_READ_PER_PAGE);
   const named = [...new Set(ids)];
   const found = await Promise.all([reader.inbox.getMany(named), ...named.map((id) => reader.quarantine.find(id))]);
   const rows = found.flat().filter((row) => isListed(filter, row));

@@ -3,6 +3,7 @@ import { activityOf } from '../../core/queries/activity';
 import { pulseOf } from '../../core/queries/pulse';
 import { search } from '../../core/queries/search';
 import { Actions, MAX_KEPT, PLAN_LASTS } from '../../inspector/server/actions';
+import { events } from '../../inspector/server/reads';
 import { HOUR, MemoryStack, MINUTE, OPERATOR, v } from '../support/memory-stack';
 import { MEMBERSHIP } from '../support/platform';
 import { range, until } from '../support/processes';
@@ -22,6 +23,28 @@ async function rowsReadBy(stack, read) {
   await read();
   return stack.rowsRead;
 }
+
+test('a page of a rare filter stops reading, says how far it got, and the next pages miss nothing', async () => {
+  const stack = await started();
+  const rare = [0, 445, 446, 447, 448, 449, 450, 2499];
+  for (const number of range(0, 2500)) {
+    stack.time += Number(number % 7 === 0);
+    await stack.store(other(number, rare.includes(number) ? { event_type: MEMBERSHIP } : {}));
+  }
+  for (const filter of [{ state: ['skipped'] }, { deliveryId: 'none' }, { correlationId: 'none' }]) {
+    const page = await events(stack.operator, filter);
+    expect(page).toEqual({ events: [], next: expect.any(String), searchedSince: expect.any(String) });
+    expect(await events(stack.operator, { ...filter, after: page.next })).toEqual({ events: [] });
+  }
+
+  const first = await events(stack.operator, { type: MEMBERSHIP });
+  const second = await events(stack.operator, { type: MEMBERSHIP, after: first.next });
+  const ids = [...first.events, ...second.events].map(({ eventId }) => eventId);
+  expect(ids.toSorted()).toEqual(rare.map((number) => `e${number}`).sort());
+  expect(first.events.at(-1).receivedAt >= first.searchedSince).toBe(true);
+  expect(second.events[0].receivedAt <= first.searchedSince).toBe(true);
+  expect(second.next).toBeUndefined();
+});
 
 describe('activity', () => {
   test('counts each event in the stretch of its arrival, by what became of it', async () => {

@@ -65,8 +65,8 @@ function Matches({ id, matches, searchedSince }: SearchResult & { id: string }):
           <p class="muted">
             Delivery and correlation ids were searched back to <Time at={searchedSince} exact />.
           </p>
-          <ButtonLink href={links.events({ deliveryId: id })}>Search all deliveries</ButtonLink>
-          <ButtonLink href={links.events({ correlationId: id })}>Search all correlation ids</ButtonLink>
+          <ButtonLink href={links.events({ deliveryId: id, until: searchedSince })}>Search older deliveries</ButtonLink>
+          <ButtonLink href={links.events({ correlationId: id, until: searchedSince })}>Search older correlation ids</ButtonLink>
         </div>
       )}
     </>

@@ -12,6 +12,7 @@ import { Button, ButtonLink } from '../../parts/button';
 import { Card } from '../../parts/card';
 import { PageHeader } from '../../parts/page-header';
 import { Empty, Loaded, Notice } from '../../parts/states';
+import { Time } from '../../parts/time';
 import { ActionsForEvents, ActionsForFilter } from './bulk-actions';
 import { EventTable, keyOf } from './event-table';
 import { Filters } from './filters';
@@ -44,14 +45,25 @@ function EventList({ view, filter }: { view: EventsView; filter: EventFilter }):
   // An action ends with a refresh, and then the selection has served its purpose.
   const { refreshes, error } = useLive();
   useEffect(() => setKeys([]), [refreshes]);
-  // Rows stay where they are on a later page and while some are selected. A search by one of the
-  // Console's ids has no index, and may read every event.
-  const isLive = !view.after && keys.length === 0 && !view.deliveryId && !view.correlationId;
+  // A search by one of the Console's ids, or a page that stopped early, reads too much to repeat at every change.
+  const [stoppedEarly, setStoppedEarly] = useState(false);
+  const isCostly = Boolean(view.deliveryId || view.correlationId) || stoppedEarly;
+  // Rows stay where they are on a later page and while some are selected.
+  const isLive = !view.after && keys.length === 0 && !isCostly;
   const reading = useRead('events', { ...filter, ids: view.ids, after: view.after }, { live: isLive });
+  useEffect(() => setStoppedEarly(reading.data?.searchedSince !== undefined), [reading.data]);
 
   const list = (page: EventPage): JSX.Element => {
-    const { events, next } = page;
-    if (events.length === 0) return <NoEvents view={view} />;
+    const { events, next, searchedSince } = page;
+    const pages = <Pages view={view} next={next} searchedSince={searchedSince} />;
+    if (events.length === 0) {
+      return (
+        <>
+          {searchedSince ? <Empty icon="filter" title="No match so far" /> : <NoEvents view={view} />}
+          {(next || view.after) && pages}
+        </>
+      );
+    }
     const selected = events.filter((event) => keys.includes(keyOf(event)));
     const isWhole = !next && !view.after;
     return (
@@ -81,7 +93,7 @@ function EventList({ view, filter }: { view: EventsView; filter: EventFilter }):
           )}
         </div>
         <EventTable events={events} selection={canAct ? { keys: selected.map(keyOf), set: setKeys } : undefined} />
-        {!isWhole && <Pages view={view} next={next} />}
+        {!isWhole && pages}
       </>
     );
   };
@@ -94,7 +106,7 @@ function EventList({ view, filter }: { view: EventsView; filter: EventFilter }):
 }
 
 /** A cursor leads only to older events, so the way back is kept in the browser's history. */
-function Pages({ view, next }: { view: EventsView; next?: string }): JSX.Element {
+function Pages({ view, next, searchedSince }: { view: EventsView } & Omit<EventPage, 'events'>): JSX.Element {
   const trail: readonly string[] = history.state?.trail ?? [];
   const turnTo = (after: string | undefined, newTrail: readonly string[]): void => {
     navigate(links.events({ ...view, after }), { state: { trail: newTrail } });
@@ -106,12 +118,17 @@ function Pages({ view, next }: { view: EventsView; next?: string }): JSX.Element
       <Button quiet disabled={!view.after} onClick={() => turnTo(undefined, [])}>
         Newest
       </Button>
+      {searchedSince && (
+        <span class="muted">
+          Searched back to <Time at={searchedSince} exact />.
+        </span>
+      )}
       <div class="row">
         <Button disabled={trail.length === 0} onClick={() => turnTo(trail.at(-1), trail.slice(0, -1))}>
           Newer
         </Button>
         <Button disabled={!next} onClick={() => turnTo(next, [...trail, view.after ?? ''])}>
-          Older
+          {searchedSince ? 'Look further back' : 'Older'}
         </Button>
       </div>
     </nav>
@@ -124,7 +141,7 @@ function NoEvents({ view }: { view: EventsView }): JSX.Element {
     return (
       <Empty
         icon="filter"
-        title="No events match"
+        title={view.after ? 'No older events match' : 'No events match'}
         actions={<ButtonLink href={links.events()}>Show all events</ButtonLink>}
       >
         Remove a filter, or look further back.
