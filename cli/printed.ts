@@ -32,7 +32,7 @@ export function listedSubscription(text: string, onStateless: (id: string) => vo
   return stringifyExact(subscription);
 }
 
-/** The object in `text`, if it has our name for its id and not GoodVision's. */
+/** The object in `text`, if `gvhook` printed it: it then has the field `ours`, and not GoodVision's field `theirs`. */
 function printed(text: string, ours: string, theirs: string): JsonObject | undefined {
   if (!text.includes(`"${ours}"`)) return undefined;
   let value: unknown;

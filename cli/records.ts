@@ -17,7 +17,7 @@ interface Piece {
   readonly text: string;
 }
 
-export interface ReadOptions {
+interface ReadOptions {
   /** Throws a `Refusal` for a record that is wrong. */
   check?(record: FileRecord): void;
   /** Takes the record out of what another command printed. Undefined passes it over. */

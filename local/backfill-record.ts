@@ -6,7 +6,7 @@ import { readJson } from '../core/files';
 import type { Deployment } from '../core/settings';
 import { DynamoTable } from '../core/store/dynamo-table';
 import { openStores } from '../core/store/stores';
-import { type DataFolder, writeWhole } from './data-folder';
+import { type DataFolder, saveJson } from './data-folder';
 
 interface Saved {
   /** The tables' manifest while this release last had them open. */
@@ -23,13 +23,13 @@ export class BackfillRecord {
     this.inboxes = new Set(saved?.manifest === folder.manifestAtStart ? saved.inboxes : []);
   }
 
-  /** Call it with the tables open, before anything reads them. A kill before it is saved only repeats the restarts. */
+  /** Call it with the tables open, before anything reads them. If `dev` is killed first, the next run does it again. */
   async restartWhereNeeded(dynamodb: DynamoDBClient, deployments: readonly Deployment[]): Promise<void> {
     for (const { tables } of deployments) {
       if (this.inboxes.has(tables.inbox)) continue;
       await openStores((name, layout) => new DynamoTable(dynamodb, tables[name], layout)).control.restartBackfill();
       this.inboxes.add(tables.inbox);
     }
-    writeWhole(this.folder.backfill, { manifest: this.folder.manifest(), inboxes: [...this.inboxes] } satisfies Saved);
+    saveJson(this.folder.backfill, { manifest: this.folder.manifest(), inboxes: [...this.inboxes] } satisfies Saved);
   }
 }

@@ -9,7 +9,7 @@ export const LOCAL_REGION = 'us-east-1';
 export const LOCAL_ACCOUNT = '000000000000';
 export const LOCAL_CREDENTIALS = { accessKeyId: 'local', secretAccessKey: 'local' } as const;
 
-export interface RunningDev {
+interface RunningDev {
   readonly pid: number;
   readonly stackName: string;
   /** Stands in for every AWS service. */
@@ -51,7 +51,7 @@ export class DataFolder {
   }
 
   markRunning(dev: RunningDev): void {
-    writeWhole(this.devFile, dev);
+    saveJson(this.devFile, dev);
   }
 
   markStopped(): void {
@@ -60,7 +60,7 @@ export class DataFolder {
 }
 
 /** A kill leaves the old file or the new one, never a part. */
-export function writeWhole(path: string, value: unknown): void {
+export function saveJson(path: string, value: unknown): void {
   writeFileSync(`${path}.new`, JSON.stringify(value, undefined, 2), { mode: 0o600 });
   renameSync(`${path}.new`, path);
 }

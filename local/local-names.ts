@@ -16,7 +16,7 @@ const SECRET_ARN_SUFFIX = '-gvhook';
 /** It ends a name of its own making with a second part, which the CDK counts on too. */
 const SECRET_NAME_SUFFIX = '-generated';
 
-export interface Naming {
+interface Naming {
   readonly stackName: string;
   /** Unique among the stacks that are run. In the chosen stack, it is the logical id. */
   readonly key: string;

@@ -73,8 +73,9 @@ export class LocalStack implements Deployed {
     await provision(this.engines, template, lookup);
     await this.backfill.restartWhereNeeded(this.engines.dynamodb, deployments);
     for (const deployment of deployments) await proveDemoValues(this.engines, deployment);
-    const said = this.running.forwarding.flatMap(({ notes }) => notes);
-    for (const note of forwarding.flatMap(({ notes }) => notes)) if (!said.includes(note)) this.log('forward', note);
+    const alreadyLogged = this.running.forwarding.flatMap(({ notes }) => notes);
+    for (const note of forwarding.flatMap(({ notes }) => notes))
+      if (!alreadyLogged.includes(note)) this.log('forward', note);
     this.running.forwarding = forwarding;
     this.running.deploy(local, lookup, userEnv);
     const firstSweeps = this.running.startTriggers(template, lookup);

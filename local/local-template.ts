@@ -3,12 +3,12 @@ import { posix } from 'node:path';
 import { DEPLOYMENT_KEY } from '../core/deployment-pointer';
 import { UserError } from '../core/errors';
 import type { JsonObject } from '../core/protocol/exact-json';
-import type { Deployment } from '../core/settings';
+import { type Deployment, ENV } from '../core/settings';
 import { type ResourceAddress, type SynthesizedStack, withParents } from './assembly/read-assembly';
 import { type Lookup, partOf, type Resource, resourcesOf, type Template } from './assembly/template';
 import { howToGive } from './given-values';
 import { TABLE_TYPES } from './local-names';
-import { type LocalApp, LocalValues, type Worked } from './local-values';
+import { type LocalApp, LocalValues, type Resolved } from './local-values';
 import { routesOf, type TemplateRoute } from './routes';
 
 const TRIGGER_TYPES = ['AWS::Lambda::EventSourceMapping', 'AWS::Scheduler::Schedule'];
@@ -34,7 +34,7 @@ interface Placed extends ResourceAddress {
 export function localTemplate(app: LocalApp, endpoint = 'http://127.0.0.1'): LocalTemplate {
   const values = new LocalValues(app, endpoint);
   const needed = new Set<string>();
-  const need = <T>({ value, lacks }: Worked<T>): T => {
+  const need = <T>({ value, lacks }: Resolved<T>): T => {
     for (const name of lacks) needed.add(name);
     return value;
   };
@@ -66,10 +66,10 @@ export function localTemplate(app: LocalApp, endpoint = 'http://127.0.0.1'): Loc
     const { Environment, Timeout, MemorySize } = resource.Properties ?? {};
     need(values.resolve(stack, [Timeout, MemorySize]));
     for (const [name, value] of Object.entries((Environment as JsonObject | undefined)?.Variables ?? {})) {
-      const worked = values.resolve(stack, value);
+      const resolved = values.resolve(stack, value);
       // Our other variables name resources, such as the event bus, and the stand-ins take any name.
-      if (name === 'GVHOOK_SETTINGS') need(worked);
-      else if (!name.startsWith('GVHOOK_') && worked.lacks.length > 0) unfilled.set(name, worked.lacks);
+      if (name === ENV.settings) need(resolved);
+      else if (!name.startsWith('GVHOOK_') && resolved.lacks.length > 0) unfilled.set(name, resolved.lacks);
     }
   }
 
@@ -115,14 +115,14 @@ function routesIn(
   all: readonly Placed[],
   parts: readonly Placed[],
   values: LocalValues,
-  need: (worked: Worked<unknown>) => void,
+  need: (resolved: Resolved<unknown>) => void,
 ): TemplateRoute[] {
   const Resources = Object.fromEntries(parts.map(({ key, resource }) => [key, resource]));
   const lacks = new Set<string>();
   for (const { stack, key, resource } of all.filter((each) => ROUTE_TYPES.test(each.resource.Type))) {
-    const worked = values.resolveToKeys<JsonObject>(stack, resource.Properties);
-    Resources[key] = { Type: resource.Type, Properties: worked.value };
-    for (const name of worked.lacks) lacks.add(name);
+    const resolved = values.resolveToKeys<JsonObject>(stack, resource.Properties);
+    Resources[key] = { Type: resource.Type, Properties: resolved.value };
+    for (const name of resolved.lacks) lacks.add(name);
   }
   const routes = routesOf({ Resources });
   need({ value: routes, lacks: [...lacks].filter((name) => routes.some(({ path }) => path.includes(`:${name}`))) });

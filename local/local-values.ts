@@ -22,7 +22,7 @@ export interface LocalApp {
   readonly assets?: SynthesizedStack['assets'];
 }
 
-export interface Worked<T> {
+export interface Resolved<T> {
   readonly value: T;
   /** The names of the values that it needs and nobody gave. */
   readonly lacks: readonly string[];
@@ -59,11 +59,11 @@ export class LocalValues {
   }
 
   /** A resource's `Ref`, or one of its attributes. */
-  nameOf({ stack, id }: ResourceAddress, attribute?: string): Worked<string> {
+  nameOf({ stack, id }: ResourceAddress, attribute?: string): Resolved<string> {
     return this.resolve(stack, attribute ? { 'Fn::GetAtt': [id, attribute] } : { Ref: id });
   }
 
-  resolve<T>(stack: SynthesizedStack, value: unknown): Worked<T> {
+  resolve<T>(stack: SynthesizedStack, value: unknown): Resolved<T> {
     // A dynamic reference may be joined from parts, so it is whole only after the first pass.
     return this.tracked(() =>
       evaluate<T>(this.concrete.resolve(stack, value), (name) => name, { text: (text) => this.fillIn(text) }),
@@ -71,12 +71,12 @@ export class LocalValues {
   }
 
   /** As `resolve`, but a reference to a resource reads as its key. */
-  resolveToKeys<T>(stack: SynthesizedStack, value: unknown): Worked<T> {
+  resolveToKeys<T>(stack: SynthesizedStack, value: unknown): Resolved<T> {
     return this.tracked(() => this.symbolic.resolve<T>(stack, value));
   }
 
   /** Whether the conditions of the resource, and of the stacks that it is nested in, hold. */
-  exists({ stack, id }: ResourceAddress): Worked<boolean> {
+  exists({ stack, id }: ResourceAddress): Resolved<boolean> {
     const holds = ({ stack, id }: ResourceAddress): boolean => {
       const condition = stack.template.Resources?.[id]?.Condition;
       return (!condition || this.concrete.holds(stack, condition)) && (!stack.parent || holds(stack.parent));
@@ -84,7 +84,7 @@ export class LocalValues {
     return this.tracked(() => holds({ stack, id }));
   }
 
-  private tracked<T>(work: () => T): Worked<T> {
+  private tracked<T>(work: () => T): Resolved<T> {
     this.lacking = new Set();
     const value = work();
     // A function such as Fn::FindInMap has no result for want of its arguments, and those are what to ask for.

@@ -10,7 +10,7 @@ import { readJson, readText } from '../../core/files';
 const DEFAULT_REGION = 'us-east-1';
 const PROXY_VARIABLE = /^(npm_config_)?((https?|all)_)?proxy$/i;
 
-export interface AwsChoice {
+interface AwsChoice {
   readonly profile?: string;
   readonly region?: string;
 }

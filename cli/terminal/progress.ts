@@ -1,6 +1,9 @@
+import type { Progress } from '../../core/operations/operator';
 import { isInteractive } from './terminal';
 
 const QUIET_FOR = 300;
+
+export const noProgress: Progress = (_label, _total, work) => work(() => {});
 
 /** At a terminal, long work shows a bar, or a count if its `total` is unknown. */
 export async function withProgress<T>(

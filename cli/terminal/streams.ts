@@ -3,7 +3,7 @@ import { fstatSync, writeFileSync } from 'node:fs';
 
 export type Stream = NodeJS.WriteStream & { readonly fd: number };
 
-export interface OutputPolicy {
+interface OutputPolicy {
   /** Whether a reader that has seen enough, as in `gvhook events list | head`, is no failure. */
   mayClosePipe(): boolean;
   /** Whether the command never ends by itself. Any other finishes its work, so that its exit code tells of that too. */

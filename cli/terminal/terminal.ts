@@ -50,6 +50,11 @@ export function outputList<T>({ json }: OutputOptions, items: readonly T[], desc
   );
 }
 
+/** For a command that runs until it is stopped: prints a message, or with `--json` one line that has `fields` too. */
+export function announcer({ json }: OutputOptions): (message: string, fields?: object) => void {
+  return (message, fields) => print(json ? JSON.stringify({ message, ...fields }) : message);
+}
+
 export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }

@@ -1,10 +1,11 @@
 // The two ways to list events: a page at a time from the newest back, and as a stream that ends with the newest.
-import type { EventFilter, EventRow } from './event-filter';
+
 import { isoTime } from '../iso-time';
-import { inBatches } from './merge';
+import type { EventFilter, EventRow } from './event-filter';
 import { BATCH, cursorOf, findKeys, type Key, keyOf } from './event-keys';
 import { type EventSummary, summaryOf } from './event-summary';
 import { findEvents, isListed, type Reader, rowsOf } from './find-events';
+import { inBatches } from './merge';
 
 /** More than this are not turned round in memory, but read a second time. */
 const MAX_REVERSED = 5000;

@@ -10,7 +10,7 @@ import { Problem } from './problem';
 import type { Receiver } from './sources';
 
 export const PLAN_LASTS = 10 * 60_000;
-/** Of plans, and as many jobs. */
+/** The most plans that are kept, and the most jobs that have ended. */
 export const MAX_KEPT = 20;
 
 export class Actions {
@@ -26,7 +26,7 @@ export class Actions {
     const proposal = await propose(receiver, request);
     const refusals = proposal.refusals.map(safe);
     if (proposal.lines.length === 0) {
-      // The outcome's lines start with the refusals.
+      // These lines start with the refusals, which the page shows apart.
       return { lines: proposal.unchanged.lines.slice(refusals.length).map(safe), refusals };
     }
     const planId = randomUUID();

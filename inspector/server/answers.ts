@@ -11,7 +11,7 @@ import { BUCKETS, event, events, health, LINE_SIZE, subscription } from './reads
 import { samples, send } from './sending';
 import type { Receiver, Sources } from './sources';
 
-export interface Answers {
+interface Answers {
   readonly reads: { [Name in keyof Reads]?: (query: Reads[Name]['query']) => Promise<Reads[Name]['answer']> };
   readonly writes: { [Name in keyof Writes]?: (body: Writes[Name]['body']) => Promise<Writes[Name]['answer']> };
 }
@@ -37,7 +37,7 @@ export function answersFor({ stack, dev }: Sources, link: Link): Answers {
       },
       async pulse() {
         const { marker, pause } = await pulseOf(await receiver());
-        // A refusal is in no table, and a replay may be over between two polls.
+        // The tables show no refusal, nor a replay that began and ended between two polls, so those are counted here.
         return { marker: [marker, actions.ended, dev?.refusalCount() ?? 0].join('.'), pause };
       },
       health: async ({ probe }) => health(await link.get(), probe),

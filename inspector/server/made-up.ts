@@ -6,13 +6,13 @@ import type { Scene } from './stories';
 
 const PERIOD = 30 * 86_400_000;
 
-export interface MadeUpSubscription {
+interface MadeUpSubscription {
   readonly subscriptionId: string;
   readonly organizationId: string;
   eventAt(scene: Omit<Scene, 'caption'>): SubscriptionEvent;
 }
 
-/** Of a new customer, unless `organizationIds` allows only some. */
+/** It belongs to a new customer, unless `organizationIds` allows only some. */
 export async function madeUpSubscription(
   { deployment: { settings }, recheck, now }: Receiver,
   name: string,

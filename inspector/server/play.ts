@@ -30,7 +30,10 @@ export async function play(receiver: Receiver, dev: DevSources, name: string): P
   return { subscriptionId, organizationId, deliveries };
 }
 
-/** So that an early event is really held before the late one comes. A pause or a failing handler only delays the story. */
+/**
+ * Waits for the processor to take up the last delivery, so that an early event is held before the late one comes.
+ * It gives up after two seconds, as it must during a pause or while a handler fails.
+ */
 async function untilLookedAt({ inbox, sleep }: Receiver, sent: SentDelivery | undefined): Promise<void> {
   for (let looks = 0; sent && looks < MAX_LOOKS && (await inbox.get(sent.eventId))?.state === 'pending'; looks++) {
     await sleep(LOOK_EVERY);

@@ -12,7 +12,7 @@ export interface Scene {
   readonly forged?: boolean;
 }
 
-export interface Story {
+interface Story {
   readonly name: string;
   readonly title: string;
   readonly lesson: string;

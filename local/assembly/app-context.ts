@@ -7,7 +7,7 @@ import { readJson } from '../../core/files';
 /** Windows allows 32,767 characters in one variable. */
 const MAX_CONTEXT_IN_ENVIRONMENT = 30_000;
 
-export interface ProjectSettings {
+interface ProjectSettings {
   readonly app?: string;
   readonly build?: string;
   readonly context?: object;

@@ -4,7 +4,7 @@ import type { ResourceAddress, SynthesizedStack } from './read-assembly';
 import { evaluate, resourcesOf } from './template';
 
 /** What references come to, once they have been followed as far as the app's templates go. */
-export interface Meanings {
+interface Meanings {
   /** A resource's `Ref`, or with `attribute`, its `Fn::GetAtt`. */
   resource(address: ResourceAddress, attribute: string | undefined, references: References): string;
   /** What only a deploy knows: a pseudo parameter, a parameter without a value, or an import from outside the app. */

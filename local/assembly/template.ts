@@ -25,7 +25,7 @@ export interface Template {
 export type Lookup = (name: string, attribute?: string) => string;
 
 /** More intrinsic functions, by name, and what to make of the dynamic references in a text. */
-export interface Extensions {
+interface Extensions {
   readonly [name: `Fn::${string}`]: (parameters: unknown[]) => unknown;
   readonly text?: (text: string) => string;
   /** With this, only one branch of an `Fn::If` is worked out, and `AWS::NoValue` leaves a value out. */

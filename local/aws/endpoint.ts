@@ -2,9 +2,8 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import { json, text } from 'node:stream/consumers';
 import dynalite from 'dynalite';
 import { buildApp } from 'fauxqs';
-import { DEPLOYMENT_KEY, describeUrlOutput } from '../../core/deployment-pointer';
 import type { Deployment } from '../../core/settings';
-import { type DataFolder, LOCAL_ACCOUNT, LOCAL_REGION } from '../data-folder';
+import { type DataFolder, LOCAL_REGION } from '../data-folder';
 import { SINK_PATH } from '../forwarding';
 import type { LocalFunction } from '../functions/local-function';
 import type { GivenValues } from '../given-values';
@@ -13,6 +12,7 @@ import { foreignHost, isFromWebPage } from '../web-pages';
 import { LocalSecrets, type SecretsInput } from './secrets-manager';
 import { type Answer, givenParameter, givenSecret, NO_SUCH_SERVICE, refuseDynamoAction } from './stand-ins';
 import { tolerateMistypedKeys } from './table-indexes';
+import { answerQuery } from './xml-services';
 
 /** What the endpoint needs to know about the running stack. */
 export interface Deployed {
@@ -121,34 +121,4 @@ async function invoke(
   const outcome = await target.invoke(await json(request));
   if ('result' in outcome) sendJson(response, 200, outcome.result);
   else sendJson(response, 200, { errorMessage: outcome.error }, { 'x-amz-function-error': 'Unhandled' });
-}
-
-/** CloudFormation and STS, which speak XML. */
-function answerQuery({ stackName, deployments }: Deployed, query: URLSearchParams, response: ServerResponse): void {
-  const action = query.get('Action');
-  const tag = (name: string, ...content: string[]): string => `<${name}>${content.join('')}</${name}>`;
-  const send = (status: number, xml: string): void =>
-    void response.writeHead(status, { 'content-type': 'text/xml' }).end(xml);
-  const answer = (result: string): void => send(200, tag(`${action}Response`, tag(`${action}Result`, result)));
-  const refuse = (code: string, message: string): void =>
-    send(400, tag('ErrorResponse', tag('Error', tag('Code', code), tag('Message', message))));
-
-  if (action === 'GetCallerIdentity') {
-    answer(tag('Arn', `arn:aws:iam::${LOCAL_ACCOUNT}:user/local`));
-  } else if (action !== 'DescribeStacks' && action !== 'DescribeStackResource') {
-    refuse('NotImplemented', NO_SUCH_SERVICE);
-  } else if (query.get('StackName') !== stackName) {
-    refuse('ValidationError', 'The stack does not exist');
-  } else if (action === 'DescribeStacks') {
-    // A receiver's place in the list stands in for its resource's logical id.
-    const outputs = deployments.map(({ url }, place) =>
-      tag('member', tag('Description', describeUrlOutput(String(place))), tag('OutputValue', url)),
-    );
-    answer(tag('Stacks', tag('member', tag('Outputs', ...outputs))));
-  } else {
-    const deployment = deployments[Number(query.get('LogicalResourceId'))];
-    const metadata = JSON.stringify({ [DEPLOYMENT_KEY]: JSON.stringify(deployment) });
-    const escaped = metadata.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-    answer(tag('StackResourceDetail', tag('Metadata', escaped)));
-  }
 }

@@ -11,6 +11,7 @@ import { awsCall, UserError, undefinedOn } from '../../core/errors';
 import type { CredentialName } from '../../core/protocol/credential-names';
 import { DEMO_CREDENTIALS } from '../../core/protocol/example';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from '../assembly/template';
+import { SECRET_TYPE } from '../local-names';
 import type { LocalSecrets } from './secrets-manager';
 import { indexesDiffer, keyOf, tablesOf } from './table-definitions';
 
@@ -43,7 +44,7 @@ export async function provision(
     await sqs.send(new SetQueueAttributesCommand({ QueueUrl: lookup(id), Attributes: Object.fromEntries(attributes) }));
   }
 
-  for (const [id, resource] of resourcesOf(template, 'AWS::SecretsManager::Secret')) {
+  for (const [id, resource] of resourcesOf(template, SECRET_TYPE)) {
     const metadata = partOf(resource);
     if (metadata && metadata.part in DEMO_CREDENTIALS)
       secrets.create(lookup(id), DEMO_CREDENTIALS[metadata.part as CredentialName]);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { UserError } from '../../core/errors';
 import { readJson } from '../../core/files';
-import { writeWhole } from '../data-folder';
+import { saveJson } from '../data-folder';
 
 const FORMAT = 1;
 
@@ -72,7 +72,7 @@ export class LocalSecrets {
     } else {
       return undefined;
     }
-    writeWhole(this.path, this.file);
+    saveJson(this.path, this.file);
     return {};
   }
 }

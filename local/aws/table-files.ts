@@ -6,7 +6,7 @@ import { rewriteIndexes } from './table-indexes';
 import { asideName, renameTable } from './table-keys';
 
 /** The folder's tables while dynalite is not serving them. */
-export interface TableFiles {
+interface TableFiles {
   /** Gives the tables that exist already the keys and indexes that are now wanted. Returns what the user should know. */
   align(wanted: readonly Table[]): Promise<string[]>;
   /** Lets dynalite start. */

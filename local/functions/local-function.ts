@@ -11,7 +11,7 @@ const REATTACH_WITHIN = 5000;
 const BREAKPOINTS_TAKE = 500;
 
 /** Resolves once the function's code is what the user last saved, or with the reason why that cannot run. */
-export type UntilCurrent = () => Promise<string | undefined>;
+type UntilCurrent = () => Promise<string | undefined>;
 
 /** A Lambda function, as a few processes. */
 export class LocalFunction {

@@ -13,7 +13,7 @@ export const fixture = (name) => join(ROOT, 'test/fixtures', name);
 
 const folders = [];
 
-export function removeScratch() {
+function removeScratch() {
   for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 }
 

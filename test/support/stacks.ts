@@ -6,7 +6,7 @@ import { CfnWebACL } from 'aws-cdk-lib/aws-wafv2';
 import { WebhookReceiver } from 'goodvision-webhooks';
 import { ROOT, scratch } from './processes';
 
-export const CDK_JSON = JSON.parse(readFileSync(join(ROOT, 'cdk.json'), 'utf8'));
+const CDK_JSON = JSON.parse(readFileSync(join(ROOT, 'cdk.json'), 'utf8'));
 export const SANDBOX = CDK_JSON.context.goodvision['relaydesk-sandbox'];
 
 export const newApp = (context = {}) => new App({ outdir: scratch(), context: { ...CDK_JSON.context, ...context } });

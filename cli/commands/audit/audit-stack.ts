@@ -5,7 +5,7 @@ import { type Holder, Holders } from './holders';
 import { type Identity, identitiesOf, isAwsManaged, objects, type Statement } from './policies';
 import { CHANGE_DEPLOYMENT, CHANGE_EVENTS, CHANGE_SECRETS, type Power, READ_EVENTS, READ_SECRETS } from './powers';
 
-export interface AuditedRole extends Identity {
+interface AuditedRole extends Identity {
   /** What runs under it, for the construct's own roles. */
   readonly usedBy?: string;
 }

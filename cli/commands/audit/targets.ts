@@ -4,7 +4,7 @@ import { type SynthesizedStack, withParents } from '../../../local/assembly/read
 import type { AppView, ViewedResource } from './app-view';
 import { globMatches, objects, type Statement, statementsOf, texts } from './policies';
 
-/** Each is also what its ARN has before the name. */
+/** Spelt as in an ARN, where it comes before the resource's name. */
 export type Kind = 'table' | 'secret' | 'function' | 'role' | 'stack';
 
 export const SERVICE: Record<Kind, string> = {

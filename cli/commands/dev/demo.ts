@@ -18,7 +18,7 @@ export async function demo(
   ]);
   const connection = await connect({ local: folder.path, receiver: id });
   const credentials = await senderCredentials(settings.encrypted, true, connection);
-  // The guide's id belongs to the guide's content. Under another scope it would conflict with an earlier run's.
+  // Another scope changes the example's content, so it needs another id, or it would conflict with an earlier run's.
   const example = exampleFor(settings);
   const digest = (data: unknown): string => contentDigest(JSON.stringify(data));
   const isGuides = digest(example.data) === digest(EXAMPLE_EVENT.data);

@@ -9,7 +9,7 @@ import type { ForwardOptions } from '../../../local/forwarding';
 import { Gateway } from '../../../local/gateway';
 import { readGivenValues } from '../../../local/given-values';
 import { localTemplate } from '../../../local/local-template';
-import { type OutputOptions, print, warn } from '../../terminal/terminal';
+import { announcer, type OutputOptions, print, warn } from '../../terminal/terminal';
 import { demo } from './demo';
 import { readEnvFile } from './env-file';
 import { inspectPort } from './inspect-port';
@@ -30,8 +30,7 @@ interface DevOptions extends OutputOptions, ForwardOptions {
 }
 
 export async function dev(stackName: string | undefined, options: DevOptions): Promise<void> {
-  const say = (message: string, fields: object = {}): void =>
-    print(options.json ? JSON.stringify({ message, ...fields }) : message);
+  const say = announcer(options);
   const folder = new DataFolder(options.data);
   // What can fail at once comes before the synth, which takes seconds.
   readEnvFile(options.envFile);

@@ -15,7 +15,7 @@ import { warn } from '../../terminal/terminal';
 
 const LOOK_AT_APP_EVERY = 500;
 
-export interface Reloading extends Pick<ReloadOptions, 'deploy' | 'envFile'> {
+interface Reloading extends Pick<ReloadOptions, 'deploy' | 'envFile'> {
   readonly local: LocalStack;
   readonly folder: DataFolder;
   readonly app?: string;
@@ -24,7 +24,7 @@ export interface Reloading extends Pick<ReloadOptions, 'deploy' | 'envFile'> {
   say(message: string, fields?: object): void;
 }
 
-const named = ([first = '', ...rest]: readonly string[]): string =>
+const describeFiles = ([first = '', ...rest]: readonly string[]): string =>
   relative('.', first) + (rest.length > 0 ? ` and ${rest.length} more` : '');
 
 /** Deploys the first synth, and from then on each change. */
@@ -36,7 +36,7 @@ export async function deployAndReload(reloading: Reloading, first: Synthesized):
       envFile,
       forDebugger: inspect !== undefined,
       deploy,
-      onStart: (changed) => say(`Reloading: ${named(changed)} changed.`),
+      onStart: (changed) => say(`Reloading: ${describeFiles(changed)} changed.`),
       onLive: (milliseconds) => {
         say('Reloaded the handlers.', { milliseconds });
         retryFailing(reloading).catch((error: unknown) => warn(explain(error)));
@@ -73,7 +73,7 @@ async function followApp({ app, synthesize, say }: Reloading, reloader: Reloader
     await sleep(LOOK_AT_APP_EVERY);
     const changed = files.take();
     if (changed.length === 0) continue;
-    say(`The app has changed (${named(changed)}). Synthesizing it again.`);
+    say(`The app has changed (${describeFiles(changed)}). Synthesizing it again.`);
     let readAt = Date.now();
     try {
       const next = await synthesize();

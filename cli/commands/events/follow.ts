@@ -7,10 +7,11 @@ import { readJson } from '../../../core/files';
 import type { Pulled } from '../../../core/operations/pull/copy';
 import { type Cursor, cursorAtEnd, cursorSince, pullNew } from '../../../core/operations/pull/follow';
 import { sha256 } from '../../../core/protocol/credentials';
-import { DEFAULT_DATA_FOLDER, writeWhole } from '../../../local/data-folder';
+import { DEFAULT_DATA_FOLDER, saveJson } from '../../../local/data-folder';
 import { type Connection, operatorName } from '../../connection/connect';
 import { explain } from '../../terminal/explain';
-import { print, warn } from '../../terminal/terminal';
+import { noProgress } from '../../terminal/progress';
+import { announcer, warn } from '../../terminal/terminal';
 import { connectLocal, connectSource, describePulled, type PullOptions } from './pull-ends';
 
 const LOOK_EVERY = 1000;
@@ -20,8 +21,7 @@ export async function follow(firstSource: Connection, firstLocal: Connection, op
   let [source, local] = [firstSource, firstLocal];
   const { type, subscription, organization, deliveryId, correlationId, test, since } = options;
   const filter = { type, subscription, organization, deliveryId, correlationId };
-  const say = (message: string, fields: object = {}): void =>
-    print(options.json ? JSON.stringify({ message, ...fields }) : message);
+  const say = announcer(options);
   const onPulled = (result: Pulled): void => say(describePulled(result), result);
   const by = await operatorName(local);
 
@@ -31,7 +31,7 @@ export async function follow(firstSource: Connection, firstLocal: Connection, op
   const path = join(folder, `pull-${key.toString('hex', 0, 8)}.json`);
   const saved = existsSync(path) ? readJson<Cursor>(path) : undefined;
   let cursor = since === undefined ? (saved ?? (await cursorAtEnd(source))) : cursorSince(since, saved);
-  writeWhole(path, cursor);
+  saveJson(path, cursor);
   say(`Following ${options.from}${saved ? ', from where the last run stopped' : ''}. Ctrl-C stops this.`);
 
   let trouble: string | undefined;
@@ -43,8 +43,11 @@ export async function follow(firstSource: Connection, firstLocal: Connection, op
         local = await connectLocal(options);
         if (local.config.endpoint === endpoint) source = await connectSource(options);
       }
-      const next = await pullNew({ source, local: withoutProgress(local), filter, test, by, onPulled }, cursor);
-      if (JSON.stringify(next) !== JSON.stringify(cursor)) writeWhole(path, next);
+      const next = await pullNew(
+        { source, local: { ...local, progress: noProgress }, filter, test, by, onPulled },
+        cursor,
+      );
+      if (JSON.stringify(next) !== JSON.stringify(cursor)) saveJson(path, next);
       cursor = next;
       if (failures > 0) say('Caught up.');
       [failures, trouble] = [0, undefined];
@@ -54,8 +57,4 @@ export async function follow(firstSource: Connection, firstLocal: Connection, op
       [failures, trouble] = [failures + 1, explain(error)];
     }
   }
-}
-
-function withoutProgress(connection: Connection): Connection {
-  return { ...connection, progress: (_label, _total, work) => work(() => {}) };
 }

@@ -22,7 +22,7 @@ export function connectSource({ from, fromReceiver, profile, region }: PullOptio
   );
 }
 
-/** The advice in an error names the options that other commands have. */
+/** `connect` gives advice with the options of other commands, so this puts in those of `pull`. */
 function reworded(usual: string, ours: string): (error: unknown) => never {
   return (error) => {
     throw error instanceof UserError ? new UserError(error.message.replace(usual, ours)) : error;

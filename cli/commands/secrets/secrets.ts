@@ -19,7 +19,7 @@ interface WindowOptions extends TargetOptions {
   readonly for: number;
 }
 
-/** Until no warm receiver can still be acting on what it read before now. */
+/** Waits out the time for which a warm receiver keeps what it last read. */
 const untilReceiversSee = (): Promise<void> => sleep(REREAD_INTERVAL + 100);
 
 async function openWindow({ changeWindow }: Connection, milliseconds: number): Promise<string | undefined> {

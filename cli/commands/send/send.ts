@@ -1,4 +1,5 @@
 import { UserError } from '../../../core/errors';
+import { isLoopback } from '../../../core/forwarding/settings';
 import { AGENT_ACTION, isTestEventId } from '../../../core/protocol/events';
 import type { JsonObject } from '../../../core/protocol/exact-json';
 import { uniqueId } from '../../../core/protocol/example';
@@ -12,7 +13,7 @@ import { write } from '../../terminal/streams';
 import { agree, type ConfirmOptions, count, output, outputList } from '../../terminal/terminal';
 import { type ComposeOptions, compose } from './compose';
 
-export interface SendOptions extends TargetOptions, ComposeOptions, ConfirmOptions {
+interface SendOptions extends TargetOptions, ComposeOptions, ConfirmOptions {
   readonly url?: string;
   readonly print?: boolean;
   readonly challenge?: boolean;
@@ -42,8 +43,7 @@ export async function send(file: string | undefined, options: SendOptions): Prom
 
   const settings = connection?.deployment.settings;
   const events = compose(file, options, settings);
-  const isLoopback = ['127.0.0.1', 'localhost', '[::1]'].includes(new URL(url).hostname);
-  const isRehearsal = !options.stack && (isLoopback || Boolean(options.print));
+  const isRehearsal = !options.stack && (isLoopback(url) || Boolean(options.print));
   const encrypted = options.encrypted ?? (!options.plaintext && Boolean(settings?.encrypted));
   const credentials = await senderCredentials(encrypted, isRehearsal, connection);
   if (options.print)

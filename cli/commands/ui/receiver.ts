@@ -2,6 +2,7 @@
 import type { Receiver } from '../../../inspector/server/sources';
 import { type Connection, operatorName } from '../../connection/connect';
 import { rechecker } from '../../connection/recheck';
+import { noProgress } from '../../terminal/progress';
 import { examined } from '../doctor/doctor';
 
 export function inspected(connection: Connection): Receiver {
@@ -9,7 +10,7 @@ export function inspected(connection: Connection): Receiver {
     ...examined(connection),
     ...connection,
     // The terminal shows nothing of what the page does.
-    progress: (_label, _total, work) => work(() => {}),
+    progress: noProgress,
     readAsOperator: () => connection.changeWindow.read(),
     operatorName: () => operatorName(connection),
     recheck: rechecker(connection),

@@ -14,8 +14,9 @@ interface UiOptions extends TargetOptions {
 
 export async function ui(options: UiOptions): Promise<void> {
   // A wrong stack or profile is reported here, before there is a page.
-  const unused: Connection[] = [await connect(options)];
-  const reconnect = async (): Promise<Receiver> => inspected(unused.pop() ?? (await connect(options).catch(asGone)));
+  const firstConnection: Connection[] = [await connect(options)];
+  const reconnect = async (): Promise<Receiver> =>
+    inspected(firstConnection.pop() ?? (await connect(options).catch(asGone)));
   const { url, link } = await serveInspector(
     {
       stack: options.stack ?? 'gvhook dev',
@@ -30,7 +31,7 @@ export async function ui(options: UiOptions): Promise<void> {
   else print(`Inspector  ${url}`, `${canAct ? '' : 'It is read-only. '}Ctrl-C stops it.`);
 }
 
-/** The stack or the `dev` was there at the start. */
+/** The first connection worked, so a stack or `dev` that is not found now has gone, and is no mistake in the options. */
 function asGone(error: unknown): never {
   const isGone = error instanceof UserError && !(error instanceof CredentialsError);
   throw isGone ? new Problem('unreachable', error.message) : error;

@@ -12,7 +12,7 @@ import { isRefusal, REFUSAL_STATUS, type RefusalCode } from '../../../core/proto
 import { checkBodySize, type WebhookRequest } from '../../../core/protocol/request';
 import { signatureMatches } from '../../../core/protocol/signature';
 
-export interface Evidence {
+interface Evidence {
   readonly request: WebhookRequest;
   readonly credentials: PerCredential<string>;
   readonly encrypted: boolean;

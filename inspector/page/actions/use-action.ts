@@ -14,7 +14,7 @@ interface Progress {
   readonly error?: RequestError;
 }
 
-export interface Action extends Progress {
+interface Action extends Progress {
   run(): void;
   /** After an error: asks after the job again or, if there is none, makes a new plan. It never runs anything. */
   retry(): void;

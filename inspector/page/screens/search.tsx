@@ -66,7 +66,9 @@ function Matches({ id, matches, searchedSince }: SearchResult & { id: string }):
             Delivery and correlation ids were searched back to <Time at={searchedSince} exact />.
           </p>
           <ButtonLink href={links.events({ deliveryId: id, until: searchedSince })}>Search older deliveries</ButtonLink>
-          <ButtonLink href={links.events({ correlationId: id, until: searchedSince })}>Search older correlation ids</ButtonLink>
+          <ButtonLink href={links.events({ correlationId: id, until: searchedSince })}>
+            Search older correlation ids
+          </ButtonLink>
         </div>
       )}
     </>

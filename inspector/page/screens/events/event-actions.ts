@@ -1,6 +1,6 @@
 import type { EventState } from '../../parts/badge';
 
-export interface EventAction {
+interface EventAction {
   readonly action: 'replay' | 'release' | 'skip' | 'readmit';
   readonly label: string;
   /** Where it may apply. Its plan has the last word. */

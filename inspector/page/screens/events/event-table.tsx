@@ -60,7 +60,7 @@ const COLUMNS: readonly Column<EventSummary>[] = [
   { name: 'Received', class: 'col-time', cell: ({ receivedAt }) => <Time at={receivedAt} /> },
 ];
 
-export interface Selection {
+interface Selection {
   readonly keys: readonly string[];
   set(keys: readonly string[]): void;
 }

@@ -5,7 +5,7 @@ import type { IconName } from '../../parts/icon';
 
 export type Bucket = Activity['buckets'][number];
 
-export interface Outcome {
+interface Outcome {
   readonly label: string;
   readonly tone: Tone;
   readonly icon: IconName;
