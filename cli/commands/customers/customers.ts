@@ -4,6 +4,7 @@ import { textOf } from '../../../core/queries/event-summary';
 import type { EventStep, ExplainedEvent, Step, VersionLine } from '../../../core/queries/version-line';
 import { connect, type TargetOptions } from '../../connection/connect';
 import { describeChange } from '../../terminal/changes';
+import { forShell } from '../../terminal/shell';
 import { columns, count, output } from '../../terminal/terminal';
 
 const MAX_NAMED = 3;
@@ -36,11 +37,6 @@ function describe(customer: Customer, target: string): string[] {
     ]),
     ...section('Quarantined', quarantined, (each) => [each.eventId, each.reason]),
   ];
-}
-
-/** An id comes from an event, and the line is there to be pasted. */
-function forShell(word: string): string {
-  return /^[\w.:@/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function minuteOf({ receivedAt }: ExplainedEvent): string {

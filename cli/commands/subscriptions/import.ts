@@ -9,6 +9,7 @@ import { checkDataScope, type Scope } from '../../../core/protocol/scope';
 import { connect, operatorName, type TargetOptions } from '../../connection/connect';
 import { listedSubscription } from '../../printed';
 import { type FileRecord, readRecords } from '../../records';
+import { forShell } from '../../terminal/shell';
 import { agree, type ConfirmOptions, count, firstFew, output, warn } from '../../terminal/terminal';
 
 const isSummary = (value: unknown): boolean => isObject(value) && 'id' in value;
@@ -53,7 +54,7 @@ function describe(change: ImportChange, target: string): string[] {
     passesOver.length > 0 &&
       `It passes over ${count(passesOver.length, 'waiting event')}, which will be superseded: ${some(passesOver)}.`,
     toReplay.length > 0 &&
-      `${count(toReplay.length, 'superseded event')} above it will run in full if replayed: gvhook events replay --state superseded --subscription ${subscriptionId} ${target} (which also runs the reactions of any below it)`,
+      `${count(toReplay.length, 'superseded event')} above it will run in full if replayed: gvhook events replay --state superseded --subscription ${forShell(subscriptionId)} ${target} (which also runs the reactions of any below it)`,
     seenByOnChange !== undefined &&
       `onChange has seen version ${seenByOnChange}, so your own version guard will refuse lower ones until you lower the version in your database too.`,
   ];

@@ -1,6 +1,6 @@
 import { Dev } from '../../support/dev';
 import { event, unique } from '../../support/platform';
-import { saved } from '../../support/processes';
+import { saved, until } from '../../support/processes';
 
 let dev;
 beforeAll(async () => {
@@ -21,6 +21,17 @@ test.each(Object.keys(forms))('takes %s, with a byte-order mark, CRLF and blank 
   const file = saved('in.json', `\ufeff\r\n${forms[form](records).replaceAll('\n', '\r\n\r\n')}\r\n \r\n`);
   expect(await dev.json('subscriptions', 'import', file, '--yes')).toMatchObject({ imported: 2 });
   expect((await dev.json('subscriptions', 'show', records[0].id)).subscription).toEqual(records[0]);
+});
+
+test('quotes an id in the command that it suggests', async () => {
+  const id = 'sub one; two';
+  const at = (version) => saved('in.json', pretty(event({ id, version }).data));
+  await dev.json('subscriptions', 'import', at(7), '--yes');
+  const late = event({ id, version: 5, event_id: unique('evt') });
+  await dev.deliver(late);
+  await until(async () => (await dev.json('events', 'show', late.event_id)).state === 'superseded');
+  const { stdout } = await dev.cli(['subscriptions', 'import', at(2), '--replace', '--dry-run']);
+  expect(stdout).toContain(`--subscription '${id}' `);
 });
 
 test('checks the whole file first, and names the line of each mistake', async () => {
