@@ -33,7 +33,7 @@ export function SubscriptionScreen(): JSX.Element {
   const header = (
     <PageHeader
       kind="Subscription"
-      title={id || 'No id'}
+      title={id}
       badge={line && <StoredStatus line={line} />}
       actions={line && <SubscriptionActions line={line} />}
     >

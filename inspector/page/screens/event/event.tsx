@@ -86,6 +86,11 @@ function Actions({ event: { eventId, state, body, tries } }: { event: ShownEvent
   );
 }
 
+/** A correlation id has no index, so its search starts near the event, and not at the newest of all. */
+function dayAfter({ receivedAt }: ShownEvent): string | undefined {
+  return receivedAt && new Date(Date.parse(receivedAt) + 86_400_000).toISOString();
+}
+
 /** `copy` tells apart the cards of several events under one id. */
 function Details({ event, copy }: { event: ShownEvent; copy: string }): JSX.Element {
   const { eventId, resourceId, organizationId, deliveryId, correlationId } = event;
@@ -115,7 +120,11 @@ function Details({ event, copy }: { event: ShownEvent; copy: string }): JSX.Elem
                 'Event id': <Id value={eventId} label="event id" />,
                 'Delivery id': deliveryId && <Id value={deliveryId} label="delivery id" />,
                 'Correlation id': correlationId && (
-                  <Id value={correlationId} href={links.events({ correlationId })} label="correlation id" />
+                  <Id
+                    value={correlationId}
+                    href={links.events({ correlationId, until: dayAfter(event) })}
+                    label="correlation id"
+                  />
                 ),
               }}
             />
