@@ -66,7 +66,7 @@ function describe(error: unknown): string {
   return isDeleted ? `${error.message} (it is scheduled for deletion)` : error.message;
 }
 
-export type TableAction = 'get' | 'put' | 'query' | 'delete';
+type TableAction = 'get' | 'put' | 'query' | 'delete';
 
 export type OpenAnyTable = (name: TableName, layout: Layout) => Table<Record<string, string>>;
 

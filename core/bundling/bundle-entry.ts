@@ -13,7 +13,7 @@ export { describeBuildFailure } from './advice';
 
 type Options = BuildOptions & { metafile: true; write: false };
 
-export interface Bundled {
+interface Bundled {
   /** The user's own files that went into it. */
   readonly sources: string[];
   /** What is likely to fail in Lambda, each with its fix. */

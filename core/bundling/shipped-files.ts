@@ -6,7 +6,7 @@ import { checkAddons } from './native-addons';
 import type { Recipe } from './recipe';
 
 /** The source of each file on this machine, by its path in the function. */
-export type ShippedFiles = Map<string, string>;
+type ShippedFiles = Map<string, string>;
 
 const MB = 1024 * 1024;
 const LAMBDA_LIMIT = 250 * MB;

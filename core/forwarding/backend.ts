@@ -20,7 +20,7 @@ const KEY_MAX_AGE = 5 * 60_000;
 /** Secrets Manager may give the old value for a moment after a put. */
 const KEY_SETTLES_IN = 5000;
 
-export interface BackendSources {
+interface BackendSources {
   readonly settings: ForwardSettings;
   /** Undefined if the secret has no value. */
   readKey(): Promise<string | undefined>;
@@ -88,7 +88,7 @@ export class Backend implements Forwarder {
     const answer = await post(url, headers, body, { timeout, maxBytes });
     const { status } = answer;
     if (status >= 200 && status < 300) return answer;
-    // The key may have been changed behind our back.
+    // Read the key again before the next request: it may have been changed without `gvhook forwarding rotate`.
     this.keyReadAt = -Infinity;
     const what = status >= 300 && status < 400 ? `${status}, a redirect, which is not followed` : status;
     const said = answer.body.length > 0 ? `: ${startOf(answer.body)}` : '.';

@@ -8,7 +8,7 @@ export interface Answer {
   readonly body: Buffer;
 }
 
-export interface PostLimits {
+interface PostLimits {
   /** For the whole exchange. */
   readonly timeout: number;
   readonly maxBytes: number;

@@ -19,7 +19,7 @@ export interface Check {
 }
 
 /** What to report if something is well, and what if it is not. */
-export type Rule = {
+type Rule = {
   readonly name: string;
   readonly ok: string;
   readonly problem: string;

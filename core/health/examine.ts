@@ -23,7 +23,7 @@ export interface Health {
  * How far the checks go. `tables` needs only `grantReadEvents`. `stores` reads the queues and the secrets' versions too.
  * `functions` also calls the deployed functions.
  */
-export type Reach = 'tables' | 'stores' | 'functions';
+type Reach = 'tables' | 'stores' | 'functions';
 
 /** Every check of `gvhook doctor`, in the order shown. `onRow` is called for each row of a long read. */
 export async function examine(sources: Examined, onRow?: () => void, reach: Reach = 'functions'): Promise<Health> {

@@ -19,7 +19,7 @@ export interface SecretsStatus {
   }[];
 }
 
-export interface SecretsSources {
+interface SecretsSources {
   readonly store: SecretStore;
   readonly changeWindow: ChangeWindow;
   readonly proofs: Proofs;

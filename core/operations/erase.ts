@@ -35,7 +35,7 @@ interface Content {
   readonly emptiedStreams: readonly string[];
 }
 
-export interface ErasePlan extends Content {
+interface ErasePlan extends Content {
   readonly organizationId: string;
 }
 

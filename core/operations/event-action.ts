@@ -21,7 +21,7 @@ export interface Selection extends EventFilter {
   readonly ids: readonly string[];
 }
 
-export interface EventPlan {
+interface EventPlan {
   /** Lowest version first, with an objection on those that will be left. */
   readonly choices: readonly Choice[];
   /** What the operator should know before agreeing. */
@@ -34,7 +34,7 @@ export interface EventAction {
   carryOut(operator: Operator, chosen: readonly Choice[], by: string): Promise<Choice[]>;
 }
 
-export interface Source<Row extends EventRow> {
+interface Source<Row extends EventRow> {
   readonly table: 'inbox' | 'quarantine';
   /** The states in which the action may apply. */
   readonly states: readonly (InboxState | QuarantineRow['state'])[];

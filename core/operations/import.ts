@@ -5,13 +5,14 @@ import { eventsFrom } from '../queries/stream-events';
 import type { StreamKey } from '../store/entries';
 import { type InboxRow, isUnfinished, RECONCILED, subscriptionStream } from '../store/inbox-row';
 import type { HeadFields, Stream } from '../store/subscriptions';
+import { imported, replacedBy } from '../stream/head-transitions';
 import { wakeNext } from '../stream/hold';
 import { keepWatched } from '../stream/lapse';
 import { saveHead } from '../stream/processor';
-import { imported, replacedBy, withdrawn } from '../stream/transitions';
+import { withdrawn } from '../stream/transitions';
 import { mapWithProgress, type Operator, whenFree } from './operator';
 
-export interface ImportRequest {
+interface ImportRequest {
   /** One for each subscription. */
   readonly summaries: readonly Json<Subscription>[];
   /** Set the state even where the stored version is the same or higher. */

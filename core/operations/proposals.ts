@@ -9,7 +9,7 @@ import { carryOutReconcile, planReconcile } from './reconcile';
 import type { SubscriptionPlan, SubscriptionSelection } from './requests';
 import { carryOutResync, planResync } from './resync';
 
-export interface Outcome {
+interface Outcome {
   /** Nothing was refused, and nothing failed. */
   readonly ok: boolean;
   readonly lines: readonly string[];

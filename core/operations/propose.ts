@@ -32,7 +32,7 @@ export type ActionRequest =
   | { readonly action: 'pause'; readonly alarmAfter?: number }
   | { readonly action: 'resume' };
 
-export interface Proposer extends Operator {
+interface Proposer extends Operator {
   readonly deployment: Pick<Deployment, 'processing'>;
   /** The options that name this receiver, for a suggested command. */
   readonly target: string;

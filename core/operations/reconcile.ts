@@ -12,7 +12,7 @@ import {
   untilTried,
 } from './requests';
 
-export interface ReconcileResult {
+interface ReconcileResult {
   /** The answer was the stored version. */
   readonly unchanged: number;
   /** They are asked about once the receiver is resumed. */

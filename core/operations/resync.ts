@@ -12,7 +12,7 @@ import {
   serveRequests,
 } from './requests';
 
-export interface ResyncResult {
+interface ResyncResult {
   readonly resynced: number;
   /** They run once the receiver is resumed. */
   readonly waiting: number;

@@ -2,10 +2,10 @@
 import { count } from '../count';
 import { type InboxRow, isUnfinished, UNFINISHED_STATES } from '../store/inbox-row';
 import { finishSkipped } from '../stream/finish';
+import { committed, leavesStateUnseen } from '../stream/head-transitions';
 import { wakeNext } from '../stream/hold';
 import { keepWatched } from '../stream/lapse';
 import { saveHead } from '../stream/processor';
-import { committed, leavesStateUnseen } from '../stream/transitions';
 import { isInTheWay, runOf } from '../stream/version-rules';
 import { lookAt, type View } from '../stream/view';
 import { type Choice, choose, type EventAction, inOrderThenRing, inTheWay, withoutObjection } from './event-action';

@@ -3,12 +3,13 @@ import type { Flag } from '../store/flags';
 import { type InboxRow, isUnfinished, type Retry, type UnfinishedRow } from '../store/inbox-row';
 import type { StreamStores } from '../store/stores';
 import { forEachRow } from '../stream/pass';
+import { inBatches } from './merge';
 
 const PAGE = 100;
 
 type Sources = Pick<StreamStores, 'flags' | 'inbox'>;
 
-export type FailingRow = UnfinishedRow & { readonly retry: Retry };
+type FailingRow = UnfinishedRow & { readonly retry: Retry };
 
 export interface FlaggedPage {
   readonly failing: readonly FailingRow[];
@@ -32,13 +33,9 @@ export async function failingEvents(sources: Sources, limit: number): Promise<Fa
 
 /** Every `failing` flag, oldest first, checked against its row. */
 export async function* flaggedPages(sources: Sources): AsyncIterable<FlaggedPage> {
-  let flags: Flag[] = [];
-  for await (const flag of sources.flags.list('failing', 0, PAGE)) {
-    if (flags.push(flag) < PAGE) continue;
+  for await (const flags of inBatches(sources.flags.list('failing', 0, PAGE), PAGE)) {
     yield await checkAgainstRows(sources, flags);
-    flags = [];
   }
-  if (flags.length > 0) yield await checkAgainstRows(sources, flags);
 }
 
 async function checkAgainstRows({ inbox }: Sources, flags: readonly Flag[]): Promise<FlaggedPage> {

@@ -17,7 +17,7 @@ export interface SubscriptionFilter {
   readonly limit?: number;
 }
 
-export interface SubscriptionView {
+interface SubscriptionView {
   readonly subscriptionId: string;
   /** Null until a first version has been applied. */
   readonly version: number | null;

@@ -10,7 +10,7 @@ import { firstOf } from './merge';
 const MAX_SEARCHED = 2000;
 const MAX_MATCHES = 20;
 
-export interface Match {
+interface Match {
   readonly kind: 'event' | 'delivery' | 'correlation' | 'subscription' | 'customer';
   /** For a delivery or a correlation id, the event's. */
   readonly id: string;

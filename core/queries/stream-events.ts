@@ -1,5 +1,5 @@
 import type { StreamKey } from '../store/entries';
-import { type InboxRow, positionOf } from '../store/inbox-row';
+import { type InboxRow, inStreamOrder } from '../store/inbox-row';
 import type { StreamStores } from '../store/stores';
 import type { Stream } from '../store/subscriptions';
 import { inBatches } from './merge';
@@ -16,5 +16,5 @@ export async function eventsFrom(
   for await (const ids of inBatches(new Set(places.map(({ eventId }) => eventId)), 100)) {
     rows.push(...(await inbox.getMany(ids)));
   }
-  return rows.sort((a, b) => (positionOf(a) < positionOf(b) ? -1 : 1));
+  return rows.sort(inStreamOrder);
 }

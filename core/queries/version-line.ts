@@ -3,10 +3,10 @@
 import type { StreamKey } from '../store/entries';
 import {
   type InboxRow,
+  inStreamOrder,
   isOfSubscription,
   isRequest,
   isUnfinished,
-  positionOf,
   RECONCILED,
   subscriptionStream,
 } from '../store/inbox-row';
@@ -87,7 +87,7 @@ export async function versionLine(
 /** In the stream's order. */
 async function lastEvents(reader: Reader, key: StreamKey, below: number, limit: number): Promise<InboxRow[]> {
   const rows: InboxRow[] = [];
-  const last = (): InboxRow[] => rows.sort((a, b) => (positionOf(a) < positionOf(b) ? -1 : 1)).slice(-limit);
+  const last = (): InboxRow[] => rows.sort(inStreamOrder).slice(-limit);
   if (await areIndexesComplete(reader)) {
     const ids = new Set(await reader.entries.lastOfStream(key, below, limit));
     for await (const batch of inBatches(ids, BATCH)) rows.push(...(await reader.inbox.getMany(batch)));

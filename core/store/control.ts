@@ -13,7 +13,7 @@ export interface Backfill {
 /** The `retention` that the sweeper last saw, and whether it has reached the events that had finished by then. */
 export interface RetentionChange {
   readonly retention?: number;
-  /** The last one to have been applied before it, which holds for those events meanwhile. */
+  /** The last `retention` that was applied. It holds for those events until this one is. */
   readonly before?: number;
   readonly seenAt: number;
   readonly applied: boolean;
@@ -24,7 +24,7 @@ export interface Pause {
   readonly from: number;
   readonly by: string;
   readonly alarmAt: number;
-  /** A restore has begun and not finished, and this is what it will do when it has. */
+  /** Set while a restore is unfinished. It says what the restore does to the pause at its end. */
   readonly restore?: 'ends the pause' | 'keeps the pause';
 }
 
@@ -52,7 +52,7 @@ export interface ControlState {
   readonly retention?: RetentionChange;
 }
 
-export interface ControlRow {
+interface ControlRow {
   readonly stream: typeof PARTITION;
   readonly position: keyof ControlState;
   readonly value: ControlState[keyof ControlState];

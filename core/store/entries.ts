@@ -20,7 +20,7 @@ const OF_SUBSCRIPTION = 'subscription#';
 /** Says only that the subscription has events of one more organization. */
 const LINK = 'link#';
 
-export interface Entry {
+interface Entry {
   readonly stream: string;
   readonly position: string;
   readonly eventId: string;

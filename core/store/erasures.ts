@@ -10,7 +10,7 @@ export interface Erasure {
   readonly by: string;
 }
 
-export interface ErasureRow {
+interface ErasureRow {
   readonly stream: typeof PARTITION;
   readonly position: string;
   /** Nested, so that the row stays out of the index by organization. */

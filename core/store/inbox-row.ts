@@ -188,3 +188,7 @@ export function streamOf({ event_type: type, resource_id: id, data }: WebhookEve
 export function positionOf({ version, eventType, receivedAt, eventId }: EventFacts): string {
   return [sortable(version), Number(eventType === RECONCILED), sortable(receivedAt), eventId].join('#');
 }
+
+export function inStreamOrder(a: EventFacts, b: EventFacts): number {
+  return positionOf(a) < positionOf(b) ? -1 : 1;
+}

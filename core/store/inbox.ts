@@ -41,7 +41,7 @@ const FAILED_SHARD = 'failed';
 const FIRST_PAGE = 100;
 
 /** Rows that wait for `retention` have their own partitions, so that they never delay real work. */
-export type Lane = 'work' | 'expiry';
+type Lane = 'work' | 'expiry';
 
 export interface DueRow {
   readonly eventId: string;
@@ -49,9 +49,9 @@ export interface DueRow {
   readonly dueAt: number;
 }
 
-export type Arrival = Pick<InboxRow, 'eventId' | 'receivedAt'>;
+type Arrival = Pick<InboxRow, 'eventId' | 'receivedAt'>;
 
-export type Admission =
+type Admission =
   { readonly outcome: 'new' | 'duplicate'; readonly row: Stored<InboxRow> } | { readonly outcome: 'conflict' };
 
 export class Inbox {
@@ -96,7 +96,8 @@ export class Inbox {
 
   /** Oldest first. The index lags the table, so a row may have moved on. */
   async due(lane: Lane, now: number, limit: number): Promise<DueRow[]> {
-    // Rows spread evenly, so twice a shard's share is enough. Past the end of a full page the order is unknown.
+    // Rows spread evenly, so twice a shard's share is enough. A shard whose page is full may have more, so nothing that
+    // is due after that page's last row is returned.
     const share = Math.min(limit, Math.ceil((2 * limit) / SHARDS.length) + 50);
     const pages = await Promise.all(SHARDS.map((shard) => this.firstDue(`${lane}#${shard}`, now, share)));
     const knownTo = Math.min(...pages.map((page) => page[share - 1]?.dueAt ?? now));

@@ -5,7 +5,7 @@ export const NONCES_LAYOUT: Layout = { partitionKey: 'id' };
 /** How long a nonce is remembered. It outlasts the request's timestamp, which is accepted for 300 s either way. */
 const NONCE_SECONDS = 15 * 60;
 
-export interface NonceRow {
+interface NonceRow {
   readonly id: string;
   /** In seconds, for DynamoDB's TTL. That can delete days late, so an expired row may still be read. */
   readonly expiresAt: number;

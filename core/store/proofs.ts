@@ -9,7 +9,7 @@ const VERSIONS_KEPT = 10;
 export type ProvedVersions = PerCredential<readonly string[]>;
 
 /** It has no `expiresAt`, so the table's TTL leaves it alone. */
-export interface ProofsRow {
+interface ProofsRow {
   readonly id: string;
   readonly versions: ProvedVersions;
 }

@@ -8,7 +8,7 @@ import { awsCall } from '../errors';
 import type { CredentialName, PerCredential } from '../protocol/credential-names';
 import type { Stage } from './secrets';
 
-export interface SecretState {
+interface SecretState {
   readonly name: CredentialName;
   /** Undefined if it has no value. */
   readonly setAt?: number;

@@ -22,7 +22,7 @@ export interface Stores extends StreamStores {
 }
 
 /** Called once for each table. */
-export type OpenTable = <Row>(name: 'inbox' | 'subscriptions' | 'quarantine', layout: Layout) => Table<Row>;
+type OpenTable = <Row>(name: 'inbox' | 'subscriptions' | 'quarantine', layout: Layout) => Table<Row>;
 
 export function openStreamStores(open: OpenTable): StreamStores {
   // Five kinds of row share this table, each in partitions of its own.

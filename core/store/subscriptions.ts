@@ -14,11 +14,11 @@ export interface Lease {
   /** After this, its owner is dead. */
   readonly until: number;
   readonly eventId: string;
-  /** It is `reconcile` that runs, for that request or for the gap before that event. */
+  /** Set while `reconcile` runs. `eventId` then names the request, or the held event whose gap is asked about. */
   readonly reconciling?: true;
 }
 
-export interface Commit {
+interface Commit {
   readonly eventId: string;
   /** The row's `replays`, which tells one run of an event from the next. */
   readonly replays: number;

@@ -21,7 +21,7 @@ class ReconcileAnswerError extends Error {
   override readonly name = 'ReconcileAnswerError';
 }
 
-export interface Question extends Pick<Gap, 'reason' | 'currentVersion' | 'heldVersion'> {
+interface Question extends Pick<Gap, 'reason' | 'currentVersion' | 'heldVersion'> {
   /** The summary, stored or held, that the answer must be about. */
   readonly known: Subscription;
 }

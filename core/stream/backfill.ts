@@ -10,7 +10,7 @@ import { forEachRow, PASS_PAGE } from './pass';
  * Longer than two sweeps can be apart, and shorter than a rollback and a deploy. After such a silence release 0.1.0
  * may have been running, so the backfill starts again.
  */
-export const MAX_SWEEP_SILENCE = 150_000;
+const MAX_SWEEP_SILENCE = 150_000;
 
 /** The backfill as it counts now. */
 export function backfillOf({ backfill, lastSweepAt = -Infinity }: ControlState, now: number): Backfill {

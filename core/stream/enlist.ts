@@ -7,7 +7,7 @@ import type { StreamStores } from '../store/stores';
 
 /**
  * Gives a row from release 0.1.0 its entry and its key in the index by time. The key is written last, so a row that
- * has it has both, and the result is then false.
+ * has the key needs nothing. True if the row needed them.
  */
 export async function enlist({ inbox, entries, flags }: StreamStores, row: InboxRow): Promise<boolean> {
   if (row.timeShard !== undefined || isRequest(row)) return false;

@@ -10,7 +10,7 @@ export interface Forwarded {
   readonly context: EventContext;
 }
 
-/** The `forwardTo` prop at work. `deadline` is when the invocation ends. */
+/** Sends to the backend that `forwardTo` names. `deadline` is when the invocation ends. */
 export interface Forwarder {
   /** Reads the key if need be. It comes before the lease, so that trouble of ours is not counted against an event. */
   prepare(rotatedAt: number | undefined): Promise<void>;

@@ -18,8 +18,9 @@ export async function hold(processor: Processor, view: View, row: Row, why: 'gap
 }
 
 /**
- * Comes before a row stops being due. The head is written even if nothing in it changes: whoever is about to move the
- * stream then has to look again, finds the row on the waiting list, and makes it due. If they were first, we look again.
+ * Puts a row on the waiting list, before it stops being due. The head is written even if nothing in it changes. Anyone
+ * who is about to move the stream is then overtaken, looks again, finds the row on the list and makes it due. If they
+ * wrote first, this throws `Overtaken`.
  */
 export async function announceWait(access: StreamAccess, view: View, row: Row): Promise<void> {
   if (row.state !== 'held') await access.subscriptions.startWaiting(row);

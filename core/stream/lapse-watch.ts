@@ -16,12 +16,12 @@ const LAST_ASK_AGAIN = 6 * 3_600_000;
 /** A flag is written before the head that it is for. */
 const HEAD_FOLLOWS_WITHIN = 60_000;
 
-export interface Watcher extends StreamStores {
+interface Watcher extends StreamStores {
   readonly doorbell: Pick<Doorbell, 'ring'>;
   now(): number;
 }
 
-export interface WatchRule {
+interface WatchRule {
   readonly lapseWindow: number;
   /** When the watch began. */
   readonly since: number;
@@ -43,7 +43,7 @@ async function checkWatch(watcher: Watcher, { lapseWindow, since }: WatchRule, f
   } else {
     const subject = { subscriptionId: resourceId, organizationId: head?.organizationId };
     await watcher.doorbell.ring(await request(watcher, CHECK, subject, { at: now }));
-    // It waits as long again as the lapse has lasted.
+    // The wait before the next question equals the age of the lapse, so it doubles each time.
     const wait = Math.min(Math.max(now - start - lapseWindow, FIRST_ASK_AGAIN), LAST_ASK_AGAIN, lapseWindow);
     await watch(watcher, resourceId, now - lapseWindow + wait);
   }

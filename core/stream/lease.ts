@@ -16,7 +16,7 @@ export const LEASE_MARGIN = 1000;
 /** The waits before each further attempt at a write that must not be given up lightly. */
 const INSIST_AFTER = [50, 200, 500, 1000, 2000, 4000];
 
-export interface Leased {
+interface Leased {
   readonly stream: string;
   readonly head: Stored<Head>;
   readonly owner: string;

@@ -1,8 +1,5 @@
-// The transitions of `restore`: what a row or a head from an export becomes in the receiver that takes it. All pure.
-import type { Subscription, WebhookEvent } from '../protocol/events';
-import { parseExact, stringifyExact } from '../protocol/exact-json';
 import type { ProcessorSettings } from '../settings';
-import { type FinishedRow, type InboxRow, isFinished, type UnfinishedRow } from '../store/inbox-row';
+import { type InboxRow, isFinished, type UnfinishedRow } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { type Moment, underRetention, withHistory } from './transitions';
 
@@ -50,8 +47,4 @@ export function restoredState(own: HeadFields, restored: HeadFields): HeadFields
   const organizationId = own.organizationId ?? restored.organizationId;
   const isRaised = (marks.offered ?? -1) > (own.offered ?? -1) || (marks.coveredTo ?? -1) > (own.coveredTo ?? -1);
   return isRaised || organizationId !== own.organizationId ? { ...marks, organizationId } : undefined;
-}
-
-export function summaryOf({ event }: FinishedRow): string {
-  return stringifyExact(parseExact<WebhookEvent<Subscription>>(event).data);
 }

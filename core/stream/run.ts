@@ -1,14 +1,13 @@
 import { ACCESS_CHANGED, type WebhookEvent } from '../protocol/events';
-import { parseExact, stringifyExact } from '../protocol/exact-json';
 import { isFromGoodVision, isOfSubscription, isRequest } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { describeError, recordFailure } from './failure';
 import { finishCheck, finishProcessed } from './finish';
 import { type EventContext, reactionTo } from './handlers';
+import { committed, summaryIn } from './head-transitions';
 import { keepWatched } from './lapse';
 import { endLease, insist, takeLease } from './lease';
 import type { Runner } from './processor';
-import { committed } from './transitions';
 import { type Run, versionsBetween } from './version-rules';
 import type { Row, View } from './view';
 
@@ -54,8 +53,9 @@ export async function run(runner: Runner, view: View, row: Row, decision: Run): 
 }
 
 /**
- * What a replay or a resync gives `onChange`, as JSON text: the state as it stands, which a twin or an import may have set. If
- * `onChange` has been offered a later version that is still failing, it is that one's, so that it never goes back.
+ * The summary that a replay or a resync gives `onChange`, as JSON text. It is the stored one, which a twin or an import
+ * may have set. If `onChange` has already seen a later version whose event is still failing, it is that event's
+ * summary, so that the user's records never go back.
  */
 async function latestState({ inbox, subscriptions }: Runner, { head, stream }: View): Promise<string | undefined> {
   if ((head?.offered ?? -1) <= (head?.version ?? -1)) return head?.summary;
@@ -64,10 +64,6 @@ async function latestState({ inbox, subscriptions }: Runner, { head, stream }: V
     if (event) return summaryIn(event);
   }
   return undefined;
-}
-
-function summaryIn(event: string): string {
-  return stringifyExact(parseExact(event).data);
 }
 
 function contextOf(head: HeadFields, row: Row, { stale, advances, callsOnChange }: Run): EventContext {

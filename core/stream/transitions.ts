@@ -1,8 +1,7 @@
-// Every change to an event's row and to a stream's head, as pure functions. The drain and the operations read, ask
-// here, and write what they get. docs/architecture.md has the diagram.
+// Every change to an event's row, as pure functions. The drain and the operations read, ask here, and write what they
+// get. head-transitions.ts does the same for a stream's head, and docs/architecture.md has the diagram.
 import type { Json } from '../protocol/body';
-import type { Subscription, WebhookEvent } from '../protocol/events';
-import { parseExact, stringifyExact } from '../protocol/exact-json';
+import type { WebhookEvent } from '../protocol/events';
 import { organizationOf } from '../protocol/scope';
 import type { ProcessorSettings } from '../settings';
 import type { Pauses } from '../store/control';
@@ -18,14 +17,11 @@ import {
   type HistoryEntry,
   type InboxRow,
   isFinished,
-  isOfSubscription,
   type PendingRow,
   streamOf,
   type UnfinishedRow,
 } from '../store/inbox-row';
-import type { HeadFields } from '../store/subscriptions';
 import { pausedSince } from './pause';
-import type { Run } from './version-rules';
 
 /** How long a ring gets to arrive before the sweeper may ring again. */
 export const RING_GRACE = 10_000;
@@ -52,7 +48,7 @@ export interface Failure {
   readonly stateGiven?: boolean;
 }
 
-export interface RetryPolicy {
+interface RetryPolicy {
   readonly retryFor: number;
   readonly inTheWay: boolean;
   readonly pauses: Pauses;
@@ -215,7 +211,7 @@ export function awaitingPublication(row: FinishedRow, now: number): FinishedRow 
   return { ...row, unpublished: true, dueAt: nextTry(row.finishedAt, now) };
 }
 
-export function awaitingExpiry(row: FinishedRow, retention: number | undefined): FinishedRow {
+function awaitingExpiry(row: FinishedRow, retention: number | undefined): FinishedRow {
   return { ...row, unpublished: undefined, dueAt: retention === undefined ? undefined : row.finishedAt + retention };
 }
 
@@ -276,48 +272,4 @@ export function withdrawn(row: InboxRow, settings: ProcessorSettings, moment: Mo
 /** What it was allowed in the stream that it leaves does not hold in the other. */
 export function movedToStream(row: UnfinishedRow, stream: string): UnfinishedRow {
   return { ...row, stream, pastGap: undefined, failsAlone: undefined };
-}
-
-/** The head's fields that change when an event is committed. An operator who skips the event commits it too. */
-export function committed(head: HeadFields, row: UnfinishedRow, run: Run, { at, by }: Moment): HeadFields {
-  const lastCommit = { eventId: row.eventId, replays: row.replays ?? 0, skippedBy: by };
-  if (!run.advances)
-    return { lastCommit, lease: undefined, unseen: run.callsOnChange && !by ? undefined : head.unseen };
-  if (!isOfSubscription(row)) return { lastCommit, lease: undefined, version: row.version };
-  const state = stateOf(head, parseExact<WebhookEvent<Subscription>>(row.event).data, row, at);
-  const unseen = by && leavesStateUnseen(row, run) ? row.eventId : undefined;
-  return { ...state, lastCommit, lease: undefined, unseen };
-}
-
-/** Whether skipping the event stores a state that `onChange` may never have been given. */
-export function leavesStateUnseen(row: UnfinishedRow, run: Run): boolean {
-  return run.advances && run.callsOnChange && !row.retry?.stateGiven;
-}
-
-/** An import says what the user's own database holds already, so nothing is left unseen. */
-export function imported(head: HeadFields, { text, value }: Json<Subscription>, at: number): HeadFields {
-  const ids = { version: value.resource_version, organizationId: value.organization_id };
-  return { ...stateOf(head, parseExact(text), ids, at), unseen: undefined };
-}
-
-/** Whatever the replaced version had covered or offered goes with it. */
-export function replacedBy(head: HeadFields, summary: Json<Subscription>, at: number, by: string): HeadFields {
-  const replaced = { at, by, version: head.version };
-  return { ...imported(head, summary, at), coveredTo: undefined, offered: undefined, replaced };
-}
-
-/** The stream has no state, so that a pulled event of any version starts it again. */
-export function forgotten({ version }: HeadFields, at: number, by: string): HeadFields {
-  const state = { version: undefined, summary: undefined, storedAt: undefined, unseen: undefined, twins: undefined };
-  return { ...state, coveredTo: undefined, offered: undefined, replaced: { at, by, version } };
-}
-
-function stateOf(
-  { offered }: HeadFields,
-  summary: object,
-  { version, organizationId }: Pick<EventFacts, 'version' | 'organizationId'>,
-  storedAt: number,
-): HeadFields {
-  const stillAhead = offered !== undefined && offered > version ? offered : undefined;
-  return { version, summary: stringifyExact(summary), storedAt, organizationId, offered: stillAhead, twins: undefined };
 }

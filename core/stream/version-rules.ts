@@ -6,7 +6,7 @@ import type { HeadFields } from '../store/subscriptions';
 
 const MAX_LISTED_VERSIONS = 1000;
 
-export interface GapPolicy {
+interface GapPolicy {
   readonly now: number;
   readonly canReconcile: boolean;
   readonly onGap: 'hold' | 'apply';
@@ -20,7 +20,7 @@ export interface Run {
   readonly stale: boolean;
 }
 
-export type Decision = Run | { readonly action: 'supersede' | 'hold' | 'reconcile' | 'alarm' };
+type Decision = Run | { readonly action: 'supersede' | 'hold' | 'reconcile' | 'alarm' };
 
 export function startsSubscription({ eventType, version }: EventFacts): boolean {
   return version <= 1 || isActivation(eventType);

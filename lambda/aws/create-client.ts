@@ -6,7 +6,7 @@ import { httpHandler } from './shortcuts/http-handler';
 import { type HasMiddleware, removeNeedlessMiddleware } from './shortcuts/middleware';
 import { signer } from './shortcuts/signer';
 
-export interface CallOptions {
+interface CallOptions {
   readonly timeoutMs: number;
   readonly maxAttempts: number;
   /** @default - the function's own */

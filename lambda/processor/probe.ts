@@ -5,7 +5,7 @@ import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import { type AnyHandlers, handlerList } from '../../core/stream/handlers';
 import { canReconcile } from '../../core/stream/processor';
 
-/** To get here is to have loaded the user's bundle. No handler is called. */
+/** Any answer shows that the user's bundle loads. No handler is called. */
 export async function answerProbe(
   { probe }: ProbeRequest,
   handlers: AnyHandlers,

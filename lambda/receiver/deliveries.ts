@@ -8,7 +8,7 @@ import { checkEvent } from '../../core/protocol/check-event';
 import type { CredentialName } from '../../core/protocol/credential-names';
 import { orRefusal } from '../../core/protocol/refusal';
 import type { RecheckReply } from '../../core/recheck';
-import { ENV, env } from '../../core/settings';
+import { ENV, env, type TableName } from '../../core/settings';
 import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { Entries } from '../../core/store/entries';
@@ -19,6 +19,7 @@ import { QUARANTINE_LAYOUT, Quarantine } from '../../core/store/quarantine';
 import { Queue } from '../../core/store/queue';
 import { readSecret, type SecretVersion, type Stage } from '../../core/store/secrets';
 import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
+import type { Layout, Table } from '../../core/store/table';
 import { createClient, WHILE_SENDER_WAITS } from '../aws/create-client';
 import { readReceiverSettings } from '../read-settings';
 import { Keyring } from './keyring';
@@ -31,20 +32,24 @@ const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', WHILE_SENDER_WAITS);
 const secrets = createClient(SecretsManagerClient, 'SECRETS_MANAGER', WHILE_SENDER_WAITS);
 const sqs = createClient(SQSClient, 'SQS', WHILE_SENDER_WAITS);
 
+const openTable = <Row>(name: TableName, layout: Layout): Table<Row> => new DynamoTable(dynamodb, env(name), layout);
+const readCredential = (name: CredentialName, stage: Stage): Promise<SecretVersion | undefined> =>
+  readSecret(secrets, env(name), stage);
+
 const receiver: Receiver = {
   settings,
   schemas: new Map(Object.entries(validators)),
   keyring: new Keyring({
     settings,
-    changeWindow: new ChangeWindow(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT)),
-    proofs: new Proofs(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT)),
-    readSecret: (name, stage) => readSecret(secrets, env(name), stage),
+    changeWindow: new ChangeWindow(openTable('nonces', NONCES_LAYOUT)),
+    proofs: new Proofs(openTable('nonces', NONCES_LAYOUT)),
+    readSecret: readCredential,
     now: Date.now,
   }),
-  nonces: new Nonces(new DynamoTable(dynamodb, env('nonces'), NONCES_LAYOUT)),
-  inbox: new Inbox(new DynamoTable(dynamodb, env('inbox'), INBOX_LAYOUT)),
-  entries: new Entries(new DynamoTable(dynamodb, env('subscriptions'), SUBSCRIPTIONS_LAYOUT)),
-  quarantine: new Quarantine(new DynamoTable(dynamodb, env('quarantine'), QUARANTINE_LAYOUT)),
+  nonces: new Nonces(openTable('nonces', NONCES_LAYOUT)),
+  inbox: new Inbox(openTable('inbox', INBOX_LAYOUT)),
+  entries: new Entries(openTable('subscriptions', SUBSCRIPTIONS_LAYOUT)),
+  quarantine: new Quarantine(openTable('quarantine', QUARANTINE_LAYOUT)),
   doorbell: new Queue(sqs, env('queue')),
   invokeCallback: process.env[ENV.callbacks]
     ? async (payload, deadline) => (await import('./invoke')).invokeCallback(payload, deadline)
@@ -53,13 +58,11 @@ const receiver: Receiver = {
 };
 
 /** The same clients, for a probe. */
-export const reach: { openTable: OpenAnyTable; readSecret: ReadSecret; doorbell: Receiver['doorbell'] } = {
-  openTable: (name, layout) => new DynamoTable(dynamodb, env(name), layout),
-  readSecret: (name, stage) => readSecret(secrets, env(name), stage),
+export const reach: { openTable: OpenAnyTable; readSecret: typeof readCredential; doorbell: Receiver['doorbell'] } = {
+  openTable,
+  readSecret: readCredential,
   doorbell: receiver.doorbell,
 };
-
-type ReadSecret = (name: CredentialName, stage: Stage) => Promise<SecretVersion | undefined>;
 
 export function receiveDelivery(delivery: Delivery, trace: Trace): Promise<Success> {
   return receive(receiver, delivery, trace);

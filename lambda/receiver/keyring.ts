@@ -15,13 +15,13 @@ const RECORD_WITHIN = 1000;
 /** How long an instance's first request waits for the proofs. Its nonce can then use the same connection. */
 const LEARN_WITHIN = 50;
 
-export interface KeyringSources extends CredentialSources {
+interface KeyringSources extends CredentialSources {
   readonly settings: Pick<ReceiverSettings, 'encrypted' | 'rotationWindow'>;
   readonly changeWindow: Pick<ChangeWindow, 'read'>;
   readonly proofs: Pick<Proofs, 'read' | 'record'>;
 }
 
-export interface RequestKeys extends Keys {
+interface RequestKeys extends Keys {
   /** The ids of the current versions that this request has matched so far. */
   readonly matched: PerCredential<string>;
 }
@@ -89,7 +89,7 @@ export class Keyring {
     await waitAtMost(RECORD_WITHIN, recording);
   }
 
-  /** Beside the first read of a secret, when DynamoDB's connection is idle. If it fails, `prove` reads them itself. */
+  /** Runs during the first read of a secret, while DynamoDB's connection is idle. If it fails, `prove` reads again. */
   private async learnProofs(): Promise<void> {
     Object.assign(this.recorded, await this.sources.proofs.read());
   }

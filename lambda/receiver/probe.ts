@@ -9,7 +9,7 @@ import {
   readInvoked,
   unusedId,
 } from '../../core/probe';
-import { CONSOLE_NAME, type CredentialName } from '../../core/protocol/credential-names';
+import { CREDENTIAL_NAMES, type CredentialName } from '../../core/protocol/credential-names';
 import { ENV } from '../../core/settings';
 import { INBOX_LAYOUT } from '../../core/store/inbox';
 import { NONCES_LAYOUT } from '../../core/store/nonces';
@@ -23,7 +23,7 @@ const CALLBACKS_TIMEOUT = 12_000;
 /** Tries each permission of the receiver's role, with the clients that a delivery uses. */
 export async function answerProbe({ probe }: ProbeRequest): Promise<ProbeReply> {
   if (probe === 'load') return { findings: [] };
-  const names = (Object.keys(CONSOLE_NAME) as CredentialName[]).filter((name) => process.env[ENV[name]]);
+  const names = CREDENTIAL_NAMES.filter((name) => process.env[ENV[name]]);
   const findings = await Promise.all([
     ...names.map(probeSecret),
     probeTable(reach.openTable, 'nonces', NONCES_LAYOUT, ['get', 'put']),
@@ -36,7 +36,7 @@ export async function answerProbe({ probe }: ProbeRequest): Promise<ProbeReply> 
   return { findings };
 }
 
-/** Past the keyring, whose copy may be a minute old. */
+/** Reads Secrets Manager directly, since the keyring's copy may be a minute old. */
 function probeSecret(name: CredentialName): Promise<Finding> {
   return find(name, async () => {
     const current = await reach.readSecret(name, 'AWSCURRENT');

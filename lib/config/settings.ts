@@ -48,8 +48,9 @@ export type Lists = Partial<
 >;
 
 /**
- * What goes in a function's bundle and not in its environment: the receiver's lists when they are long, and the
- * processor's newer settings, since its environment is the user's to fill. A list with a value that only a deploy knows cannot.
+ * The settings that go in a file of a function's bundle, to leave room in its 4 KB of environment: the receiver's lists
+ * when they are long, and always the processor's `productCodes` and `lapseWindow`, since the user adds variables there.
+ * A list with a value that only a deploy knows stays in the environment.
  */
 export function bundledLists(props: WebhookReceiverProps): Partial<Record<'receiver' | 'processor', Lists>> {
   const { productCodes, organizationIds } = props;

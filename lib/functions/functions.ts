@@ -23,7 +23,7 @@ import { splitProps } from './user-code';
 // A new account may run 10 instances in all. A backlog and the sweeper then leave five to the receiver and callbacks.
 const DEFAULT_MAX_CONCURRENCY = 4;
 
-// Lambda gives CPU in proportion to memory, a whole core at 1,769 MB. No function needs 128 MB for its data.
+// Lambda gives CPU in proportion to memory, a whole core at 1,769 MB. These sizes are for the CPU alone.
 const SIZE: Record<FunctionName, UserFunctionProps> = {
   // A sender waits on it, and the SDK loads inside the first delivery, after the init phase and its whole core.
   receiver: { memorySize: 1769, timeout: Duration.seconds(15) },

@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { BundlingProps, Recipe } from '../../core/bundling/recipe';
 import type { UserFunctionProps } from '../props';
 
-/** Parts what is for the bundler from what is for Lambda. */
+/** Separates the bundler's options from Lambda's. */
 export function splitProps(props: UserFunctionProps = {}): {
   bundling: BundlingProps;
   lambda: Omit<UserFunctionProps, keyof BundlingProps>;

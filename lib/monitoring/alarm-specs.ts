@@ -12,7 +12,7 @@ import { TIMEOUTS_UNTIL_REDELIVERY } from '../storage/storage';
 import { ownMetric } from './metrics';
 
 /** Unless it says otherwise, an alarm goes off when its metric is 1 or more in one period. Without one it is left out. */
-export interface AlarmSpec extends Partial<AlarmProps> {
+interface AlarmSpec extends Partial<AlarmProps> {
   /** A lasting state also sends OK when it ends. A one-off does not: its count falls with nothing put right. */
   readonly kind: 'lasting' | 'one-off';
   /** A heading in docs/operating.md. */

@@ -88,6 +88,12 @@ describe.each(CALLS.map((call) => [call[0], call]))('a tuned client of %s', (_, 
     expect(essenceOf(ours)).toEqual(essenceOf(theirs));
   });
 
+  test("lacks only the headers that describe the SDK, repeat the body's hash or are set on sending", async () => {
+    const { ours, theirs } = await bothRequests(call, 'eu-west-1');
+    const lacking = Object.keys(theirs.headers).filter((name) => !(name in ours.headers));
+    expect(lacking.sort()).toEqual(['content-length', 'user-agent', 'x-amz-content-sha256', 'x-amz-user-agent']);
+  });
+
   test("has a signature that the SDK's own signer agrees with", async () => {
     const { ours, theirs } = await bothRequests(call, 'eu-west-1');
     const [signingRegion, signingService] = scopeOf(theirs).split('/');

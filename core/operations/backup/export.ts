@@ -79,7 +79,7 @@ async function* events(exporter: Exporter): AsyncIterable<InboxRow> {
   }
 }
 
-/** Heads before rows: a commit that is no longer its head's last has had its row marked. */
+/** Reads the heads before the rows. A committed event is then either its head's last commit, or finished in its row. */
 async function readWithCommits({ inbox, subscriptions, now }: Exporter, eventIds: string[]): Promise<InboxRow[]> {
   const streams = new Set((await inbox.getMany(eventIds)).map(({ stream }) => stream));
   const heads = new Map<string, HeadFields | undefined>();

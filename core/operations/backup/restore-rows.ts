@@ -33,7 +33,7 @@ export async function restoreEvent(restoring: Restoring, exported: InboxRow): Pr
 
   const known = admission.row;
   const isAhead = admission.outcome === 'duplicate' && restoredOver(known, row) !== undefined;
-  // Before the row: nothing would show a later run that it had been waiting.
+  // Before the row is finished: after that, a repeated restore could not tell that it had been on the waiting list.
   if (isAhead && isFinished(row)) await stopWaiting(restoring, known);
   const updated = isAhead ? await inbox.change(row.eventId, (found) => restoredOver(found, row)) : undefined;
   const stored = updated ?? known;

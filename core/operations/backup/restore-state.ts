@@ -1,15 +1,19 @@
 // Brings a stream's head up to what an export knows of it. No version moves back.
-import { type FinishedRow, type InboxRow, isOfSubscription, subscriptionIdOf } from '../../store/inbox-row';
+import { type InboxRow, isOfSubscription, subscriptionIdOf } from '../../store/inbox-row';
 import type { HeadFields } from '../../store/subscriptions';
+import { summaryIn } from '../../stream/head-transitions';
 import { wakeNext } from '../../stream/hold';
 import { keepWatched } from '../../stream/lapse';
 import { saveHead } from '../../stream/processor';
-import { restoredState, summaryOf } from '../../stream/restored';
+import { restoredState } from '../../stream/restored';
 import { whenFree } from '../operator';
 import type { State } from './file';
 import type { Outcome, Restoring } from './restore-rows';
 
-/** Longer than a commit can come before its row is marked, or two machines' clocks should differ. */
+/**
+ * An event that finished this long before the export began is surely in the exported state. It covers the time from a
+ * commit to the write of its row, and the difference between two machines' clocks.
+ */
 const BEFORE_THE_EXPORT = 20 * 60_000;
 
 export async function restoreState(restoring: Restoring, state: State): Promise<Outcome> {
@@ -41,7 +45,7 @@ export async function catchUpState(restoring: Restoring, row: InboxRow): Promise
   const { stream, version, organizationId, finishedAt: storedAt = 0 } = row;
   if (storedAt < Date.parse(exportedAt) - BEFORE_THE_EXPORT) return;
   if (!isOfSubscription(row)) return void (await restoreState(restoring, { stream, version }));
-  const summary = row.event === undefined ? undefined : summaryOf(row as FinishedRow);
+  const summary = row.event === undefined ? undefined : summaryIn(row.event);
   const unseen = row.state === 'skipped' && summary !== undefined ? row.eventId : undefined;
   await restoreState(restoring, { stream, version, organizationId, storedAt, summary, unseen });
 }

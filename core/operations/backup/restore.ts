@@ -16,7 +16,7 @@ import { restoreState } from './restore-state';
 const RECORDS_AT_ONCE = 100;
 const MAX_NAMED_CONFLICTS = 1000;
 
-export interface RestorePlan {
+interface RestorePlan {
   readonly source: Source;
   readonly header: Header;
   readonly counts: Counts;
@@ -26,7 +26,7 @@ export interface RestorePlan {
   readonly staysPaused: boolean;
 }
 
-export interface RestoreResult extends Record<Outcome, number> {
+interface RestoreResult extends Record<Outcome, number> {
   /** The first of the ids under which the receiver has other content. */
   readonly conflictIds: string[];
   readonly paused: boolean;

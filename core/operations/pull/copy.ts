@@ -2,11 +2,12 @@
 // the local receiver, so its scope does not matter, and their content is unchanged.
 import { type EventRow, inVersionOrder } from '../../queries/event-filter';
 import { digestOf, type InboxRow, isRequest, isUnfinished, type PendingRow } from '../../store/inbox-row';
+import { forgotten } from '../../stream/head-transitions';
 import { saveHead } from '../../stream/processor';
-import { forgotten, pulled, pulledAgain, received, released } from '../../stream/transitions';
+import { pulled, pulledAgain, received, released } from '../../stream/transitions';
 import { groupBy, mapWithProgress, type Operator, whenFree } from '../operator';
 
-export interface CopyOptions {
+interface CopyOptions {
   /** Take the Console's test events too. */
   readonly test?: boolean;
   /** Run each event once and never set a state back, as a receiver would. Otherwise each runs now, and in full. */

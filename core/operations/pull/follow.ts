@@ -13,7 +13,7 @@ import { copyEvents, type Pulled } from './copy';
  * Each look starts this long before the newest event that it knows. An event may show in the index after a later one,
  * and a readmitted one has the time of an operator's clock.
  */
-export const OVERLAP = 15 * 60_000;
+const OVERLAP = 15 * 60_000;
 
 export interface Cursor {
   /** Where the next look starts, by the source's clock. */
@@ -24,7 +24,7 @@ export interface Cursor {
   readonly waiting: readonly string[];
 }
 
-export interface Following {
+interface Following {
   readonly source: Reader;
   readonly local: Operator;
   readonly filter: Omit<EventFilter, 'state' | 'since'>;

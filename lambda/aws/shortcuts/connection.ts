@@ -9,7 +9,7 @@ export interface Origin {
   readonly port?: number | string;
 }
 
-export interface Reply {
+interface Reply {
   readonly statusCode: number;
   readonly headers: Record<string, string>;
   readonly body: Buffer;
@@ -56,7 +56,7 @@ export class Connection {
     });
   }
 
-  /** The SDK retries an error with the default's code. */
+  /** Fails an exchange that is under way with `error`, or else with ECONNRESET, which the SDK retries. */
   close(error?: Error): void {
     this.socket.destroy();
     this.waiting?.reject(error ?? Object.assign(new Error('The connection closed'), { code: 'ECONNRESET' }));

@@ -3,6 +3,7 @@ import type { Service } from '../services';
 import { Connection, type Origin } from './connection';
 import { knownEndpoint } from './endpoint';
 
+// The receiver bundles this file apart. Importing Connection from here keeps a second copy out of its other files.
 export { Connection };
 
 /** A frozen function does not see its sockets close, so those idle for longer than this are not trusted. */
