@@ -79,7 +79,7 @@ export const MUTATIONS = [
   {
     safeguard: "pause's wait for the handlers",
     file: 'operations/pause.ts',
-    remove: 'isLive(row.lease, now())',
+    remove: 'isLive(row.lease, operator.now())',
     leave: 'false',
     broken: /during a pause/,
   },
