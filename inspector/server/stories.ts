@@ -30,7 +30,7 @@ export const STORIES: readonly Story[] = [
     name: 'life',
     title: "A subscription's life",
     lesson:
-      'Each change to a subscription comes as an event with the next version. The receiver stores it, answers GoodVision, and then gives your onChange the new state.',
+      'Each change to a subscription comes as an event with the next version. The receiver stores it, answers GoodVision, and then gives your `onChange` the new state.',
     scenes: [
       ACTIVATION,
       { version: 2, data: UPGRADED, caption: 'They move to a larger plan.' },
@@ -74,7 +74,7 @@ export const STORIES: readonly Story[] = [
     name: 'gap',
     title: 'A gap',
     lesson:
-      'If a version never comes, the next one is held. After gapWindow the receiver asks your reconcile handler for the state, or by default raises an alarm if you have none. You can also release the event yourself.',
+      'If a version never comes, the next one is held. After `gapWindow` the receiver asks your `reconcile` handler for the state, or by default raises an alarm if you have none. You can also release the event yourself.',
     scenes: [
       ACTIVATION,
       {

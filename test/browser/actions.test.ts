@@ -1,7 +1,7 @@
 import { Dev } from '../support/dev';
 import { unique } from '../support/platform';
 import { range, until } from '../support/processes';
-import { button, link, open, region, shows, title, view } from './chromium';
+import { button, link, open, region, shows, view } from './chromium';
 import { fail, held, PROPS, reaches, stateOf, subscriptionOf } from './receiver';
 
 /** For each action: an event to act on alone, two that match a filter, and one that must be left as it is. */
@@ -35,18 +35,14 @@ async function ask(page, name) {
   return dialog;
 }
 
-async function agree(dialog, verb) {
-  await button(dialog, verb).click();
-  await shows(region(dialog, 'Result'), /^Done$/);
-  await button(dialog, 'Close').click();
-}
-
 /** Checks that the plan is the command's own, and carries it out. */
 async function act(page, name, command) {
   const [dialog, { stdout }] = await Promise.all([ask(page, name), dev.cli([...command, '--dry-run'])]);
   expect(stdout).not.toBe('');
   expect(words(await region(dialog, 'Plan').innerText())).toContain(words(stdout));
-  await agree(dialog, name.split(' ')[0]);
+  await button(dialog, name.split(' ')[0]).click();
+  await shows(region(dialog, 'Result'), /^Done$/);
+  await button(dialog, 'Close').click();
 }
 
 describe.each([
@@ -92,7 +88,7 @@ test('an action on a selection reaches only what is ticked', async () => {
 
 test('Resync gives onChange the stored state again, of one subscription or of all that a customer has', async () => {
   const organization = unique('org');
-  const both = range(0, 2).map(() => subscriptionOf(organization, { current_period_end: '2999-01-01T00:00:00Z' })(2));
+  const both = range(0, 2).map(() => subscriptionOf(organization)(2));
   const calls = () => both.map(({ resource_id }) => dev.versionsChanged(resource_id).length).join();
   await dev.deliver(...both);
   await reaches(dev, 'processed', ...both);
@@ -101,8 +97,7 @@ test('Resync gives onChange the stored state again, of one subscription or of al
   await until(() => calls() === '2,1');
 
   await link(page, organization).click();
-  await title(page, organization).waitFor();
-  await act(page, 'Resync', ['subscriptions', 'resync', '--organization', organization]);
+  await act(page, 'Resync all', ['subscriptions', 'resync', '--organization', organization]);
   await until(() => calls() === '3,2');
 });
 
@@ -121,7 +116,7 @@ test('Reconcile applies a newer answer, which the version line marks', async () 
 
 test('Pause makes a new event wait, and Resume runs it', async () => {
   const page = await visit('/');
-  await agree(await ask(page, 'Pause'), 'Pause');
+  await act(page, 'Pause', ['pause']);
   await shows(page, 'The handlers are paused');
   const waiting = subscriptionOf()(2);
   await dev.deliver(waiting);
@@ -193,4 +188,16 @@ describe('Send', () => {
     await shows(region(page, 'Send your own'), /^Processed$/);
     expect((await dev.json('events', 'show', sample.event_id)).event.data.plan_code).toBe('typed_by_hand');
   });
+});
+
+// It reaches the other tests' subscriptions too, so it is last.
+test('Reconcile all, on the overview, asks about every subscription', async () => {
+  const versions = range(0, 2).map(() => subscriptionOf());
+  const firsts = versions.map((version) => version(2));
+  await dev.deliver(...firsts);
+  await reaches(dev, 'processed', ...firsts);
+  const answers = versions.map((version) => version(3).data);
+  dev.misbehave({ answer: Object.fromEntries(answers.map((answer) => [answer.id, answer])) });
+  await act(await visit('/'), 'Reconcile all', ['subscriptions', 'reconcile', '--all']);
+  await until(() => answers.every(({ id }) => dev.versionsChanged(id).join() === '2,3'));
 });

@@ -152,6 +152,21 @@ describe('getting about', () => {
     }
   });
 
+  test('a slow search does not take the focus from the next one', async () => {
+    const page = await visit('/nowhere');
+    const box = page.getByRole('searchbox', { name: 'Search by id' });
+    await page.route('**/api/search?*', async (route) => {
+      await page.getByRole('main').and(page.locator(':focus')).waitFor();
+      await box.fill('sub_');
+      await route.continue();
+    });
+    await box.fill(first.event_id);
+    await box.press('Enter');
+    await region(page, 'Body').waitFor();
+    await page.keyboard.type('next');
+    expect(await box.inputValue()).toBe('sub_next');
+  });
+
   test('filters narrow the list, and the back button undoes one', async () => {
     const page = await visit('/events');
     await button(page, 'Filters').click();

@@ -20,7 +20,9 @@ export function Frame({ children }: { children: ComponentChildren }): JSX.Elemen
   useEffect(() => {
     if (place === lastPlace.current) return;
     lastPlace.current = place;
-    main.current?.focus({ preventScroll: true });
+    // A slow search may land while the next one is being typed.
+    const isTyping = document.activeElement?.matches('[type=search]:not(:placeholder-shown)');
+    if (!isTyping) main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [place]);
 

@@ -5,6 +5,7 @@ import { count } from '../../../../core/count';
 import type { Customer, Latest } from '../../../../core/queries/customer';
 import type { VersionLine } from '../../../../core/queries/version-line';
 import { ActionButton } from '../../actions/action-button';
+import { ActionsForAllSubscriptions } from '../../actions/all-subscriptions';
 import { useRead } from '../../data/use-read';
 import { links, useQuery } from '../../links';
 import { StateBadge } from '../../parts/badge';
@@ -20,14 +21,17 @@ import { StoredStatus, StoredTerms, SubscriptionActions, Versions } from '../../
 export function CustomerScreen(): JSX.Element {
   const id = useQuery().get('id') ?? '';
   const reading = useRead('customer', { id });
-  const allEvents = (
-    <ButtonLink icon="list" href={links.events({ organization: id })}>
-      All events
-    </ButtonLink>
+  const actions = (
+    <>
+      {(reading.data?.subscriptions.length ?? 0) > 1 && <ActionsForAllSubscriptions organization={id} />}
+      <ButtonLink icon="list" href={links.events({ organization: id })}>
+        All events
+      </ButtonLink>
+    </>
   );
   return (
     <>
-      <PageHeader kind="Customer" title={id || 'No id'} actions={allEvents} />
+      <PageHeader kind="Customer" title={id || 'No id'} actions={actions} />
       <Loaded reading={reading}>{(customer) => <Record customer={customer} />}</Loaded>
     </>
   );

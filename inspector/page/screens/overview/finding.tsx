@@ -63,7 +63,7 @@ export function Finding({ check }: { check: Check }): JSX.Element {
         {fix && !isListing && (
           <p class="muted">
             {/* A command runs to the end of its clause. */}
-            Fix: <Prose>{fix.replace(/gvhook .*?(?=[,;] |$)/g, '`$&`')}</Prose>
+            To do: <Prose>{fix.replace(/gvhook .*?(?=[,;] |$)/g, '`$&`')}</Prose>
           </p>
         )}
         <div class="row">

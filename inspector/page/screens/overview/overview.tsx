@@ -1,6 +1,7 @@
 import './overview.css';
 import type { JSX } from 'preact';
 import { ActionButton } from '../../actions/action-button';
+import { ActionsForAllSubscriptions } from '../../actions/all-subscriptions';
 import { useLive } from '../../data/pulse';
 import { useSession } from '../../data/session';
 import { Card, Facts } from '../../parts/card';
@@ -22,7 +23,7 @@ export function OverviewScreen(): JSX.Element {
       {isDev && <FirstSteps />}
       <HealthCard />
       <ActivityCard />
-      <Card title="Receiver">
+      <Card title="Receiver" actions={<ActionsForAllSubscriptions />}>
         <Facts
           facts={{
             'Callback URL': <Id value={callbackUrl} label="callback URL" />,
