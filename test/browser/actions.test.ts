@@ -25,7 +25,13 @@ beforeAll(async () => {
 
 const visit = (path) => open(dev.inspectorUrl, path);
 const statesOf = (all) => Promise.all(all.map((each) => stateOf(dev, each)));
-const words = (text) => text.replaceAll('`', '').trim().split(/\s+/).join(' ');
+/** Without the layout, or any time: two plans are made at different moments. */
+const words = (text) =>
+  text
+    .replace(/`|\d{4}-[\d-]+T[\d:.]+Z/g, '')
+    .trim()
+    .split(/\s+/)
+    .join(' ');
 
 /** Presses that button, and gives the dialog once it has a plan. */
 async function ask(page, name) {
@@ -35,11 +41,16 @@ async function ask(page, name) {
   return dialog;
 }
 
-/** Checks that the plan is the command's own, and carries it out. */
-async function act(page, name, command) {
+/** Asks, and checks that the plan is the command's own. */
+async function askLike(page, name, command) {
   const [dialog, { stdout }] = await Promise.all([ask(page, name), dev.cli([...command, '--dry-run'])]);
   expect(stdout).not.toBe('');
   expect(words(await region(dialog, 'Plan').innerText())).toContain(words(stdout));
+  return dialog;
+}
+
+async function act(page, name, command) {
+  const dialog = await askLike(page, name, command);
   await button(dialog, name.split(' ')[0]).click();
   await shows(region(dialog, 'Result'), /^Done$/);
   await button(dialog, 'Close').click();
@@ -112,6 +123,26 @@ test('Reconcile applies a newer answer, which the version line marks', async () 
   await act(page, 'Reconcile', ['subscriptions', 'reconcile', id]);
   await shows(page.getByRole('list', { name: `Versions of ${id}` }), 'v5 Reconciled');
   expect(dev.versionsChanged(id)).toEqual([2, 5]);
+});
+
+test("Reconcile all asks about each of a customer's subscriptions", async () => {
+  const organization = unique('org');
+  const versions = range(0, 2).map(() => subscriptionOf(organization));
+  const firsts = versions.map((version) => version(2));
+  await dev.deliver(...firsts);
+  await reaches(dev, 'processed', ...firsts);
+  const answers = versions.map((version) => version(3).data);
+  dev.misbehave({ answer: Object.fromEntries(answers.map((answer) => [answer.id, answer])) });
+  const page = await visit(view('customer', { id: organization }));
+  await act(page, 'Reconcile all', ['subscriptions', 'reconcile', '--organization', organization]);
+  await until(() => answers.every(({ id }) => dev.versionsChanged(id).join() === '2,3'));
+});
+
+test('the overview offers the plans of resync and reconcile with --all', async () => {
+  const page = await visit('/');
+  for (const verb of ['Resync', 'Reconcile']) {
+    await button(await askLike(page, `${verb} all`, ['subscriptions', verb.toLowerCase(), '--all']), 'Cancel').click();
+  }
 });
 
 test('Pause makes a new event wait, and Resume runs it', async () => {
@@ -188,16 +219,4 @@ describe('Send', () => {
     await shows(region(page, 'Send your own'), /^Processed$/);
     expect((await dev.json('events', 'show', sample.event_id)).event.data.plan_code).toBe('typed_by_hand');
   });
-});
-
-// It reaches the other tests' subscriptions too, so it is last.
-test('Reconcile all, on the overview, asks about every subscription', async () => {
-  const versions = range(0, 2).map(() => subscriptionOf());
-  const firsts = versions.map((version) => version(2));
-  await dev.deliver(...firsts);
-  await reaches(dev, 'processed', ...firsts);
-  const answers = versions.map((version) => version(3).data);
-  dev.misbehave({ answer: Object.fromEntries(answers.map((answer) => [answer.id, answer])) });
-  await act(await visit('/'), 'Reconcile all', ['subscriptions', 'reconcile', '--all']);
-  await until(() => answers.every(({ id }) => dev.versionsChanged(id).join() === '2,3'));
 });
