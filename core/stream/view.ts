@@ -39,7 +39,7 @@ export interface View extends Stream, StreamKey {
   readonly hasMore: boolean;
   /** Finished events that are still on the waiting list. */
   readonly leftOver: readonly InboxRow[];
-  /** The highest version before `next` whose content is gone. Nothing can fill it, so it is not waited for. */
+  /** The highest version below that of `next` whose content is gone. Nothing can fill it, so it is not waited for. */
   readonly emptiedTo?: number;
 }
 
@@ -100,19 +100,20 @@ async function findTurn(
     .sort((a, b) => (a.position < b.position ? -1 : 1));
 
   const leftOver: InboxRow[] = [];
-  let emptiedTo: number | undefined;
+  const emptied: number[] = [];
   for (const [at, { eventId }] of places.entries()) {
     const row = await readRow(eventId);
     if (row?.stream !== stream) continue;
     const isListed = waiting.some((item) => item.eventId === eventId);
     if (isFinished(row)) {
       if (isListed) leftOver.push(row);
-      if (row.event === undefined && row.eventType !== RECONCILED) emptiedTo = row.version;
+      if (row.event === undefined && row.eventType !== RECONCILED) emptied.push(row.version);
     } else if (isListed || goesBeforeLaterVersions(state, row) || (row === rung && rungMayRun)) {
+      const emptiedTo = emptied.findLast((version) => version < row.version);
       return { next: row, hasMore: readTo !== undefined || at + 1 < places.length, leftOver, emptiedTo };
     }
   }
-  return { hasMore: false, leftOver, emptiedTo };
+  return { hasMore: false, leftOver };
 }
 
 /** Two reads of one row could disagree about whether it is finished. */

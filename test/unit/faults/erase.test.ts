@@ -112,6 +112,16 @@ test.each([
   expect(stack.changed()).toEqual([2, next]);
 });
 
+test('an erased twin does not close the gap below its own version', async () => {
+  const stack = new MemoryStack();
+  await stack.deliver(v(2), { ...v(4), event_id: 'twin' });
+  await stack.erase();
+  stack.time += 1;
+  await stack.deliver(v(4));
+  await stack.deliver(v(3));
+  expect(stack.changed()).toEqual([2, 3, 4]);
+});
+
 test.each([
   ['before the processor has seen it', (stack) => stack.store(v(4), { rings: false })],
   ['in the quarantine', (stack) => stack.quarantine(v(4))],
