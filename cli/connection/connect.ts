@@ -16,6 +16,7 @@ import { openStores } from '../../core/store/stores';
 import { SYSTEM_CLOCK } from '../../core/stream/clock';
 import { DataFolder, DEFAULT_DATA_FOLDER, LOCAL_CREDENTIALS, LOCAL_REGION } from '../../local/data-folder';
 import { withProgress } from '../terminal/progress';
+import { forShell } from '../terminal/shell';
 import type { OutputOptions } from '../terminal/terminal';
 import { describeStack } from './describe-stack';
 import { invoker } from './invoke';
@@ -63,7 +64,7 @@ export async function connect(options: TargetOptions): Promise<Connection> {
     invoke,
     listHandlers: () => listHandlers({ deployment, invoke }),
     isLocal: !options.stack,
-    target: options.receiver ? `${target} --receiver ${options.receiver}` : target,
+    target: options.receiver ? `${target} --receiver ${forShell(options.receiver)}` : target,
     config,
     ...openStores((name, layout) => new DynamoTable(dynamodb, tables[name], layout)),
     ...SYSTEM_CLOCK,
@@ -97,7 +98,7 @@ async function findDeployed(stack: string, { profile, region }: TargetOptions): 
   if (!outputs)
     throw new UserError(`There is no stack "${stack}" in ${config.region}. Check the name, --region and --profile.`);
   const given = Object.entries({ stack, profile, region }).filter(([, value]) => value);
-  return { config, outputs, target: given.map(([name, value]) => `--${name} ${value}`).join(' ') };
+  return { config, outputs, target: given.map(([name, value]) => `--${name} ${forShell(String(value))}`).join(' ') };
 }
 
 export async function deployedConfig(choice: TargetOptions): Promise<ClientConfig> {
@@ -129,7 +130,7 @@ async function findLocal({ local }: TargetOptions): Promise<Found> {
   const outputs = await describeStack(dev.stackName, config).catch((error: unknown) => {
     throw isAwsCallError(error) ? notRunning : error;
   });
-  return { config, outputs, target: named ? `--local ${named}` : '--local' };
+  return { config, outputs, target: named ? `--local ${forShell(named)}` : '--local' };
 }
 
 function isAlive(pid: number): boolean {

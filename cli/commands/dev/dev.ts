@@ -9,6 +9,7 @@ import type { ForwardOptions } from '../../../local/forwarding';
 import { Gateway } from '../../../local/gateway';
 import { readGivenValues } from '../../../local/given-values';
 import { localTemplate } from '../../../local/local-template';
+import { forShell } from '../../terminal/shell';
 import { announcer, type OutputOptions, print, warn } from '../../terminal/terminal';
 import { demo } from './demo';
 import { readEnvFile } from './env-file';
@@ -85,9 +86,11 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
     assembly,
   );
   const { deployments } = local;
-  const target = options.data === DEFAULT_DATA_FOLDER ? '--local' : `--local ${options.data}`;
+  const target = options.data === DEFAULT_DATA_FOLDER ? '--local' : `--local ${forShell(options.data)}`;
   const inspectorUrls = await Promise.all(
-    deployments.map(({ id }) => inspectors.serve(id, deployments.length > 1 ? `${target} --receiver ${id}` : target)),
+    deployments.map(({ id }) =>
+      inspectors.serve(id, deployments.length > 1 ? `${target} --receiver ${forShell(id)}` : target),
+    ),
   );
   for (const [at, { id, url }] of deployments.entries()) {
     const inspectorUrl = inspectorUrls[at];
