@@ -6,7 +6,7 @@ import type { HeadFields } from '../store/subscriptions';
 import type { Stored } from '../store/table';
 import { check } from './check';
 import { enlist, isMisfiledAsNotice } from './enlist';
-import { awaitRetry, recordDeath } from './failure';
+import { awaitRetry, recordDeath, type Turn } from './failure';
 import { finishProcessed, finishSkipped, supersede, tendFinished } from './finish';
 import { announceWait, hold, raiseGapAlarm, wakeNext } from './hold';
 import { isLive } from './lease';
@@ -120,8 +120,7 @@ async function completeRows(runner: Runner, view: View, next: Row): Promise<bool
   return false;
 }
 
-/** `waits` if nothing was written to the head, and the event stays in the way. */
-async function takeTurn(runner: Runner, view: View, stored: Row): Promise<'wrote' | 'unblocked' | 'waits'> {
+async function takeTurn(runner: Runner, view: View, stored: Row): Promise<Turn> {
   if (stored.eventType === CHECK) {
     await check(runner, view, stored);
     return 'unblocked';
@@ -134,7 +133,7 @@ async function takeTurn(runner: Runner, view: View, stored: Row): Promise<'wrote
 
   switch (decision.action) {
     case 'run':
-      if (isBetweenTries(row, now)) return (await awaitRetry(runner, view, row)) ? 'unblocked' : 'waits';
+      if (isBetweenTries(row, now)) return awaitRetry(runner, view, row);
       await reportContradiction(runner, head, row);
       await run(runner, view, row, decision);
       return 'wrote';

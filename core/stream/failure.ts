@@ -13,6 +13,9 @@ import { afterFailure, awaitingRetry, type Failure } from './transitions';
 import { isInTheWay } from './version-rules';
 import type { Row, View } from './view';
 
+/** How an event's turn ended: `waits` if nothing was written to the head, and the event stays in the way. */
+export type Turn = 'wrote' | 'unblocked' | 'waits';
+
 export interface UserCodeError {
   /** For the row, which only operators can read. */
   readonly text: string;
@@ -78,11 +81,14 @@ export async function recordDeath(processor: Runner, view: View, lease: Lease): 
   await saveHead(processor, view, { lease: undefined });
 }
 
-/** For an event whose turn has come between its tries. True if later versions may go ahead of it. */
-export async function awaitRetry(processor: Processor, view: View, row: Row): Promise<boolean> {
+/** For an event whose turn has come between its tries. `unblocked` if later versions may go ahead of it. */
+export async function awaitRetry(processor: Processor, view: View, row: Row): Promise<Turn> {
   const inTheWay = isInTheWay(view.head ?? {}, row);
   if (!inTheWay) await leaveWaitingList(processor, view, row);
   const waiting = awaitingRetry(row, inTheWay);
+  // As for a hold: whoever has just made the row due, and is about to move the stream, then has to do so again.
+  if (waiting && inTheWay) await saveHead(processor, view, {});
   if (waiting) await saveRow(processor, row, waiting);
-  return !inTheWay;
+  if (!inTheWay) return 'unblocked';
+  return waiting ? 'wrote' : 'waits';
 }

@@ -133,3 +133,21 @@ describe('for a subscription at 5', () => {
     expect((await receiving(sample)).metric('Contradictions')).toBe(0);
   });
 });
+
+test("an import passes a failing event at once, although the processor puts that back to wait just before the import's write", async () => {
+  const stack = new MemoryStack();
+  stack.inHandler = ({ version }) => version === 3 && Promise.reject(new Error('no account'));
+  await stack.deliver(v(2), v(3), v(5));
+  await stack.pass(10 * MINUTE);
+  let isRaced = false;
+  stack.beforeStoreCall = async ({ actor, method, args }) => {
+    if (isRaced || actor !== 'operator' || method !== 'replace' || args[1].position !== '#') return;
+    isRaced = true;
+    await stack.handle('v3');
+  };
+  // Its ring is lost, so only the sweeper can move the stream.
+  stack.operator.doorbell.ring = async () => {};
+  await stack.import([v(4)]);
+  await stack.pass(20_000, 10_000);
+  expect([isRaced, stack.states()]).toMatchObject([true, { v3: 'superseded', v5: 'processed' }]);
+});
