@@ -36,6 +36,8 @@ const bundle = load().then(
   },
 );
 
+void bundle.then(() => process.send?.('loaded'));
+
 async function invoke({ event, deadline }: Invocation): Promise<InvocationResult> {
   const loaded = await bundle;
   if ('error' in loaded) return loaded;

@@ -14,6 +14,9 @@ export interface FunctionConfig {
   readonly inspectPort?: number;
 }
 
+/** As in Lambda, loading has a limit of its own, and does not count towards the time-out. */
+const INIT_SECONDS = 10;
+
 /** One process of a function. It takes one invocation at a time, and is killed at the time-out. */
 export class Instance {
   readonly exited: Promise<void>;
@@ -23,6 +26,8 @@ export class Instance {
   private answer?: (result: InvocationResult) => void;
   private timer?: NodeJS.Timeout;
   private isStopped = false;
+  private isLoaded = false;
+  private onLoaded?: () => void;
 
   constructor(
     readonly config: FunctionConfig,
@@ -35,8 +40,11 @@ export class Instance {
     for (const input of [this.child.stdout, this.child.stderr] as Readable[])
       createInterface({ input }).on('line', (line) => this.onOutput(line));
     this.child.on('error', () => this.child.kill('SIGKILL'));
-    this.child.on('message', (message: InvocationResult | Thrown) => {
-      if ('message' in message) onLine(JSON.stringify(message));
+    this.child.on('message', (message: InvocationResult | Thrown | 'loaded') => {
+      if (message === 'loaded') {
+        this.isLoaded = true;
+        this.onLoaded?.();
+      } else if ('message' in message) onLine(JSON.stringify(message));
       else this.answer?.(message);
     });
     this.exited = new Promise((resolve) => this.child.once('exit', () => resolve()));
@@ -60,13 +68,22 @@ export class Instance {
         this.child.off('exit', died);
         resolve(result);
       };
-      this.timer = setTimeout(() => {
-        if (this.attachedAt !== undefined) return void this.timer?.refresh();
-        error = `Timed out after ${timeoutSeconds} s.`;
-        this.child.kill('SIGKILL');
-      }, timeoutSeconds * 1000);
+      const killAfter = (seconds: number): void => {
+        clearTimeout(this.timer);
+        this.timer = setTimeout(() => {
+          if (this.attachedAt !== undefined) return void this.timer?.refresh();
+          error = `Timed out after ${seconds} s${this.isLoaded ? '' : ', while loading'}.`;
+          this.child.kill('SIGKILL');
+        }, seconds * 1000);
+      };
+      const start = (): void => {
+        killAfter(timeoutSeconds);
+        this.child.send({ event, deadline: Date.now() + timeoutSeconds * 1000 } satisfies Invocation);
+      };
       this.child.once('exit', died);
-      this.child.send({ event, deadline: Date.now() + timeoutSeconds * 1000 } satisfies Invocation);
+      if (this.isLoaded) return start();
+      killAfter(INIT_SECONDS);
+      this.onLoaded = start;
     });
   }
 
