@@ -1,8 +1,10 @@
 // What a queue message carries: an event id, and from the receiver also a hint.
-import type { StreamKey } from './entries';
+// The package's public types import this file, so it imports nothing that needs Node's types.
 
 /** Where the event's stream is, so that the processor need not read the row to find out. A wrong one costs a read. */
-export interface Hint extends StreamKey {
+export interface Hint {
+  readonly stream: string;
+  readonly resourceId: string;
   /** A guess at the stream's version, which lets its entries be read beside its head. */
   readonly near: number;
 }
