@@ -45,7 +45,7 @@ async function idleSweep(dev) {
   };
   await dev.backfilled();
   await afterSweeps(1);
-  const usage = new Usage();
+  const usage = new Usage(true);
   dev.aws.onCall = (call) => usage.count(call);
   await afterSweeps(5);
   // On AWS each sweep also records its time, which here only one in twenty does.
@@ -72,8 +72,7 @@ async function main() {
   dev.aws.onCall = (call, fault) => {
     if (fault) failedCalls++;
     if (fault === 'down') return;
-    // The sweeper runs every second here and every minute on AWS, so it belongs to the idle cost.
-    if (!call.caller.includes('Sweeper')) usage.count(call);
+    usage.count(call);
     const { lastCommit, revision } = call.input.Item ?? {};
     const eventId = lastCommit?.M.eventId.S;
     if (eventId) commits.set(eventId, (commits.get(eventId) ?? new Set()).add(revision.S));

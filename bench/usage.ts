@@ -31,7 +31,11 @@ export class Usage {
   readUnits = 0;
   private items = new Map();
 
-  count({ action, input }) {
+  /** The sweeper runs every second here and every minute on AWS, so its calls are counted apart from the events'. */
+  constructor(private readonly ofSweeper = false) {}
+
+  count({ caller, action, input }) {
+    if (caller.includes('Sweeper') !== this.ofSweeper) return;
     this.calls[action] = (this.calls[action] ?? 0) + 1;
     // Every read is under 4 KB. That of an index is not consistent, which halves its cost.
     if (/GetItem|Query/.test(action)) this.readUnits += input.IndexName ? 0.5 : 1;
