@@ -1,11 +1,11 @@
 // `dev` and `audit` on fixtures/wide-app.js, in a project of its own.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Dev } from '../../support/dev';
 import { event, post, signed } from '../../support/platform';
 import { fixture, gvhook, scratch, until } from '../../support/processes';
 
-const [project, home] = [scratch(), scratch()];
+const [project, home, assembly] = [scratch(), scratch(), scratch()];
 const app = `node ${fixture('wide-app.js')}`;
 // No test may start a real Docker.
 const env = { HOME: home, CDK_DOCKER: 'false', CDK_VALIDATION: 'false' };
@@ -14,7 +14,6 @@ const save = (folder, name, value) => writeFileSync(join(folder, name), JSON.str
 const SECRET = { username: 'shop', password: 'local' };
 let dev;
 let seen;
-let assembly;
 
 beforeAll(async () => {
   save(home, '.cdk.json', { context: { flag: 'user', project: 'user', saved: 'user', user: 'user' } });
@@ -36,7 +35,8 @@ beforeAll(async () => {
   dev = await Dev.create();
   const args = ['shop', '-c', 'flag=flag', '--values', 'values.json', '--value', 'Tier=large', '--allow-host', 'box'];
   await dev.boot({}, { app, args, cwd: project, direct: true, env });
-  assembly = join(dev.data, 'gvhook.out');
+  // A copy: any command in the project runs its build, and this dev then synthesizes again.
+  cpSync(join(dev.data, 'gvhook.out'), assembly, { recursive: true });
   await dev.deliver(event());
   seen = JSON.parse((await until(() => dev.logs.find(({ text }) => text?.startsWith('seen ')), 30_000)).text.slice(5));
 });
