@@ -95,10 +95,15 @@ test('a reply that comes too late is not taken for the answer to the next call',
   expect(await call()).toMatchObject({ body: 'own' });
 });
 
-test('a reply that nothing asked for ends its connection', async () => {
-  await answering(SIZED, 'HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n');
+const UNASKED = 'HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n';
+
+test.each([
+  ['later', [SIZED, UNASKED]],
+  ['in the same packet', [SIZED + UNASKED]],
+])('a reply that nothing asked for, and that comes %s, ends its connection', async (_, pieces) => {
+  await answering(...pieces);
   await call();
-  await once(sockets[0], 'close');
+  if (!sockets[0].destroyed) await once(sockets[0], 'close');
   expect(await call()).toMatchObject({ statusCode: 200 });
 });
 

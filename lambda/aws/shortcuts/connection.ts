@@ -72,6 +72,8 @@ export class Connection {
     let head = { statusCode: 0, headers: [] as string[], shouldKeepAlive: false };
     let chunks: Buffer[] = [];
     this.parser[HTTPParser.kOnHeadersComplete] = (info) => {
+      // A second reply, in the same packet as the one that was asked for.
+      if (!this.waiting) this.close();
       head = info;
       chunks = [];
     };
