@@ -69,13 +69,18 @@ async function main() {
   let usage = new Usage();
   let failedCalls = 0;
   const commits = new Map();
+  const lastCommitAt = new Map();
   dev.aws.onCall = (call, fault) => {
     if (fault) failedCalls++;
     if (fault === 'down') return;
     usage.count(call);
-    const { lastCommit, revision } = call.input.Item ?? {};
-    const eventId = lastCommit?.M.eventId.S;
-    if (eventId) commits.set(eventId, (commits.get(eventId) ?? new Set()).add(revision.S));
+    // A head keeps its last commit through other writes, so a commit is a write that changes it.
+    const { Item, ExpressionAttributeValues: condition } = call.input;
+    const eventId = Item?.lastCommit?.M.eventId.S;
+    if (!eventId) return;
+    lastCommitAt.set(Item.revision.S, eventId);
+    if (lastCommitAt.get(condition[':previous']?.S) === eventId) return;
+    commits.set(eventId, (commits.get(eventId) ?? new Set()).add(Item.revision.S));
   };
 
   let requests = 0;
@@ -93,8 +98,10 @@ async function main() {
   }
 
   // First, what an event costs when nothing goes wrong.
-  for (const version of range(2, 100)) await send({ sample: event({ id: 'sub_in_order', version }) });
-  await until(() => handled === 100);
+  for (const version of range(2, 100)) {
+    await send({ sample: event({ id: 'sub_in_order', version }) });
+    await until(() => handled === version - 1);
+  }
   await sleep(500);
   const inOrder = usage.per(100);
   [usage, handled, requests] = [new Usage(), 0, 0];
@@ -116,6 +123,7 @@ async function main() {
   await until(async () => (await dev.json('events', 'list', '--state', 'pending,held,failed,superseded')).length === 0);
   const faults = {
     Lost: EVENTS + 100 - (await dev.json('events', 'list', '--state', 'processed')).length,
+    'Never committed': EVENTS - commits.size,
     'Committed twice': [...commits.values()].filter(({ size }) => size > 1).length,
     'Subscriptions out of order, or with a handler run twice': ids.filter(
       (id) => String(changes.get(id)) !== String(range(2, VERSIONS)),

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
+import { json } from 'node:stream/consumers';
 import { Dev } from '../../test/support/dev';
 import { event, unique } from '../../test/support/platform';
 import { gvhook, inParallel, range, scratch, until } from '../../test/support/processes';
@@ -10,13 +10,14 @@ import { measure, rows, timed, withPeakMemory } from './measure';
 
 const SIZES = [50, 500];
 
-/** It takes every event until it is told to fail, and answers each question with "later". */
+/** It takes every event until it is told to fail, and answers each question with the state that it has. */
 async function startBackend() {
-  const backend = { taken: 0, fails: false };
+  const backend = { states: new Map(), fails: false };
   const server = createServer(async (request, response) => {
-    await text(request);
-    if (request.url === '/events' && !backend.fails) backend.taken++;
-    response.writeHead(backend.fails ? 500 : 204).end();
+    const { subscription, gap } = await json(request);
+    if (backend.fails) return response.writeHead(500).end();
+    if (subscription) backend.states.set(subscription.id, subscription);
+    response.end(gap && JSON.stringify(backend.states.get(gap.subscriptionId)));
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   const origin = `http://127.0.0.1:${server.address().port}`;
@@ -36,7 +37,7 @@ async function runThrough(size, record) {
   await deliver(source);
   const resumeAndForward = async () => {
     await source.json('resume', '--yes');
-    await until(() => backend.taken >= size);
+    await until(() => backend.states.size >= size);
   };
   record('gvhook resume, until a backend has every event', { time: await timed(resumeAndForward) });
   await take(source, 'export', '--out', file);
