@@ -10,7 +10,7 @@ import { leaveWaitingList, raiseGapAlarm } from './hold';
 import { unpausedSince } from './pause';
 import { idsOf, type Processor, type Runner, saveHead, saveRow } from './processor';
 import { afterFailure, awaitingRetry, type Failure } from './transitions';
-import { isInTheWay } from './version-rules';
+import { isBeyondGap, isInTheWay } from './version-rules';
 import type { Row, View } from './view';
 
 /** How an event's turn ended: `waits` if nothing was written to the head, and the event stays in the way. */
@@ -73,12 +73,17 @@ export async function recordFailure(
 /** Counts an expired lease against the event that it names, and clears it. */
 export async function recordDeath(processor: Runner, view: View, lease: Lease): Promise<void> {
   const row = await processor.inbox.get(lease.eventId);
+  let { head } = view;
   if (isUnfinished(row) && row.stream === view.stream) {
     if (!lease.reconciling) await recordFailure(processor, view, row, { ...DIED, lease: lease.owner, died: true });
     else if (isRequest(row)) await finishCheck(processor, view, row, { outcome: 'error' }, DIED);
-    else if (row.state === 'held' && row.holdUntil < lease.until) await raiseGapAlarm(processor, row, DIED);
+    else if (row.state === 'held' && row.holdUntil < lease.until && isBeyondGap(head ?? {}, row)) {
+      // An import may be closing the gap, and the row must then stay due.
+      head = await saveHead(processor, view, {});
+      await raiseGapAlarm(processor, row, DIED);
+    }
   }
-  await saveHead(processor, view, { lease: undefined });
+  await saveHead(processor, { ...view, head }, { lease: undefined });
 }
 
 /** For an event whose turn has come between its tries. `unblocked` if later versions may go ahead of it. */

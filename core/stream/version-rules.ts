@@ -60,9 +60,15 @@ export function runOf(head: HeadFields, event: UnfinishedRow): Run {
   return { action: 'run', advances: advances(head, event), callsOnChange: setsState && !stale, stale };
 }
 
+/** Whether a subscription's event still waits for a version below it. */
+export function isBeyondGap({ version, coveredTo = -1, offered = -1 }: HeadFields, event: UnfinishedRow): boolean {
+  const isNext = version === undefined ? startsSubscription(event) : event.version <= version + 1;
+  return !isNext && !event.pastGap && event.version > Math.max(coveredTo + 1, offered);
+}
+
 /** What to do with the event whose turn it is. */
 export function decide(head: HeadFields, event: UnfinishedRow, gap: GapPolicy): Decision {
-  const { version: current, coveredTo = -1, offered = -1 } = head;
+  const { version: current } = head;
   const run = runOf(head, event);
 
   // A notice only says "look again", so it never waits and is never too late.
@@ -73,8 +79,7 @@ export function decide(head: HeadFields, event: UnfinishedRow, gap: GapPolicy): 
     return isTwin || event.replays || event.failsAlone ? run : { action: 'supersede' };
   }
 
-  const isNext = current === undefined ? startsSubscription(event) : event.version === current + 1;
-  if (isNext || event.pastGap || event.version <= Math.max(coveredTo + 1, offered)) return run;
+  if (!isBeyondGap(head, event)) return run;
   if ((event.holdUntil ?? Infinity) > gap.now) return { action: 'hold' };
   if (gap.canReconcile) return { action: 'reconcile' };
   return current === undefined || gap.onGap === 'apply' ? run : { action: 'alarm' };

@@ -1,6 +1,6 @@
 // A stored version that is too high: the alarm that shows it, and `import --replace`, which undoes it.
 import { replay } from '../../../core/operations/replay';
-import { MemoryStack, MINUTE, OPERATOR, v } from '../../support/memory-stack';
+import { gate, MemoryStack, MINUTE, OPERATOR, v } from '../../support/memory-stack';
 
 const onDay = (day) => ({ updated_at: `2026-10-${day}T00:00:00Z` });
 /** As GoodVision sends it: a later version has a later `updated_at`. */
@@ -150,4 +150,17 @@ test("an import passes a failing event at once, although the processor puts that
   await stack.import([v(4)]);
   await stack.pass(20_000, 10_000);
   expect([isRaced, stack.states()]).toMatchObject([true, { v3: 'superseded', v5: 'processed' }]);
+});
+
+test('a death in reconcile does not hold an event again once an import has closed its gap', async () => {
+  const asked = gate();
+  const stack = new MemoryStack({}, { reconcile: asked.wait });
+  await stack.deliver(v(2), v(4));
+  stack.time += 6 * MINUTE;
+  // This invocation never ends, so its lease runs out.
+  void stack.handle('v4');
+  await asked.reached;
+  stack.time += MINUTE;
+  await stack.import([v(3)]);
+  expect([stack.changed(), stack.metric('OverdueGaps')]).toEqual([[2, 4], 0]);
 });
