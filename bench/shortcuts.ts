@@ -26,7 +26,10 @@ const WITHOUT = {
   },
   aws4: { edits: [['create-client.ts', /signer: signer.*/, '']] },
   'known endpoints': { edits: [['create-client.ts', /\.\.\.\(url && .*/, 'endpoint: url.href,']] },
-  'removed middleware': { edits: [['create-client.ts', /removeNeedlessMiddleware\(client.*/, '']] },
+  'removed middleware, and the left-out modules, which need it': {
+    loadsAll: true,
+    edits: [['create-client.ts', /removeNeedlessMiddleware\(client.*/, '']],
+  },
 };
 
 async function receiverWith({ edits = [], loadsAll = false }) {
