@@ -50,8 +50,10 @@ async function firstLook(
   { eventId, hint }: Ring,
 ): Promise<{ row?: Stored<InboxRow>; view?: View }> {
   const view = hint && (await lookAt(processor, { ...hint, eventId }));
-  if (view?.rung && view.rung.resourceId === view.resourceId) return { row: view.rung, view };
-  return { row: await processor.inbox.get(eventId) };
+  if (!view?.rung) return { row: await processor.inbox.get(eventId) };
+  // The receiver writes the entry while it rings. If that is still on its way, a second look is cheaper than writing it too.
+  const hasEntry = view.entries.some((entry) => entry.eventId === eventId);
+  return { row: view.rung, view: hasEntry ? view : undefined };
 }
 
 /** Does what an erase that was stopped had yet to do for the events behind one that it erased. */
