@@ -1,14 +1,12 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { UserError } from '../../core/errors';
 import { SOURCES_FILE } from '../../core/settings';
 import { LOCAL_ACCOUNT, LOCAL_REGION } from '../data-folder';
 import { contextVariables, projectSettings } from './app-context';
 import { errorMessageIn } from './app-errors';
 import { type Assembly, readAssembly, type SynthesizedStack, withParents } from './read-assembly';
+import { runShell } from './run-shell';
 
 export interface SynthOptions {
   /** Goes before the context in the project's files, as with `cdk -c`. */
@@ -64,8 +62,7 @@ async function run(what: string, command: string, variables: object, warn: Warn)
     PATH: resolve('node_modules', '.bin') + delimiter + process.env.PATH,
     ...variables,
   };
-  const child = spawn(command, { shell: true, env, stdio: ['ignore', 'pipe', 'pipe'] });
-  const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  const { code, output, errors } = await runShell(command, env);
   if (code === 0) return;
   // tsc reports on its standard output.
   warn(...errorMessageIn(errors.trim() ? errors : output));

@@ -31,6 +31,7 @@ export class Dev {
   /** The built checkout that runs, and whose fixtures/app.js is the app. */
   root = ROOT;
   private child;
+  private closed;
 
   /**
    * `props` are those of fixtures/app.js. With the option `direct`, the functions bypass the proxy. With `validate`, CDK
@@ -77,6 +78,7 @@ export class Dev {
     this.aws.target = undefined;
     this.aws.locate = () => JSON.parse(readFileSync(join(this.data, 'dev.json'), 'utf8')).endpoint;
     this.child = spawn(node, command, { cwd, env });
+    this.closed = once(this.child, 'close');
     this.child.stderr.on('data', (chunk) => {
       this.stderr += chunk;
     });
@@ -109,6 +111,8 @@ export class Dev {
   async close() {
     running.delete(this);
     await this.stop();
+    // Also for esbuild's process, which shares dev's standard error and may be in the middle of a write.
+    await this.closed;
     this.aws.stop();
   }
 

@@ -58,8 +58,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
     inspectors.note(part, line);
     print(...describeLog(part, line, options.json));
   });
-  for (const signal of ['SIGINT', 'SIGTERM'])
-    process.once(signal, () => void local.stop().finally(() => process.exit(0)));
+  stopOnSignal(() => local.stop());
 
   // The reloader hands back a copy of a stack with rebuilt assets. Its template tells which synth it is from.
   const synths = new WeakMap([[stack.template, assembly]]);
@@ -103,4 +102,15 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   }
 
   if (options.demo && deployments[0]) await demo(deployments[0], folder, say);
+}
+
+/** A second signal does not wait. The listeners stay, or a synth's clean-up would take the first one as unhandled. */
+function stopOnSignal(stop: () => Promise<void>): void {
+  let isStopping = false;
+  const onSignal = (): void => {
+    if (isStopping) process.exit(1);
+    isStopping = true;
+    void stop().finally(() => process.exit(0));
+  };
+  process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
 }

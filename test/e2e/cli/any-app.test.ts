@@ -1,9 +1,12 @@
 // `dev` and `audit` on fixtures/wide-app.js, in a project of its own.
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Dev } from '../../support/dev';
 import { event, post, signed } from '../../support/platform';
-import { fixture, gvhook, scratch, until } from '../../support/processes';
+import { fixture, GVHOOK, gvhook, scratch, until } from '../../support/processes';
 
 const [project, home, assembly] = [scratch(), scratch(), scratch()];
 const app = `node ${fixture('wide-app.js')}`;
@@ -117,4 +120,38 @@ test.each([
   const delivery = await dev.post({ ...request, headers: { ...request.headers, ...headers } });
   const call = await post(dev.aws.target, { headers, body: 'Action=GetCallerIdentity' });
   expect([delivery.status, call.status]).toEqual([gateway, endpoint]);
+});
+
+describe('what a synth has started ends with the command', () => {
+  /** A command whose process, under a shell, runs for as long as its connection to us lasts. */
+  async function endless() {
+    const server = createServer().listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const started = once(server, 'connection').then(([socket]) => {
+      server.close();
+      return { ended: once(socket.resume(), 'close') };
+    });
+    return { command: `node -e "net.connect(${server.address().port}, '127.0.0.1').resume()"; true`, started };
+  }
+
+  test.each([
+    ['audit', 'SIGINT', []],
+    ['dev', 'SIGTERM', ['--port', '0']],
+  ])('%s, on %s during its first synth', async (name, signal, args) => {
+    const { command, started } = await endless();
+    const child = spawn(process.execPath, [GVHOOK, name, '--app', command, ...args], { cwd: scratch() });
+    const { ended } = await started;
+    child.kill(signal);
+    expect(await Promise.all([once(child, 'exit'), ended])).toEqual([[null, signal], [false]]);
+  });
+
+  test('dev, during a later one, and it still stops in good order', async () => {
+    const { command, started } = await endless();
+    // Again and again, since a save during an earlier build is taken as that build's own.
+    const saving = setInterval(() => save(project, 'cdk.json', { app, build: command }), 300);
+    const { ended } = await started.finally(() => clearInterval(saving));
+    await dev.close();
+    await ended;
+    expect(existsSync(join(dev.data, 'dev.json'))).toBe(false);
+  });
 });
