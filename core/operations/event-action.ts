@@ -1,11 +1,16 @@
 // What replay, release, skip and readmit share: choosing events by id or by filter, and changing them in order.
+import pMap from 'p-map';
 import { UserError } from '../errors';
 import { type EventFilter, type EventRow, hasFilter, inVersionOrder, matches } from '../queries/event-filter';
 import { findEvents } from '../queries/find-events';
+import { inBatches } from '../queries/merge';
 import type { InboxRow, InboxState } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
 import type { Ringable } from '../store/queue';
-import { collect, groupBy, mapWithProgress, type Operator } from './operator';
+import { collect, groupBy, mapGroupsWithProgress, type Operator } from './operator';
+
+/** What SQS takes in one call. Reads keep to it too, since many run side by side and a row may have 400 KB. */
+const EVENTS_AT_ONCE = 10;
 
 /** A row without its content. */
 export interface Choice
@@ -64,42 +69,83 @@ export async function choose<Row extends EventRow>(
     const found = await collect(operator, `Reading the ${table}`, rows, (row) => !objection(row) && choiceOf(row));
     return found.sort(inVersionOrder);
   }
-  const named = await mapWithProgress(operator, `Reading the ${table}`, [...new Set(ids)], async (id) => {
-    const rows = table === 'inbox' ? await operator.inbox.getMany([id]) : await operator.quarantine.find(id);
-    if (rows.length === 0)
-      throw new UserError(`The ${table} has no event ${id}. See where it is with: gvhook events show ${id}`);
-    return rows.map((row) =>
-      choiceOf(row, matches(filter, row) ? objection(row as EventRow as Row) : 'the filter leaves it out'),
-    );
+  const batches = joined([...new Set(ids)].map((id) => [id]));
+  const named = await mapGroupsWithProgress(operator, `Reading the ${table}`, batches, async (batch) => {
+    const rows: EventRow[] =
+      table === 'inbox'
+        ? await operator.inbox.getMany(batch)
+        : (await Promise.all(batch.map((id) => operator.quarantine.find(id)))).flat();
+    return batch.flatMap((id) => {
+      const found = rows.filter(({ eventId }) => eventId === id);
+      if (found.length === 0)
+        throw new UserError(`The ${table} has no event ${id}. See where it is with: gvhook events show ${id}`);
+      return found.map((row) =>
+        choiceOf(row, matches(filter, row) ? objection(row as Row) : 'the filter leaves it out'),
+      );
+    });
   });
-  return named.flat().sort(inVersionOrder);
+  return named.sort(inVersionOrder);
+}
+
+function byResource(chosen: readonly Choice[]): Choice[][] {
+  return groupBy(chosen.toSorted(inVersionOrder), ({ resourceId }) => resourceId);
+}
+
+/** Joins short groups, so that they share their calls. None is split. */
+function joined<T>(groups: readonly T[][]): T[][] {
+  const result: T[][] = [];
+  for (const group of groups) {
+    const last = result.at(-1);
+    if (last && last.length + group.length <= EVENTS_AT_ONCE) last.push(...group);
+    else result.push([...group]);
+  }
+  return result;
+}
+
+/** A ring waits for its whole group: the processor could otherwise run an event that is yet to be changed. */
+function changeThenRing(
+  operator: Operator,
+  groups: readonly Choice[][],
+  change: (group: readonly Choice[]) => Promise<Choice[]>,
+): Promise<Choice[]> {
+  return mapGroupsWithProgress(operator, 'Events', groups, async (group) => {
+    const changed = await change(group);
+    await operator.doorbell.ringAll(withoutObjection(changed).filter(({ state }) => state === 'pending') as Ringable[]);
+    return changed;
+  });
 }
 
 /** Changes each resource's events one at a time, lowest version first, and then rings for them in that order. */
-export async function inOrderThenRing(
+export function inOrderThenRing(
   operator: Operator,
   chosen: readonly Choice[],
   changeOne: (choice: Choice) => Promise<Choice>,
 ): Promise<Choice[]> {
-  const groups = groupBy(chosen.toSorted(inVersionOrder), ({ resourceId }) => resourceId);
-  const results = await mapWithProgress(operator, 'Resources', groups, async (group) => {
-    const changed: Choice[] = [];
-    for (const choice of group) changed.push(await changeOne(choice));
-    await operator.doorbell.ringAll(withoutObjection(changed).filter(({ state }) => state === 'pending') as Ringable[]);
-    return changed;
-  });
-  return results.flat();
+  return changeThenRing(operator, byResource(chosen), (group) => pMap(group, changeOne, { concurrency: 1 }));
 }
 
-/** For an action that changes only the row, and leaves the rest to the processor. */
+/** In the same order, for an action that changes only the row and leaves the rest to the processor. */
 export function changeRows(
   operator: Operator,
   chosen: readonly Choice[],
   edit: (row: InboxRow, planned: Choice) => InboxRow | undefined,
 ): Promise<Choice[]> {
-  return inOrderThenRing(operator, chosen, async (choice) => {
-    const row = await operator.inbox.change(choice.eventId, (found) => edit(found, choice));
-    return row ? choiceOf(row) : { ...choice, objection: `it is no longer ${choice.state}` };
+  const { inbox } = operator;
+  return changeThenRing(operator, joined(byResource(chosen)), async (group) => {
+    const changed: Choice[] = [];
+    for await (const batch of inBatches(group, EVENTS_AT_ONCE)) {
+      const rows = await inbox.getMany(batch.map(({ eventId }) => eventId));
+      for (const choice of batch) {
+        const read = rows.find(({ eventId }) => eventId === choice.eventId);
+        const edited = read && edit(read, choice);
+        // The write fails if the row has changed since it was read. It is then read and judged again.
+        const row =
+          (edited && (await inbox.save(read, edited))) ??
+          (await inbox.change(choice.eventId, (found) => edit(found, choice)));
+        changed.push(row ? choiceOf(row) : { ...choice, objection: `it is no longer ${choice.state}` });
+      }
+    }
+    return changed;
   });
 }
 

@@ -38,6 +38,22 @@ export function mapWithProgress<T, R>(
   );
 }
 
+/** The same for items that go in groups. The progress counts the items. */
+export function mapGroupsWithProgress<T, R>(
+  { progress }: Pick<Operator, 'progress'>,
+  label: string,
+  groups: readonly T[][],
+  work: (group: T[]) => Promise<R[]>,
+): Promise<R[]> {
+  return progress(label, groups.flat().length, async (tick) => {
+    const counted = (group: T[]): Promise<R[]> =>
+      work(group).finally(() => {
+        for (const _ of group) tick();
+      });
+    return (await pMap(groups, counted, { concurrency: CONCURRENCY })).flat();
+  });
+}
+
 /** Keeps what `pick` makes of each row, so that the events themselves do not fill memory. */
 export function collect<Row, T>(
   { progress }: Pick<Operator, 'progress'>,
