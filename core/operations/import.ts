@@ -12,6 +12,9 @@ import { saveHead } from '../stream/processor';
 import { withdrawn } from '../stream/transitions';
 import { mapWithProgress, type Operator, whenFree } from './operator';
 
+/** From this many subscriptions on, one list of all unfinished events takes fewer calls than a look at each one's. */
+const LARGE_IMPORT = 100;
+
 interface ImportRequest {
   /** One for each subscription. */
   readonly summaries: readonly Json<Subscription>[];
@@ -41,15 +44,25 @@ function applies(head: HeadFields | undefined, { value }: Json<Subscription>, re
   return replace || (head?.version ?? -1) < value.resource_version;
 }
 
+/** The resources that have an unfinished event. The index lags the table by a moment, so this serves only a plan. */
+async function resourcesWithWork({ inbox }: Operator): Promise<Set<string>> {
+  const ids = new Set<string>();
+  for (const rows of [inbox.withWorkBy(), inbox.allFailed()]) for await (const row of rows) ids.add(row.resourceId);
+  return ids;
+}
+
 /** The subscriptions that will change. */
 export async function planImport(operator: Operator, { summaries, replace }: ImportRequest): Promise<ImportChange[]> {
+  // Only `replace` concerns finished events.
+  const withWork = !replace && summaries.length >= LARGE_IMPORT ? await resourcesWithWork(operator) : undefined;
   const changes = await mapWithProgress(operator, 'Comparing', summaries, async (summary): Promise<ImportChange[]> => {
     const key = keyOf(summary);
     const stored = await operator.subscriptions.read(key.stream);
     if (!applies(stored.head, summary, replace)) return [];
     const { version: from, offered = -1 } = stored.head ?? {};
     const to = summary.value.resource_version;
-    const rows = await eventsFrom(operator, key, stored, Math.min(from ?? 0, to));
+    const isIdle = withWork !== undefined && !withWork.has(key.resourceId) && stored.waiting.length === 0;
+    const rows = isIdle ? [] : await eventsFrom(operator, key, stored, Math.min(from ?? 0, to));
     const above = rows.filter(({ version }) => version > to);
     const seen = Math.max(offered, above.findLast(({ state }) => state === 'processed')?.version ?? -1);
     const ids = (list: readonly InboxRow[]): string[] => list.map(({ eventId }) => eventId);
