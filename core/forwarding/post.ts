@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
+import type { TLSSocket } from 'node:tls';
 
 export interface Answer {
   readonly status: number;
@@ -50,7 +51,9 @@ export async function post(
     [reply] = await once(request, 'response');
   } catch (cause) {
     if (signal.aborted) throw new BackendError(`The backend did not answer within ${limits.timeout} ms.`);
-    throw new BackendError('The backend could not be reached', undefined, { cause });
+    const isUntrusted = (request.socket as TLSSocket | null)?.authorizationError;
+    const problem = isUntrusted ? "The backend's certificate is not trusted" : 'The backend could not be reached';
+    throw new BackendError(problem, undefined, { cause });
   }
   const chunks: Buffer[] = [];
   let size = 0;

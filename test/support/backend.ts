@@ -1,6 +1,7 @@
 // A user's backend on loopback, which records each request and answers as the test says.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { createServer as createTlsServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { Webhook } from 'standardwebhooks';
 
@@ -28,19 +29,22 @@ export class TestBackend {
   /** `{ path, headers, text, body }` */
   requests = [];
   answer = reply(204);
-  private server = createServer(async (incoming, response) => {
+  server;
+  private record = async (incoming, response) => {
     const body = await text(incoming).catch(() => undefined);
     if (body === undefined) return;
     const request = { path: incoming.url, headers: incoming.headers, text: body, body: body && JSON.parse(body) };
     this.requests.push(request);
     this.answer(request, response);
-  });
+  };
 
-  static async start() {
+  /** With a certificate it speaks https. */
+  static async start(certificate) {
     const backend = new TestBackend();
+    backend.server = certificate ? createTlsServer(certificate, backend.record) : createServer(backend.record);
     listening.add(backend);
     await once(backend.server.listen(0, '127.0.0.1'), 'listening');
-    backend.url = `http://127.0.0.1:${backend.server.address().port}`;
+    backend.url = `${certificate ? 'https' : 'http'}://127.0.0.1:${backend.server.address().port}`;
     return backend;
   }
 
