@@ -114,6 +114,37 @@ test('a restore that is stopped at any write runs nothing until it is run again'
   expect(writes).toBeLessThan(100);
 });
 
+test.each([
+  ['running', /: gvhook restore FILE --local; /, 'ok'],
+  ['paused', /: gvhook restore FILE --local, then gvhook resume --local; /, 'warn'],
+])('doctor says how to finish a restore that was stopped on a %s receiver', async (was, fix, levelAfter) => {
+  await from.deliver(v(2));
+  if (was === 'paused') await pause(to);
+  to.fail(({ table, method }) => table === 'inbox' && method === 'replace');
+  await expect(move()).rejects.toThrow('the store is down');
+  expect(await to.doctor('pause')).toMatchObject({
+    level: 'fail',
+    detail: expect.stringContaining('A restore has not finished'),
+    fix: expect.stringMatching(fix),
+  });
+  await move();
+  expect(await to.doctor('pause')).toMatchObject({ level: levelAfter, detail: expect.not.stringContaining('restore') });
+});
+
+test('unfinished events are exported once each, highest version first, and no read holds two versions', async () => {
+  const versions = [9, 10, 100, ...Array(101).fill(2)];
+  for (const [at, version] of versions.entries()) await from.store(v(version, { event_id: `${at}é` }));
+  const reads = [];
+  from.beforeStoreCall = ({ method, args }) => method === 'getMany' && reads.push(args[0]);
+  const events = (await exportLines(from.operator))
+    .map((line) => JSON.parse(line))
+    .filter(({ kind }) => kind === 'event');
+  expect(events.map(({ version }) => version)).toEqual(versions.toSorted((a, b) => b - a));
+  expect(new Set(events.map(({ eventId }) => eventId)).size).toBe(versions.length);
+  // Each batch is read before its heads, and again after them.
+  expect(reads.map((keys) => keys.length)).toEqual([1, 1, 1, 1, 1, 1, 100, 100, 1, 1]);
+});
+
 test('a receiver that was paused stays paused', async () => {
   await from.store(v(2));
   await pause(to);
@@ -204,6 +235,15 @@ test('a file that is cut, changed or from elsewhere is refused, and nothing is w
   }
   await expect(restoreLines(to.operator, lines, { ...ORIGIN, environment: 'production' })).rejects.toThrow('sandbox');
   expect(everything(to)).toBe('[[],[],[]]');
+});
+
+test.each([
+  ['2', 'Upgrade goodvision-webhooks'],
+  ['"1"', 'The file is damaged'],
+])('a header with the version %s is refused with "%s"', async (version, advice) => {
+  const [header, ...rest] = await exportLines(from.operator);
+  const lines = [header.replace('"version":1', `"version":${version}`), ...rest];
+  await expect(restoreLines(to.operator, lines)).rejects.toThrow(advice);
 });
 
 test('tables that release 0.1.0 wrote are restored whole', async () => {

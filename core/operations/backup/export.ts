@@ -7,6 +7,7 @@ import { inBatches } from '../../queries/merge';
 import { type InboxRow, isFinished, isRequest } from '../../store/inbox-row';
 import type { Stores } from '../../store/stores';
 import { type HeadFields, isHead } from '../../store/subscriptions';
+import { sortable } from '../../store/table';
 import { awaitingPublication, finished } from '../../stream/transitions';
 import type { Operator } from '../operator';
 import { type Counts, type FileRecord, type Header, noCounts, type Origin, toLines } from './file';
@@ -16,6 +17,8 @@ export type Exporter = Stores & Pick<Operator, 'now' | 'progress'>;
 /** What belongs to one table's indexes, or to one receiver's processor. `running` is from release 0.1.0. */
 const LEFT_OUT = ['format', 'revision', 'position', 'dueShard', 'timeShard', 'lease', 'lastCommit', 'twins', 'running'];
 const LINES_AT_ONCE = 200;
+const ROWS_AT_ONCE = 100;
+const VERSION_LENGTH = sortable(0).length;
 
 export async function planExport({ control, now }: Exporter, { applicationId, environment }: Origin): Promise<Header> {
   const paused = (await control.read()).pauses?.current !== undefined;
@@ -68,14 +71,26 @@ async function* records(exporter: Exporter): AsyncIterable<FileRecord> {
 
 /** Unfinished events are read again last, highest version first, so that none looks unfinished below one that ran after it. */
 async function* events(exporter: Exporter): AsyncIterable<InboxRow> {
-  const unfinished = new Map<number, string[]>();
+  const unfinished: string[] = [];
   for await (const row of exporter.inbox.scan()) {
     if (isRequest(row)) continue;
     if (isFinished(row)) yield row;
-    else if (!unfinished.get(row.version)?.push(row.eventId)) unfinished.set(row.version, [row.eventId]);
+    // One compact string for each, about 80 bytes. `+` would keep the parts as well.
+    else unfinished.push([sortable(row.version), row.eventId].join(''));
   }
-  for (const [, eventIds] of [...unfinished].sort(([a], [b]) => b - a)) {
-    for await (const batch of inBatches(eventIds, 100)) yield* await readWithCommits(exporter, batch);
+  for (const eventIds of batchesOfOneVersion(unfinished.sort().reverse())) {
+    yield* await readWithCommits(exporter, eventIds);
+  }
+}
+
+/** The rows of one batch are read in any order, so it may not hold two versions. */
+function* batchesOfOneVersion(keys: readonly string[]): Iterable<string[]> {
+  let eventIds: string[] = [];
+  for (const [at, key] of keys.entries()) {
+    eventIds.push(key.slice(VERSION_LENGTH));
+    if (eventIds.length < ROWS_AT_ONCE && keys[at + 1]?.startsWith(key.slice(0, VERSION_LENGTH))) continue;
+    yield eventIds;
+    eventIds = [];
   }
 }
 

@@ -138,6 +138,7 @@ export async function* fromLines(source: Source): AsyncIterable<FileRecord | { k
     }
     hash.update(contentDigest(line));
     if (part === 'header') {
+      if (!whole(row.version, row)) throw refusal('"version" is missing or wrong. The file is damaged.');
       if (row.version !== VERSION) throw refusal('the export is in another format. Upgrade goodvision-webhooks.');
       part = 'records';
       yield { kind: 'header', row: row as unknown as Header };
