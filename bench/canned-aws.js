@@ -34,6 +34,7 @@ function replies({ inbox, head, proofs }) {
       MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex'),
     }),
     GetItem: ({ Key }) => ({ Item: Key.eventId ? inboxRow(Key) : Key.id?.S === 'proofs' ? proofs : undefined }),
+    BatchGetItem: ({ RequestItems }) => ({ Responses: { inbox: RequestItems.inbox.Keys.map(inboxRow) } }),
     Query: ({ ExpressionAttributeValues }) => {
       const [kind, id] = ExpressionAttributeValues[':partition'].S.split('#');
       if (kind === 'control')

@@ -2,14 +2,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { AWAIT_WARM_UP } from '../core/bundling/warm-up';
+import { AWAIT_WARM_UP } from '../core/bundling/engine';
 import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
 import { COMMON, RECEIVER } from '../scripts/build-options';
 import { scratch } from '../test/support/processes';
 import { interleaved, table } from './harness';
 import { deliveries, deployed, lambdaBench, onLambda, rings } from './lambda';
 
-const NO_EARLY = ['receiver/index.ts', /openEarly\(\[.*?\], 'connect'\)/, 'Promise.resolve()'];
+const NO_EARLY = ['receiver/index.ts', /openEarly\(\[.*?\]\)/, 'Promise.resolve()'];
 
 /** Each edit is a file, what to find in it, and what to put there. */
 const WITHOUT = {

@@ -38,7 +38,8 @@ export class Usage {
     if (caller.includes('Sweeper') !== this.ofSweeper) return;
     this.calls[action] = (this.calls[action] ?? 0) + 1;
     // Every read is under 4 KB. That of an index is not consistent, which halves its cost.
-    if (/GetItem|Query/.test(action)) this.readUnits += input.IndexName ? 0.5 : 1;
+    if (/:(GetItem|Query)/.test(action)) this.readUnits += input.IndexName ? 0.5 : 1;
+    if (action.endsWith('BatchGetItem')) this.readUnits += Object.values(input.RequestItems)[0].Keys.length;
     if (action.endsWith('DeleteItem')) this.writeUnits++;
     if (!action.endsWith('PutItem')) return;
 

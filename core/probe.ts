@@ -66,7 +66,7 @@ function describe(error: unknown): string {
   return isDeleted ? `${error.message} (it is scheduled for deletion)` : error.message;
 }
 
-type TableAction = 'get' | 'put' | 'query' | 'delete';
+type TableAction = 'get' | 'getMany' | 'put' | 'query' | 'delete';
 
 export type OpenAnyTable = (name: TableName, layout: Layout) => Table<Record<string, string>>;
 
@@ -82,6 +82,7 @@ export function probeTable(
   const key = { [layout.partitionKey]: unused, ...(layout.sortKey && { [layout.sortKey]: unused }) };
   const calls: Record<TableAction, () => Promise<unknown>> = {
     get: () => table.get(key),
+    getMany: () => table.getMany([key]),
     // On the condition that a row exists with this revision. DynamoDB checks the permission before the condition.
     put: () => table.replace({ revision: unused } as never, key),
     query: () => table.query({ partition: unused }, 1),

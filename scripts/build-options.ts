@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type { BuildOptions, Plugin } from 'esbuild';
+import { ENGINE_FOLDER } from '../core/bundling/engine';
 import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
 
 export const COMMON = {
@@ -21,25 +22,46 @@ export const IN_LAMBDA: BuildOptions = {
   plugins: [leaveOut],
 };
 
-/** esbuild splits only ES modules, so each of the receiver's chunks is an entry that the others require. */
-const RECEIVER_CHUNKS = ['deliveries', 'invoke', 'probe', 'schemas']
-  .map((name) => resolve('lambda/receiver', name))
-  .concat(resolve('lambda/aws/shortcuts/pool'));
-const receiverChunks: Plugin = {
-  name: 'receiver-chunks',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir }) =>
-      RECEIVER_CHUNKS.includes(resolve(resolveDir, path))
-        ? { path: `./${basename(path)}.cjs`, external: true }
-        : undefined,
-    ),
-};
+/** esbuild splits only ES modules, so each chunk is an entry of its own, which the others require from `folder`. */
+function chunksIn(folder: string, paths: readonly string[]): Plugin {
+  const chunks = paths.map((path) => resolve(path));
+  return {
+    name: 'chunks',
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir }) =>
+        chunks.includes(resolve(resolveDir, path))
+          ? { path: `${folder}/${basename(path)}.cjs`, external: true }
+          : undefined,
+      ),
+  };
+}
 
-export const RECEIVER: BuildOptions = {
-  ...IN_LAMBDA,
-  entryPoints: [resolve('lambda/receiver/index'), ...RECEIVER_CHUNKS].map((path) => `${path}.ts`),
-  entryNames: '[name]',
-  outdir: 'dist/functions/receiver',
-  outExtension: { '.js': '.cjs' },
-  plugins: [leaveOut, receiverChunks],
-};
+function chunked(outdir: string, paths: readonly string[], shared: readonly string[]): BuildOptions {
+  return {
+    ...IN_LAMBDA,
+    entryPoints: paths.map((path) => resolve(`${path}.ts`)),
+    entryNames: '[name]',
+    outdir,
+    outExtension: { '.js': '.cjs' },
+    plugins: [leaveOut, chunksIn('.', shared)],
+  };
+}
+
+const POOL = 'lambda/aws/shortcuts/pool';
+const RECEIVER_CHUNKS = [
+  POOL,
+  ...['deliveries', 'invoke', 'probe', 'schemas'].map((name) => `lambda/receiver/${name}`),
+];
+/** A processor loads only one of the two engines, so each is whole. */
+const ENGINE_CHUNKS = [POOL, 'lambda/processor/engine', 'lambda/processor/engine-with-outputs'];
+
+export const RECEIVER: BuildOptions = chunked(
+  'dist/functions/receiver',
+  ['lambda/receiver/index', ...RECEIVER_CHUNKS],
+  RECEIVER_CHUNKS,
+);
+
+export const ENGINE: BuildOptions = chunked(`dist/${ENGINE_FOLDER}`, ENGINE_CHUNKS, [POOL]);
+
+/** For code that calls `createProcessor`, and has the engine's folder beside it. */
+export const BESIDE_ENGINE: BuildOptions = { ...IN_LAMBDA, plugins: [chunksIn(`./${ENGINE_FOLDER}`, ENGINE_CHUNKS)] };

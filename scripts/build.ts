@@ -1,17 +1,18 @@
-import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import { REQUIRE } from '../core/bundling/banner';
-import { AWAIT_WARM_UP } from '../core/bundling/warm-up';
+import { AWAIT_WARM_UP, ENGINE_FOLDER } from '../core/bundling/engine';
 import { dependencies, name, peerDependencies } from '../package.json';
-import { COMMON, IN_LAMBDA, RECEIVER } from './build-options';
+import { BESIDE_ENGINE, COMMON, ENGINE, IN_LAMBDA, RECEIVER } from './build-options';
 import { thirdPartyNotices } from './notices';
 
 const installed = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
 
 const BUILDS: BuildOptions[] = [
   RECEIVER,
+  ENGINE,
   {
-    ...IN_LAMBDA,
+    ...BESIDE_ENGINE,
     entryPoints: ['lambda/processor/index.ts'],
     outfile: 'dist/functions/processor/index.mjs',
     format: 'esm',
@@ -19,7 +20,7 @@ const BUILDS: BuildOptions[] = [
     footer: { js: AWAIT_WARM_UP },
   },
   { ...IN_LAMBDA, entryPoints: ['lambda/sweeper/index.ts'], outfile: 'dist/functions/sweeper/index.cjs' },
-  { ...IN_LAMBDA, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
+  { ...BESIDE_ENGINE, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
   { entryPoints: ['lambda/testing.ts'], outfile: 'dist/testing.js', external: installed },
   { entryPoints: ['lib/index.ts'], outfile: 'dist/index.js', external: installed },
   { entryPoints: ['local/functions/function-host.ts'], outfile: 'dist/function-host.js' },
@@ -53,6 +54,7 @@ async function main(): Promise<void> {
   rmSync('dist', { recursive: true, force: true });
   const results = await Promise.all(BUILDS.map((options) => build({ ...COMMON, ...options })));
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(results.map(({ metafile }) => metafile as Metafile)));
+  cpSync(`dist/${ENGINE_FOLDER}`, `dist/functions/processor/${ENGINE_FOLDER}`, { recursive: true });
   for (const file of ['index.html', 'icon.svg']) copyFileSync(`inspector/page/${file}`, `dist/inspector/${file}`);
   chmodSync('dist/cli/gvhook.mjs', 0o755);
 }

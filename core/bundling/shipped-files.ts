@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UserError } from '../errors';
+import { ENGINE_FOLDER } from './engine';
 import { filesIn, findPackage, type PlacedPackage, placePackages } from './installed-packages';
 import { checkAddons } from './native-addons';
 import type { Recipe } from './recipe';
@@ -30,6 +31,13 @@ export function ownFiles({ files = [], prop }: Recipe, taken: readonly string[])
       return filesIn(path, ['.git']).map((file) => [`${name}/${file}`, join(path, file)]);
     }),
   );
+}
+
+/** Only a processor has any. */
+export function engineFiles({ prop, runtime }: Recipe): ShippedFiles {
+  const folder = join(dirname(runtime), ENGINE_FOLDER);
+  const files = prop === 'processorProps' ? filesIn(folder, []) : [];
+  return new Map(files.map((file) => [`${ENGINE_FOLDER}/${file}`, join(folder, file)]));
 }
 
 /** What `nodeModules` names. `importers` are the files in the bundle that import a package, by its name. */

@@ -10,7 +10,7 @@ import { awaitRetry, recordDeath, type Turn } from './failure';
 import { finishProcessed, finishSkipped, supersede, tendFinished } from './finish';
 import { announceWait, hold, raiseGapAlarm, wakeNext } from './hold';
 import { isLive } from './lease';
-import { PAUSE_TAKES, PauseWatch } from './pause';
+import { PAUSE_TAKES } from './pause';
 import { canReconcile, idsOf, Overtaken, type Processor, type Runner, saveHead, saveRow } from './processor';
 import { reconcile } from './reconcile';
 import { run } from './run';
@@ -20,7 +20,7 @@ import { lookAt, type Row, type Target, type View } from './view';
 
 /** Handles one message. No step starts in the second half of the time to `deadline`: what is left stays due. */
 export async function drain(processor: Processor, { eventId, hint }: Ring, deadline: number): Promise<void> {
-  const runner: Runner = { ...processor, deadline, pauseWatch: new PauseWatch(processor) };
+  const runner: Runner = { ...processor, deadline };
   const lastStart = (processor.now() + deadline) / 2;
   const isPaused = (): Promise<boolean> => runner.pauseWatch.isPaused(PAUSE_TAKES / 2);
   const [first] = await Promise.all([firstLook(processor, { eventId, hint }), isPaused()]);
@@ -30,16 +30,25 @@ export async function drain(processor: Processor, { eventId, hint }: Ring, deadl
     return tendFinished(processor, row);
   }
 
-  if (noLongerDue(row)) await goOnWithout(runner, row).catch(lookAgain);
-  let target: Target = { ...hintFor(row), eventId };
   let seen = first.view;
+  if (noLongerDue(row)) {
+    await goOnWithout(runner, row).catch(lookAgain);
+    seen = undefined;
+  }
+  let target: Target = { ...hintFor(row), eventId };
   let more: boolean;
   do {
     // The message is deleted, and its row stays due.
     if (await isPaused()) return;
     const view = seen ?? (await lookAt(processor, target));
     seen = undefined;
-    target = { ...target, stream: view.rung?.stream ?? target.stream, near: view.next?.version ?? target.near };
+    target = {
+      resourceId: target.resourceId,
+      stream: view.rung?.stream ?? target.stream,
+      near: view.next?.version ?? target.near,
+      // Once it is finished, there is no need to read it again.
+      eventId: view.rung?.eventId,
+    };
     more = target.stream !== view.stream || (await step(runner, view).catch(lookAgain));
   } while (more && processor.now() < lastStart);
 }
@@ -50,10 +59,10 @@ async function firstLook(
   { eventId, hint }: Ring,
 ): Promise<{ row?: Stored<InboxRow>; view?: View }> {
   const view = hint && (await lookAt(processor, { ...hint, eventId }));
-  if (!view?.rung) return { row: await processor.inbox.get(eventId) };
+  if (!view) return { row: await processor.inbox.get(eventId) };
   // The receiver writes the entry while it rings. If that is still on its way, a second look is cheaper than writing it too.
-  const hasEntry = view.entries.some((entry) => entry.eventId === eventId);
-  return { row: view.rung, view: hasEntry ? view : undefined };
+  const lacksEntry = view.rung && !view.entries.some((entry) => entry.eventId === eventId);
+  return { row: view.asked, view: lacksEntry ? undefined : view };
 }
 
 /** Does what an erase that was stopped had yet to do for the events behind one that it erased. */

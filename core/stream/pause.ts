@@ -21,7 +21,7 @@ export function unpausedSince(pauses: Pauses, start: number, now: number): numbe
   return Math.max(now - start - pausedSince(pauses, start, now), 0);
 }
 
-/** What one invocation knows of the control rows, which it reads to learn of a pause. */
+/** What one instance of the processor knows of the control rows, which it reads to learn of a pause. */
 export class PauseWatch {
   state: ControlState = {};
   private readAt = -Infinity;
@@ -32,10 +32,10 @@ export class PauseWatch {
     return this.state.pauses ?? NO_PAUSES;
   }
 
-  /** From a read that began at most `maxAge` ago, or a new one. */
+  /** "No" may come from a read that began up to `maxAge` ago. "Yes" never does: the rings of a resume come at once. */
   async isPaused(maxAge: number): Promise<boolean> {
     const now = this.sources.now();
-    if (now - this.readAt > maxAge) {
+    if (now - this.readAt >= maxAge || this.pauses.current) {
       this.state = await this.sources.control.read();
       this.readAt = now;
     }

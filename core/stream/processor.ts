@@ -20,6 +20,8 @@ export interface Processor extends StreamAccess {
   readonly forwarder?: Forwarder;
   /** Sends a committed event to the event bus. */
   readonly publish?: (row: EventFacts & { readonly event: string }) => Promise<void>;
+  /** Outlives an invocation. */
+  readonly pauseWatch: PauseWatch;
   readonly report: Report;
   /** Hears what user code threw, message and all. */
   readonly onUserError?: (error: unknown) => void;
@@ -29,7 +31,6 @@ export interface Processor extends StreamAccess {
 export interface Runner extends Processor {
   /** When Lambda ends the invocation. */
   readonly deadline: number;
-  readonly pauseWatch: PauseWatch;
 }
 
 /** Someone else wrote first, so what was decided no longer holds. Look at the stream again. */

@@ -29,7 +29,9 @@ export interface Target extends Hint {
 export interface View extends Stream, StreamKey {
   /** The entries from the stream's version on, as far as they were read. */
   readonly entries: readonly Place[];
-  /** The event that was rung for, unless it is finished. */
+  /** The event that was rung for, in whatever state. */
+  readonly asked?: Stored<InboxRow>;
+  /** The same, unless it is finished. */
   readonly rung?: Row;
   /** The last commit's event, if it is not yet marked as finished. */
   readonly committed?: Row;
@@ -61,14 +63,16 @@ export async function lookAt(stores: StreamStores & Clock, target: Target): Prom
   let limit = PAGE + (head?.twins?.count ?? 0);
   let page = guessServes && limit === PAGE ? guessed : await stores.entries.ofStream(target, from, limit);
 
-  const readRow = eachReadOnce(stores);
-  const [rung, last] = await Promise.all([readRow(target.eventId), readRow(head?.lastCommit?.eventId)]);
+  const above = page.find(({ version }) => version > (head?.version ?? -1));
+  const readRow = await readAhead(stores, [target.eventId, head?.lastCommit?.eventId, above?.eventId]);
+  const [asked, last] = await Promise.all([readRow(target.eventId), readRow(head?.lastCommit?.eventId)]);
   const known = {
     stream,
     resourceId,
     head,
     waiting,
-    rung: isUnfinished(rung) ? rung : undefined,
+    asked,
+    rung: isUnfinished(asked) ? asked : undefined,
     committed: isUnfinished(last) && (last.replays ?? 0) === head?.lastCommit?.replays ? last : undefined,
   };
   for (;;) {
@@ -116,12 +120,14 @@ async function findTurn(
   return { hasMore: false, leftOver };
 }
 
-/** Two reads of one row could disagree about whether it is finished. */
-function eachReadOnce({ inbox }: StreamStores): ReadRow {
-  const reads = new Map<string, ReturnType<ReadRow>>();
+/** Reads the `likely` rows in one call, and any other when asked. None is read twice, since two reads could disagree. */
+async function readAhead({ inbox }: StreamStores, likely: readonly (string | undefined)[]): Promise<ReadRow> {
+  const ids = [...new Set(likely)].filter((id) => id !== undefined);
+  const found = await inbox.getMany(ids);
+  const rows = new Map(ids.map((id) => [id, found.find(({ eventId }) => eventId === id)]));
   return async (eventId) => {
     if (eventId === undefined) return undefined;
-    if (!reads.has(eventId)) reads.set(eventId, inbox.get(eventId));
-    return reads.get(eventId);
+    if (!rows.has(eventId)) rows.set(eventId, await inbox.get(eventId));
+    return rows.get(eventId);
   };
 }

@@ -12,6 +12,7 @@ import { openStreamStores } from '../../core/store/stores';
 import { drain } from '../../core/stream/drain';
 import { type AnyHandlers, HANDLERS } from '../../core/stream/handlers';
 import { checkWatches } from '../../core/stream/lapse-watch';
+import { PauseWatch } from '../../core/stream/pause';
 import type { Processor } from '../../core/stream/processor';
 import { request } from '../../core/stream/request';
 import { received } from '../../core/stream/transitions';
@@ -76,6 +77,7 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
     },
     handlers,
     ...stores,
+    pauseWatch: new PauseWatch({ ...stores, now: () => now }),
     report: () => {},
     onUserError: (error) => errors.push(error),
     now: () => now,

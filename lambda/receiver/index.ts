@@ -6,7 +6,6 @@ import { answerChallenge, isChallenge } from '../../core/protocol/challenge';
 import { Refusal } from '../../core/protocol/refusal';
 import { checkBodySize } from '../../core/protocol/request';
 import type { RecheckRequest } from '../../core/recheck';
-import { waitAtMost } from '../../core/wait-at-most';
 import { toDelivery } from './gateway';
 import type { Success, Trace } from './outcome';
 import { acknowledge, refuse } from './respond';
@@ -15,15 +14,12 @@ interface Invocation extends GatewayEvent {
   readonly trace: Trace;
 }
 
-/** About a DNS look-up and a round trip within a region. */
-const CONNECT_WITHIN = 5;
-
 let loading: Promise<typeof import('./deliveries')> | undefined;
 
 /** AWS answers the three TLS handshakes while the SDK compiles. */
 function loadDeliveries(): NonNullable<typeof loading> {
   loading ??= import('../aws/shortcuts/pool')
-    .then(({ openEarly }) => waitAtMost(CONNECT_WITHIN, openEarly(['SECRETS_MANAGER', 'DYNAMODB', 'SQS'], 'connect')))
+    .then(({ openEarly }) => openEarly(['SECRETS_MANAGER', 'DYNAMODB', 'SQS']))
     .then(() => import('./deliveries'));
   return loading;
 }

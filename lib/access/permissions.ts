@@ -39,7 +39,7 @@ const RECEIVER: Permissions = {
 };
 
 const PROCESSOR: Permissions = {
-  inbox: ['dynamodb:GetItem', 'dynamodb:PutItem'],
+  inbox: ['dynamodb:GetItem', 'dynamodb:BatchGetItem', 'dynamodb:PutItem'],
   subscriptions: ['dynamodb:Query', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   queue: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'],
   forwardingSecret: ['secretsmanager:GetSecretValue'],

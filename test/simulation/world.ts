@@ -5,6 +5,7 @@ import { QUARANTINE_LAYOUT } from '../../core/store/quarantine';
 import { openStores } from '../../core/store/stores';
 import { isHead, SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import { drain } from '../../core/stream/drain';
+import { PauseWatch } from '../../core/stream/pause';
 import { sweep } from '../../core/stream/sweep';
 import { Actor } from './actor';
 import { Commands } from './commands';
@@ -56,6 +57,8 @@ export class World {
   /** Deliveries and commands that are still to come. */
   private expected = 0;
   private stopSweeps = () => {};
+  /** The processor's warm instances. Each keeps what it knows of a pause from one invocation to the next. */
+  private readonly instances = [];
 
   constructor(
     seed: number,
@@ -176,10 +179,15 @@ export class World {
     return this.isIdle() && !movedLately && ![...ledger.rows.values()].some(isBusy);
   }
 
-  private process(actor: Actor, ring) {
+  private async process(actor: Actor, ring) {
     const handlers = this.userCode.handlersFor(actor);
     const publish = (row) => actor.call('bus', () => this.published.add(row.eventId));
-    return drain({ ...this.accessFor(actor), handlers, publish }, ring, actor.deadline);
+    const access = this.accessFor(actor);
+    const instance = this.instances.pop() ?? { now: access.now };
+    instance.control = access.control;
+    instance.pauseWatch ??= new PauseWatch(instance);
+    await drain({ ...access, handlers, publish, pauseWatch: instance.pauseWatch }, ring, actor.deadline);
+    this.instances.push(instance);
   }
 
   /** To keep a run cheap, sweeps that would find nothing are left out, and so are most of those during an outage or a pause. */

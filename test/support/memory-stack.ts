@@ -14,6 +14,7 @@ import { isFinished, subscriptionStream } from '../../core/store/inbox-row';
 import { MemoryTable } from '../../core/store/memory-table';
 import { openStores } from '../../core/store/stores';
 import { drain } from '../../core/stream/drain';
+import { PauseWatch } from '../../core/stream/pause';
 import { sweep } from '../../core/stream/sweep';
 import { received } from '../../core/stream/transitions';
 import { ACTIVATED, CANCELLED, CHANGED, event, MEMBERSHIP } from './platform';
@@ -86,6 +87,7 @@ export class MemoryStack {
     const on = Object.fromEntries([ACTIVATED, CHANGED, CANCELLED, MEMBERSHIP].map((type) => [type, record('on')]));
     this.handlers = { onChange: record('onChange'), on, ...handlers };
     for (const actor of ['receiver', 'processor', 'sweeper', 'operator']) this[actor] = this.partsFor(actor);
+    this.processor.pauseWatch = new PauseWatch(this.processor);
   }
 
   /** Stores and rings as the receiver does before its 204. With `rings: false` the ring is lost. */

@@ -118,7 +118,7 @@ test('a header cannot start another', async () => {
 test('a call uses the connection that was opened early', async () => {
   await answering(SIZED);
   jest.replaceProperty(process, 'env', { AWS_ENDPOINT_URL_SQS: `http://127.0.0.1:${server.address().port}` });
-  await openEarly(['SQS'], 'connect');
+  await openEarly(['SQS']);
   expect(await call()).toMatchObject({ statusCode: 200 });
   expect(sockets).toHaveLength(1);
 });

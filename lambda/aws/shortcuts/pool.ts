@@ -1,13 +1,16 @@
 // The connections that a function keeps to AWS. This imports nothing of the SDK, so it can run before the SDK loads.
+import { waitAtMost } from '../../../core/wait-at-most';
 import type { Service } from '../services';
 import { Connection, type Origin } from './connection';
 import { knownEndpoint } from './endpoint';
 
-// The receiver bundles this file apart. Importing Connection from here keeps a second copy out of its other files.
+// This file is bundled apart. Importing Connection from here keeps a second copy out of a function's other files.
 export { Connection };
 
 /** A frozen function does not see its sockets close, so those idle for longer than this are not trusted. */
 const MAX_IDLE = 30_000;
+/** About a DNS look-up and a round trip within a region. */
+const CONNECT_WITHIN = 5;
 
 /** For each origin, the most recently used last. */
 const idle = new Map<string, { readonly connection: Connection; readonly since: number }[]>();
@@ -33,17 +36,16 @@ export function dropIdle(origin: Origin): void {
 }
 
 /**
- * Opens a connection for each of `services`, side by side, and waits until each has reached a stage or failed. A call that
+ * Opens a connection for each of `services`, side by side, and waits a moment for their handshakes to be sent. A call that
  * finds none open makes its own.
  */
-export async function openEarly(services: readonly Service[], stage: 'connect' | 'secureConnect'): Promise<void> {
+export function openEarly(services: readonly Service[]): Promise<void> {
   const opening = services.map((service) => {
     const origin = knownEndpoint(service);
     if (!origin) return undefined;
     const connection = new Connection(origin);
     keep(origin, connection);
-    const reached = origin.protocol === 'http:' ? 'connect' : stage;
-    return new Promise((resolve) => connection.socket.once(reached, resolve).once('close', resolve));
+    return new Promise((resolve) => connection.socket.once('connect', resolve).once('close', resolve));
   });
-  await Promise.all(opening);
+  return waitAtMost(CONNECT_WITHIN, Promise.all(opening));
 }

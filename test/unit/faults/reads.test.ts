@@ -126,7 +126,7 @@ test("a ring that overtakes the receiver's write of the entry does not make the 
   const written = [];
   stack.beforeStoreCall = async (call) => {
     if (isEntry(call)) written.push(call.actor);
-    if (call.method !== 'get') return;
+    if (call.table !== 'inbox') return;
     entryWrite.open();
     await storing;
   };

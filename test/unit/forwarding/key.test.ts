@@ -33,8 +33,9 @@ test('after a rotation the old key signs nothing, and what the backend refuses m
   const { stack, backend, secret } = await forwarding();
   backend.answer = accepting(secret.value);
   await stack.deliver(v(2));
-  secret.value = newStoredKey();
-  await stack.operator.control.set('forwardingRotatedAt', stack.time);
+  await carryOutRotation(stack.operator, async (key) => {
+    secret.value = key;
+  });
   await stack.deliver(v(3), v(4));
   expect(stack.states()).toEqual({ v2: 'processed', v3: 'pending', v4: 'held' });
   backend.answer = accepting(secret.value);

@@ -128,3 +128,18 @@ test("on a large table, pause stops looking for handlers once the processor's ti
   await stack.pauseHandlers();
   expect(stack.rowsRead).toBeLessThan(2100);
 });
+
+test('a warm processor reads the control rows once a second, and never takes a pause from memory', async () => {
+  const stack = new MemoryStack();
+  let reads = 0;
+  stack.beforeStoreCall = ({ actor, args }) => {
+    if (actor === 'processor' && args[0]?.partition === 'control') reads++;
+  };
+  await stack.deliver(v(2), v(3));
+  expect(reads).toBe(1);
+  await stack.pauseHandlers();
+  await stack.deliver(v(4));
+  expect(stack.changed()).toEqual([2, 3]);
+  await stack.resumeHandlers();
+  expect(stack.changed()).toEqual([2, 3, 4]);
+});

@@ -1,0 +1,52 @@
+// Connects the user's handlers to the drain and to DynamoDB.
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { type ProbeReply, type ProbeRequest, unusedId } from '../../core/probe';
+import { env, type TableName } from '../../core/settings';
+import { DynamoTable } from '../../core/store/dynamo-table';
+import { type QueueRecord, ringOf } from '../../core/store/ring';
+import { openStreamStores } from '../../core/store/stores';
+import type { Layout, Table } from '../../core/store/table';
+import { SYSTEM_CLOCK } from '../../core/stream/clock';
+import { drain } from '../../core/stream/drain';
+import type { AnyHandlers } from '../../core/stream/handlers';
+import { PauseWatch } from '../../core/stream/pause';
+import type { Processor } from '../../core/stream/processor';
+import { report } from '../../core/telemetry';
+import { tellDev } from '../../core/user-errors';
+import { createClient, IN_BACKGROUND } from '../aws/create-client';
+import { readProcessorSettings } from '../read-settings';
+import { answerProbe } from './probe';
+
+export interface Engine {
+  handle(record: QueueRecord, deadline: number): Promise<void>;
+  probe(request: ProbeRequest): Promise<ProbeReply>;
+  /** Runs the code of a message's reads once, and changes nothing. */
+  warmUp(): Promise<unknown>;
+}
+
+/** Where events go beside the handlers. */
+export interface Outputs extends Pick<Processor, 'forwarder' | 'publish'> {
+  readonly readForwardingKey?: () => Promise<string | undefined>;
+}
+
+export function startEngine(handlers: AnyHandlers, outputs: Outputs = {}): Engine {
+  const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
+  const open = <Row>(name: TableName, layout: Layout): Table<Row> => new DynamoTable(dynamodb, env(name), layout);
+  const stores = openStreamStores(open);
+  const processor: Processor = {
+    settings: readProcessorSettings(),
+    handlers,
+    forwarder: outputs.forwarder,
+    publish: outputs.publish,
+    ...stores,
+    pauseWatch: new PauseWatch({ ...stores, ...SYSTEM_CLOCK }),
+    report,
+    onUserError: tellDev,
+    ...SYSTEM_CLOCK,
+  };
+  return {
+    handle: (record, deadline) => drain(processor, ringOf(record), deadline),
+    probe: (request) => answerProbe(request, processor, open, outputs.readForwardingKey),
+    warmUp: () => Promise.all([processor.pauseWatch.isPaused(0), stores.inbox.getMany([unusedId()])]),
+  };
+}
