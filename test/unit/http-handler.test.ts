@@ -4,6 +4,7 @@ import { createServer as createTcpServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { httpHandler } from '../../lambda/aws/shortcuts/http-handler';
 import { openEarly } from '../../lambda/aws/shortcuts/pool';
+import { until } from '../support/processes';
 
 let server;
 let sockets;
@@ -93,6 +94,22 @@ test('a reply that comes too late is not taken for the answer to the next call',
   );
   expect(await call({}, { timeout: 50 })).toMatchObject({ name: 'TimeoutError' });
   expect(await call()).toMatchObject({ body: 'own' });
+});
+
+test.each([
+  ['has run out while it was idle', 300, 400],
+  ['is still running', 300, 0],
+  ['was set for longer', 60_000, 0],
+])('a call times out on a connection whose last time-out %s', async (_, timeout, idle) => {
+  let hangs = false;
+  await listen(createServer((_, response) => hangs || response.end()));
+  // On a slow machine a first call can itself time out.
+  await until(async () => (await call({}, { timeout })).statusCode === 200);
+  const connections = sockets.length;
+  await sleep(idle);
+  hangs = true;
+  expect(await call({}, { timeout: 300 })).toMatchObject({ message: 'No answer in 300 ms' });
+  expect(sockets).toHaveLength(connections);
 });
 
 const UNASKED = 'HTTP/1.1 408 Request Timeout\r\nContent-Length: 0\r\n\r\n';

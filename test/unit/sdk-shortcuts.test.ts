@@ -22,18 +22,19 @@ const CALLS = [
 ];
 const credentials = { accessKeyId: 'id', secretAccessKey: 'key', sessionToken: 'session' };
 
-/** Nothing is sent: the handler is replaced. */
-async function requestOf(client, command) {
+/** The last request, after the first has had this status. Nothing is sent: the handler is replaced. */
+async function requestOf(client, command, firstStatus = 200) {
   let sent;
   client.config.requestHandler.handle = async (request) => {
+    const statusCode = sent ? 200 : firstStatus;
     sent = request;
-    return { response: { statusCode: 200, headers: {}, body: Buffer.from('{}') } };
+    return { response: { statusCode, headers: {}, body: Buffer.from('{}') } };
   };
   await client.send(command);
   return sent;
 }
 
-async function bothRequests([service, Client, command], region, variables = {}) {
+async function bothRequests([service, Client, command], region, variables = {}, firstStatus = 200) {
   jest.replaceProperty(process, 'env', {
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     AWS_EC2_METADATA_DISABLED: 'true',
@@ -48,7 +49,7 @@ async function bothRequests([service, Client, command], region, variables = {}) 
   const stock = new Client({ region, credentials, md5: false, useQueueUrlAsEndpoint: false });
   return {
     theirs: await requestOf(stock, command()),
-    ours: await requestOf(createClient(Client, service, WHILE_SENDER_WAITS), command()),
+    ours: await requestOf(createClient(Client, service, WHILE_SENDER_WAITS), command(), firstStatus),
   };
 }
 
@@ -94,8 +95,12 @@ describe.each(CALLS.map((call) => [call[0], call]))('a tuned client of %s', (_, 
     expect(lacking.sort()).toEqual(['content-length', 'user-agent', 'x-amz-content-sha256', 'x-amz-user-agent']);
   });
 
-  test("has a signature that the SDK's own signer agrees with", async () => {
-    const { ours, theirs } = await bothRequests(call, 'eu-west-1');
+  test.each([
+    [1, 200],
+    [2, 500],
+  ])("has a signature on attempt %i that the SDK's own signer agrees with", async (attempt, firstStatus) => {
+    const { ours, theirs } = await bothRequests(call, 'eu-west-1', {}, firstStatus);
+    expect(ours.headers['amz-sdk-request']).toContain(`attempt=${attempt}`);
     const [signingRegion, signingService] = scopeOf(theirs).split('/');
     const { config } = new DynamoDBClient({ region: signingRegion, credentials });
     const signer = Object.assign(await config.signer(), { applyChecksum: false });

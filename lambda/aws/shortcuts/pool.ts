@@ -12,13 +12,23 @@ const MAX_IDLE = 30_000;
 /** About a DNS look-up and a round trip within a region. */
 const CONNECT_WITHIN = 5;
 
-/** For each origin, the most recently used last. */
-const idle = new Map<string, { readonly connection: Connection; readonly since: number }[]>();
+interface Kept {
+  readonly connection: Connection;
+  readonly since: number;
+}
 
-const keyOf = ({ protocol, hostname, port }: Origin): string => `${protocol}${hostname}:${port || ''}`;
+/** For each origin, the most recently used last. */
+const idle = new Map<string, Kept[]>();
+
+function keptFor({ protocol, hostname, port }: Origin): Kept[] {
+  const key = `${protocol}${hostname}:${port || ''}`;
+  const kept = idle.get(key) ?? [];
+  idle.set(key, kept);
+  return kept;
+}
 
 export function take(origin: Origin): Connection {
-  const kept = idle.get(keyOf(origin)) ?? [];
+  const kept = keptFor(origin);
   for (let last = kept.pop(); last; last = kept.pop()) {
     if (last.connection.isOpen && Date.now() - last.since <= MAX_IDLE) return last.connection;
     last.connection.close();
@@ -27,12 +37,11 @@ export function take(origin: Origin): Connection {
 }
 
 export function keep(origin: Origin, connection: Connection): void {
-  const key = keyOf(origin);
-  idle.set(key, [...(idle.get(key) ?? []), { connection, since: Date.now() }]);
+  keptFor(origin).push({ connection, since: Date.now() });
 }
 
 export function dropIdle(origin: Origin): void {
-  for (const { connection } of idle.get(keyOf(origin))?.splice(0) ?? []) connection.close();
+  for (const { connection } of keptFor(origin).splice(0)) connection.close();
 }
 
 /**

@@ -12,15 +12,28 @@ export function signer(service: string, region: string | undefined, credentials:
   return {
     // The SDK's date allows for a clock that AWS has found to be wrong.
     async sign(request, { signingDate = new Date() } = {}) {
-      const date = new Date(signingDate).toISOString().replace(/[-:]|\.\d+/g, '');
-      const headers: Record<string, string> = { ...request.headers, 'x-amz-date': date };
+      // The request is signed in place, and a retry signs it again.
+      const { method, hostname, headers, body } = request;
+      const date = compactDate(new Date(signingDate).getTime());
+      headers['x-amz-date'] = date;
       if (credentials.sessionToken) headers['x-amz-security-token'] = credentials.sessionToken;
-      const { method, hostname, body } = request;
-      const toSign = { service, region, method, hostname, path: pathWithQuery(request), headers, body };
-      const signing = new aws4.RequestSigner({ ...toSign, doNotModifyHeaders: true }, credentials);
+      const path = pathWithQuery(request);
+      const signing = new aws4.RequestSigner(
+        { service, region, method, hostname, path, headers, body, doNotModifyHeaders: true },
+        credentials,
+      );
       signing.datetime = date;
       headers.authorization = signing.authHeader();
-      return { ...request, headers };
+      return request;
     },
   };
+}
+
+let last = { second: Number.NaN, text: '' };
+
+/** As in 20270102T030405Z. Formatting a date is slow, and an event's calls mostly share a second. */
+function compactDate(time: number): string {
+  const second = Math.floor(time / 1000);
+  if (second !== last.second) last = { second, text: new Date(time).toISOString().replace(/[-:]|\.\d+/g, '') };
+  return last.text;
 }

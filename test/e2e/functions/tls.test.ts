@@ -10,11 +10,11 @@ const INVOKE = `
   const { handler } = await import(process.argv[1]);
   await handler({ Records: [{ body: 'evt_unknown' }] }, { getRemainingTimeInMillis: () => 30000 });`;
 
-async function invokeThrough(shown, trusted) {
+async function invokeThrough(shown, trusted, reply = '{}') {
   const actions = [];
   const server = createServer(shown, (request, response) => {
     actions.push(request.headers['x-amz-target'].split('.')[1]);
-    request.resume().on('end', () => response.end('{}'));
+    request.resume().on('end', () => response.end(reply));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const env = {
@@ -32,6 +32,12 @@ async function invokeThrough(shown, trusted) {
 test("a function calls a server that Node's trust store vouches for", async () => {
   const own = await certificate();
   expect(await invokeThrough(own, own)).toMatchObject({ code: 0, actions: expect.arrayContaining(['GetItem']) });
+});
+
+test('replies of many TLS records, on two connections at once, are each read whole', async () => {
+  const own = await certificate();
+  const reply = JSON.stringify({ Unknown: Array.from({ length: 50_000 }, (_, at) => ({ [at]: '基础版' })) });
+  expect(await invokeThrough(own, own, reply)).toMatchObject({ code: 0, stdout: '' });
 });
 
 test('it sends nothing to one that the store does not know', async () => {

@@ -1,4 +1,5 @@
 import { newStoredKey, printedKey } from '../../../core/forwarding/signature';
+import { carryOutRotation } from '../../../core/operations/rotate-forwarding';
 import { reply, verifies } from '../../support/backend';
 import { MINUTE, v } from '../../support/memory-stack';
 import { forwarding } from './forwarding-stack';
