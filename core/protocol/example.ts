@@ -9,6 +9,8 @@ import {
 } from './events';
 import type { Scope } from './scope';
 
+export const DAY = 86_400_000;
+
 /** Public values that only a local run should accept. */
 export const DEMO_CREDENTIALS: Record<CredentialName, string> = {
   'signing-secret': 'demo-signing-secret-only',
@@ -103,6 +105,17 @@ export function exampleFor(scope: Scope | undefined): SubscriptionEvent {
   const organization = organizationIds === 'any' ? EXAMPLE_EVENT.data.organization_id : organizationIds[0];
   const data = { open_platform_application_id: applicationId, environment, product_code: productCodes[0] };
   return subscriptionEvent({ tenant_id: organization, data });
+}
+
+/**
+ * The example as if it had been activated on the UTC day of `time`, so that its period of 31 days is running then. All
+ * day it has the same content, and so a second copy is a duplicate. `updated_at` stays: if that moved, a lower version
+ * that is sent on a later day would set off the alarm for a contradiction.
+ */
+export function activatedOn(time: number, example: SubscriptionEvent): SubscriptionEvent {
+  const day = (later: number): string => `${new Date(time + later * DAY).toISOString().slice(0, 10)}T00:00:00Z`;
+  const dates = { current_period_start: day(0), current_period_end: day(31), status_effective_at: day(0) };
+  return { ...example, occurred_at: day(0), data: { ...example.data, ...dates } };
 }
 
 export interface MembershipOverrides {

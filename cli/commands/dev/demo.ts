@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { contentDigest } from '../../../core/protocol/exact-json';
-import { EXAMPLE_EVENT, exampleFor } from '../../../core/protocol/example';
 import { signedRequest } from '../../../core/protocol/signer';
 import type { Deployment } from '../../../core/settings';
 import { isFinished } from '../../../core/store/inbox-row';
 import type { DataFolder } from '../../../local/data-folder';
+import { demoEvent } from './demo-event';
 
 export async function demo(
   { id, url, settings }: Deployment,
@@ -18,18 +17,11 @@ export async function demo(
   ]);
   const connection = await connect({ local: folder.path, receiver: id });
   const credentials = await senderCredentials(settings.encrypted, true, connection);
-  // Another scope changes the example's content, so it needs another id, or it would conflict with an earlier run's.
-  const example = exampleFor(settings);
-  const digest = (data: unknown): string => contentDigest(JSON.stringify(data));
-  const isGuides = digest(example.data) === digest(EXAMPLE_EVENT.data);
-  const eventId = isGuides ? EXAMPLE_EVENT.event_id : `evt_demo_${digest(example.data).slice(0, 8)}`;
+  const event = await demoEvent(settings, connection.inbox, Date.now());
+  const eventId = event.event_id;
 
   say(`Delivering the example activation, ${eventId}.`);
-  const { status } = await deliver(
-    url,
-    () => signedRequest({ ...example, event_id: eventId }, credentials),
-    MAX_ATTEMPTS,
-  );
+  const { status } = await deliver(url, () => signedRequest(event, credentials), MAX_ATTEMPTS);
   let row = await connection.inbox.get(eventId);
   for (let tries = 0; tries < 100 && row && !isFinished(row); tries++) {
     await sleep(50);

@@ -4,7 +4,7 @@ import { UserError } from '../../../core/errors';
 import { sha256 } from '../../../core/protocol/credentials';
 import { ACCESS_CHANGED, AGENT_ACTION, isActivation, TEST_EVENT_PREFIX } from '../../../core/protocol/events';
 import { type JsonObject, parseExact, stringifyExact } from '../../../core/protocol/exact-json';
-import { exampleFor, membershipEvent, SYNTHETIC_CHANGE, uniqueId } from '../../../core/protocol/example';
+import { activatedOn, exampleFor, membershipEvent, SYNTHETIC_CHANGE, uniqueId } from '../../../core/protocol/example';
 import { isHeaderValue } from '../../../core/protocol/headers';
 import type { Scope } from '../../../core/protocol/scope';
 import { shownEvent } from '../../printed';
@@ -36,11 +36,12 @@ const TWINS = [
 export function compose(file: string | undefined, options: ComposeOptions, scope: Scope | undefined): JsonObject[] {
   const callback = options.callback ? { event_id: uniqueId('evt_'), event_type: AGENT_ACTION } : undefined;
   if (file && options.membership) throw new UserError('--membership makes its own event. Leave out the file.');
-  const example = exampleFor(scope);
+  const example = activatedOn(Date.now(), exampleFor(scope));
+  const membership = membershipEvent({ tenant_id: String(example.tenant_id), occurred_at: example.occurred_at });
   const isMembership = options.membership || options.type === ACCESS_CHANGED;
   const bases = file
     ? readRecords(file, { unwrap: shownEvent }).map(({ text }) => parseExact(text))
-    : [callback ?? (isMembership ? membershipEvent({ tenant_id: String(example.tenant_id) }) : example)];
+    : [callback ?? (isMembership ? membership : example)];
   const { sequence, skip = [], duplicates = 0 } = options;
   // A sequence on the example starts a subscription of its own, so that it does the same every time.
   const subscription = options.subscription ?? (sequence && !file && !isMembership ? uniqueId('sub_') : undefined);
