@@ -46,7 +46,8 @@ export interface Writes {
   run: { body: { planId: string }; answer: Job };
   /** Under `dev` only, as is `story`. */
   send: { body: { event: string }; answer: SentDelivery };
-  story: { body: { name: string }; answer: PlayedStory };
+  /** Plays one scene: the first, or the one at `from`. */
+  story: { body: { name: string; from?: StoryPlace }; answer: PlayedScene };
 }
 
 /** The body of any answer that is not a 2xx. `message` says what to do. */
@@ -112,11 +113,20 @@ export interface SentDelivery {
   readonly caption?: string;
 }
 
-export interface PlayedStory {
+/** Where a story has got to. The page keeps it, and so sets the pace. */
+export interface StoryPlace {
+  /** Part of every id in this playing of the story. */
+  readonly tag: string;
+  readonly startedAt: number;
+  readonly scene: number;
+}
+
+export interface PlayedScene {
   readonly subscriptionId: string;
   readonly organizationId: string;
-  /** In the order sent. */
-  readonly deliveries: readonly SentDelivery[];
+  readonly delivery: SentDelivery;
+  /** Absent after the last scene. */
+  readonly next?: StoryPlace;
 }
 
 export interface RefusedDelivery {

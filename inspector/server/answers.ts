@@ -6,7 +6,7 @@ import { search } from '../../core/queries/search';
 import type { Reads, Writes } from '../api';
 import { Actions } from './actions';
 import type { Link } from './link';
-import { play } from './play';
+import { playScene } from './play';
 import { BUCKETS, event, events, health, LINE_SIZE, subscription } from './reads';
 import { samples, send } from './sending';
 import type { Receiver, Sources } from './sources';
@@ -55,7 +55,7 @@ export function answersFor({ stack, dev }: Sources, link: Link): Answers {
       run: ({ planId }) => actions.run(planId),
       ...(dev && {
         send: async (body) => send(await receiver(), dev, body.event),
-        story: async ({ name }) => play(await receiver(), dev, name),
+        story: async (body) => playScene(await receiver(), dev, body),
       }),
     },
   };

@@ -1,10 +1,11 @@
 // Events about a subscription that does not exist, made to fit the receiver.
 import type { SubscriptionEvent } from '../../core/protocol/events';
-import { exampleFor, SYNTHETIC_CHANGE, subscriptionEvent, uniqueId } from '../../core/protocol/example';
+import { DAY, exampleFor, SYNTHETIC_CHANGE, subscriptionEvent, uniqueId } from '../../core/protocol/example';
+import type { StoryPlace } from '../api';
 import type { Receiver } from './sources';
 import type { Scene } from './stories';
 
-const PERIOD = 30 * 86_400_000;
+const PERIOD = 30 * DAY;
 
 interface MadeUpSubscription {
   readonly subscriptionId: string;
@@ -12,17 +13,23 @@ interface MadeUpSubscription {
   eventAt(scene: Omit<Scene, 'caption'>): SubscriptionEvent;
 }
 
-/** It belongs to a new customer, unless `organizationIds` allows only some. */
+type Origin = Pick<StoryPlace, 'tag' | 'startedAt'>;
+
+export function newOrigin({ now }: Receiver): Origin {
+  return { tag: uniqueId('').slice(0, 8), startedAt: now() };
+}
+
+/** The same origin gives the same events. It belongs to a new customer, unless `organizationIds` allows only some. */
 export async function madeUpSubscription(
-  { deployment: { settings }, recheck, now }: Receiver,
+  { deployment: { settings }, recheck }: Receiver,
   name: string,
+  { tag, startedAt }: Origin,
 ): Promise<MadeUpSubscription> {
   const example = exampleFor(settings);
-  const stem = `${name.replaceAll('-', '_')}_${uniqueId('').slice(0, 8)}`;
+  const stem = `${name.replaceAll('-', '_')}_${tag}`;
   const subscriptionId = `sub_${stem}`;
   const organizationId = settings.organizationIds === 'any' ? `org_${stem}` : example.data.organization_id;
-  const start = now();
-  const time = (later: number): string => new Date(start + later).toISOString().replace(/\.\d+/, '');
+  const time = (later: number): string => new Date(startedAt + later).toISOString().replace(/\.\d+/, '');
 
   const event = (changeType: string, { version, data, renewals = 0 }: Omit<Scene, 'caption'>): SubscriptionEvent => {
     const changedAt = time((version - 1) * 1000);

@@ -5,6 +5,8 @@ import { Problem } from './problem';
 
 const MAX_IDS = 100;
 const MAX_PAUSE = 365 * 86_400_000;
+/** Later than this, a story's dates would not fit a year of four digits. */
+const LAST_START = Date.UTC(9999, 0);
 
 const text = z.string().min(1).max(512);
 const whole = z.int().min(0);
@@ -67,7 +69,10 @@ export const BODIES = {
   ]),
   run: z.strictObject({ planId: text }),
   send: z.strictObject({ event: z.string() }),
-  story: z.strictObject({ name: text }),
+  story: z.strictObject({
+    name: text,
+    from: z.strictObject({ tag: z.hex().length(8), startedAt: whole.max(LAST_START), scene: whole }).optional(),
+  }),
 };
 
 export function validated(schema: z.ZodType, value: unknown): unknown {

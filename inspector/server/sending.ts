@@ -8,13 +8,13 @@ import { isHeaderValue } from '../../core/protocol/headers';
 import { isRefusal, orRefusal } from '../../core/protocol/refusal';
 import { signedRequest } from '../../core/protocol/signer';
 import type { Samples, SentDelivery } from '../api';
-import { madeUpSubscription } from './made-up';
+import { madeUpSubscription, newOrigin } from './made-up';
 import { Problem } from './problem';
 import type { DevSources, Receiver } from './sources';
 import { CANCELLED, STORIES } from './stories';
 
 export async function samples(receiver: Receiver): Promise<Samples> {
-  const { organizationId, eventAt } = await madeUpSubscription(receiver, 'sample');
+  const { organizationId, eventAt } = await madeUpSubscription(receiver, 'sample', newOrigin(receiver));
   const activation = eventAt({ version: 1 });
   const events = {
     Activation: activation,

@@ -37,6 +37,13 @@ export class InspectorClient {
     return (await this.request(`/api/${name}`, { method: 'POST', headers, body: JSON.stringify(body) })).body;
   }
 
+  /** Plays a story to its end. */
+  async play(name) {
+    const scenes = [await this.write('story', { name })];
+    while (scenes.at(-1).next) scenes.push(await this.write('story', { name, from: scenes.at(-1).next }));
+    return { ...scenes[0], deliveries: scenes.map(({ delivery }) => delivery) };
+  }
+
   /** Runs a plan, and gives its result. */
   async run({ planId }) {
     const job = await this.write('run', { planId });

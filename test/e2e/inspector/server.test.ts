@@ -225,14 +225,19 @@ describe('under dev', () => {
     ['out-of-order', [1, 2, 3], 'processed'],
     ['gap', [1], 'held'],
   ])('the story %s gives onChange the versions %j', async (name, versions, state) => {
-    const { subscriptionId, deliveries } = await page.write('story', { name });
+    const { subscriptionId, deliveries } = await page.play(name);
     await reaches(deliveries.toSorted((a, b) => a.version - b.version).at(-1).eventId, state);
     await reaches(deliveries[0].eventId, 'processed');
     expect(dev.versionsChanged(subscriptionId)).toEqual(versions);
   });
 
+  test.each([{ scene: 2 }, { tag: 'a,b' }, { startedAt: 9e15 }])('a story is not played from %j', async (wrong) => {
+    const from = { tag: '0123abcd', startedAt: 0, scene: 1, ...wrong };
+    expect((await page.write('story', { name: 'gap', from })).kind).toBe('bad request');
+  });
+
   test('a forgery is stored nowhere, and shows among the refusals', async () => {
-    const [, forged] = (await page.write('story', { name: 'forgery' })).deliveries;
+    const [, forged] = (await page.play('forgery')).deliveries;
     expect(forged).toMatchObject({ status: 401, code: 'invalid_signature' });
     const refusal = await until(async () => (await page.read('refusals'))[0]);
     expect(refusal).toMatchObject({
@@ -364,7 +369,7 @@ test('the samples and stories fit a receiver with issued schemas, encryption and
     organizationIds: ['org_only'],
   });
   const strict = new InspectorClient(dev.inspectorUrl);
-  const { organizationId, deliveries } = await strict.write('story', { name: 'life' });
+  const { organizationId, deliveries } = await strict.play('life');
   for (const { event } of (await strict.read('samples')).events) deliveries.push(await strict.write('send', { event }));
   expect([organizationId, ...deliveries.map(({ status, code }) => code ?? status)]).toEqual([
     'org_only',

@@ -1,9 +1,6 @@
 import type { JSX } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
-import { navigate, useHistoryState } from 'wouter-preact/use-browser-location';
-import type { PlayedStory, Samples } from '../../../api';
-import { type RequestError, write } from '../../data/client';
-import { useLive } from '../../data/pulse';
+import { useEffect, useRef } from 'preact/hooks';
+import type { Samples } from '../../../api';
 import { useRead } from '../../data/use-read';
 import { links } from '../../links';
 import { ButtonLink } from '../../parts/button';
@@ -14,31 +11,16 @@ import { Empty, Loaded, Loading, Notice, Problem } from '../../parts/states';
 import { Verdict } from '../../version-line/verdict';
 import { Versions } from '../../version-line/version-line';
 import { Deliveries } from './deliveries';
+import { type PlayedStory, useStory } from './use-story';
 
 export function Stories({ stories }: Pick<Samples, 'stories'>): JSX.Element {
-  const { refresh } = useLive();
-  // Kept in the browser's history, so that the story is still there on the way back from one of its events.
-  const last = useHistoryState<{ name: string; played: PlayedStory } | null>();
-  const [playing, setPlaying] = useState<string>();
-  const [error, setError] = useState<RequestError>();
-  const shown = stories.find(({ name }) => name === (playing ?? last?.name));
+  const { starting, played, error, play } = useStory();
+  const shown = stories.find(({ name }) => name === (starting ?? played?.name));
 
   const stage = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (playing) stage.current?.scrollIntoView({ block: 'nearest' });
-  }, [playing]);
-
-  const play = async (name: string): Promise<void> => {
-    if (playing) return;
-    setPlaying(name);
-    setError(undefined);
-    await write('story', { name }).then(
-      (played) => stage.current && navigate(links.send(), { replace: true, state: { name, played } }),
-      setError,
-    );
-    setPlaying(undefined);
-    refresh();
-  };
+    if (starting) stage.current?.scrollIntoView({ block: 'nearest' });
+  }, [starting]);
 
   return (
     <section class="stories" aria-labelledby="stories">
@@ -51,7 +33,6 @@ export function Stories({ stories }: Pick<Samples, 'stories'>): JSX.Element {
               aria-label={`Play: ${title}`}
               aria-describedby={`lesson-${name}`}
               aria-current={name === shown?.name}
-              aria-disabled={playing !== undefined}
               onClick={() => play(name)}
             >
               <Icon name="play" size={14} />
@@ -70,18 +51,19 @@ export function Stories({ stories }: Pick<Samples, 'stories'>): JSX.Element {
             <Prose>{shown.lesson}</Prose>
           </Notice>
         )}
-        {playing && (
+        {starting && (
           <Card flush title="Deliveries">
             <Loading label="Sending" />
           </Card>
         )}
-        {!playing && last && shown && <Played key={last.played.subscriptionId} {...last.played} />}
+        {played && <Played key={played.subscriptionId} story={played} isPlaying={Boolean(played.next) && !error} />}
       </div>
     </section>
   );
 }
 
-function Played({ subscriptionId, organizationId, deliveries }: PlayedStory): JSX.Element {
+function Played({ story, isPlaying }: { story: PlayedStory; isPlaying: boolean }): JSX.Element {
+  const { subscriptionId, organizationId, deliveries } = story;
   const reading = useRead('subscription', { id: subscriptionId });
   const line = reading.data;
   const customer = (
@@ -94,6 +76,7 @@ function Played({ subscriptionId, organizationId, deliveries }: PlayedStory): JS
       <div class="stack">
         <Card flush title="Deliveries" description="In the order sent, and where each stands now">
           <Deliveries deliveries={deliveries} />
+          {isPlaying && <p class="more-to-come muted">The next one is on its way…</p>}
         </Card>
         {line?.blocker && <Verdict answer={line.answer} lines={[line]} />}
       </div>
