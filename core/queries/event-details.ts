@@ -9,7 +9,6 @@ import { reasonFor } from './reason';
 
 export interface EventDetails extends EventSummary {
   readonly reason?: string;
-  readonly tries?: number;
   readonly nextLookAt?: string;
   readonly actedBy?: string;
   readonly history: readonly { readonly at?: string; readonly what: string; readonly by?: string }[];
@@ -37,11 +36,10 @@ async function changedBy({ entries, inbox }: Reader, row: InboxRow): Promise<Eve
 }
 
 function detailsOf(row: EventRow, reason: string | undefined, changed?: EventDetails['changed']): EventDetails {
-  const { retry, dueAt } = row as Partial<PendingRow>;
+  const { dueAt } = row as Partial<PendingRow>;
   return {
     ...summaryOf(row),
     reason,
-    tries: retry?.tries,
     nextLookAt: row.state === 'failed' ? undefined : isoTime(dueAt),
     actedBy: row.actedBy,
     history: row.history.map((entry) => ({ ...entry, at: isoTime(entry.at) })),

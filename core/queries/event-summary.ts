@@ -10,6 +10,8 @@ export interface EventSummary extends Pick<EventRow, Ids | 'state' | 'version'> 
   readonly status?: string;
   readonly plan?: string;
   readonly member?: string;
+  /** How many attempts have failed, while it is unfinished. */
+  readonly tries?: number;
 }
 
 export function summaryOf(row: EventRow): EventSummary {
@@ -22,6 +24,7 @@ export function summaryOf(row: EventRow): EventSummary {
     status: textOf(data?.status),
     plan: textOf(data?.plan_code),
     member: textOf(data?.subject_id),
+    tries: 'retry' in row ? row.retry?.tries : undefined,
   };
 }
 

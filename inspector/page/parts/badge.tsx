@@ -14,7 +14,12 @@ interface Look {
   readonly icon: IconName;
 }
 
-export const STATES: Record<EventState, Look & { readonly label: string; readonly meaning: string }> = {
+interface StateLook extends Look {
+  readonly label: string;
+  readonly meaning: string;
+}
+
+export const STATES: Record<EventState, StateLook> = {
   processed: { label: 'Processed', tone: 'good', icon: 'check-circle', meaning: 'Your handlers are done with it.' },
   pending: { label: 'Pending', tone: 'info', icon: 'clock', meaning: 'It is stored, and waits to be handled.' },
   held: { label: 'Held', tone: 'warn', icon: 'hourglass', meaning: 'It waits for an earlier version.' },
@@ -35,6 +40,24 @@ export const STATES: Record<EventState, Look & { readonly label: string; readonl
   test: { label: 'Test', tone: 'neutral', icon: 'flask', meaning: 'It is a test event, and changes nothing.' },
 };
 
+/** No state of its own: the event is `pending`, and the filters find it as that. */
+export const RETRYING: StateLook = {
+  label: 'Retrying',
+  tone: 'bad',
+  icon: 'refresh',
+  meaning: 'A handler failed, and it will be tried again.',
+};
+
+type Progress = Pick<EventSummary, 'state' | 'tries'>;
+
+export function isRetrying({ state, tries = 0 }: Progress): boolean {
+  return state === 'pending' && tries > 0;
+}
+
+export function lookOf(event: Progress): StateLook {
+  return isRetrying(event) ? RETRYING : STATES[event.state];
+}
+
 export function Badge({ tone, icon, children }: Look & { children: ComponentChildren }): JSX.Element {
   return (
     <span class={`badge tone-${tone}`}>
@@ -44,8 +67,8 @@ export function Badge({ tone, icon, children }: Look & { children: ComponentChil
   );
 }
 
-export function StateBadge({ state }: { state: EventState }): JSX.Element {
-  const { tone, icon, label } = STATES[state];
+export function StateBadge({ event }: { event: Progress }): JSX.Element {
+  const { tone, icon, label } = lookOf(event);
   return (
     <Badge tone={tone} icon={icon}>
       {label}

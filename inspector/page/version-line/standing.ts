@@ -1,6 +1,6 @@
 // What became of each step of a version line. Every drawing of the line takes its words from here.
 import type { EventStep, Step } from '../../../core/queries/version-line';
-import { STATES, type Tone } from '../parts/badge';
+import { isRetrying, RETRYING, STATES, type Tone } from '../parts/badge';
 import type { IconName } from '../parts/icon';
 
 export const LOOKS = {
@@ -9,7 +9,7 @@ export const LOOKS = {
   reconciled: { label: 'Reconciled', tone: 'info', icon: 'search' },
   imported: { label: 'Imported', tone: 'info', icon: 'import' },
   pending: STATES.pending,
-  retrying: { label: 'Retrying', tone: 'bad', icon: 'refresh' },
+  retrying: RETRYING,
   held: STATES.held,
   failed: { ...STATES.failed, icon: 'close' },
   skipped: STATES.skipped,
@@ -63,7 +63,7 @@ export function stopsOf(steps: readonly Step[], stored: number | null): Stop[] {
 function standingOf(step: Step, steps: readonly Step[]): Standing {
   if (step.kind === 'gap') return step.open ? 'missing' : 'passed';
   if (step.kind === 'imported') return 'imported';
-  if (step.state === 'pending') return step.reason ? 'retrying' : 'pending';
+  if (isRetrying(step)) return 'retrying';
   if (step.state !== 'processed') return step.state as Standing;
   if (step.kind === 'reconciled') return 'reconciled';
   return steps.some((other) => isTwinOf(step, other)) ? 'twin' : 'processed';

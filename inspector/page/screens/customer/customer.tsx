@@ -105,9 +105,9 @@ function LatestEvents({
       }
     >
       <ul class="latest">
-        {latest.events.toReversed().map(({ eventId, eventType, state, member, reason, receivedAt }) => (
+        {latest.events.toReversed().map(({ eventId, eventType, state, tries, member, reason, receivedAt }) => (
           <li key={`${eventId} ${receivedAt}`}>
-            <StateBadge state={state} />
+            <StateBadge event={{ state, tries }} />
             <div class="latest-text">
               <Link class="truncate" href={links.event(eventId)}>
                 <Text>{member ?? eventId}</Text>

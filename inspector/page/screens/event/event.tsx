@@ -30,7 +30,7 @@ export function EventScreen(): JSX.Element {
       <PageHeader
         kind="Event"
         title={id}
-        badge={first && <StateBadge state={first.state} />}
+        badge={first && <StateBadge event={first} />}
         actions={first && <Actions event={first} />}
       >
         {first && (
@@ -55,7 +55,7 @@ export function EventScreen(): JSX.Element {
                 {at > 0 && (
                   <div class="row other-content">
                     <h2>Other content under this id</h2>
-                    <StateBadge state={event.state} />
+                    <StateBadge event={event} />
                     {event.state !== first?.state && <Actions event={event} />}
                   </div>
                 )}

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { ShownEvent } from '../../../api';
-import { type EventState, STATES, type Tone } from '../../parts/badge';
+import { type EventState, RETRYING, STATES, type Tone } from '../../parts/badge';
 import { Icon, type IconName } from '../../parts/icon';
 import { Text } from '../../parts/text';
 import { Time } from '../../parts/time';
@@ -8,7 +8,7 @@ import { Time } from '../../parts/time';
 /** The steps that are not a state. */
 const STEPS: Record<string, { tone: Tone; icon: IconName }> = {
   received: { tone: 'neutral', icon: 'inbox' },
-  retrying: { tone: 'warn', icon: 'refresh' },
+  retrying: RETRYING,
   replayed: { tone: 'info', icon: 'refresh' },
 };
 const OTHER_STEP = { tone: 'info', icon: 'arrow-right' } as const;

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import { count } from '../../../../core/count';
 import type { ShownEvent } from '../../../api';
 import { useLive } from '../../data/pulse';
-import { type EventState, STATES } from '../../parts/badge';
+import { type EventState, isRetrying, lookOf } from '../../parts/badge';
 import { Notice } from '../../parts/states';
 import { Text } from '../../parts/text';
 import { Time } from '../../parts/time';
@@ -16,16 +16,11 @@ const ADVICE: Partial<Record<EventState, string>> = {
 
 export function Standing({ event }: { event: ShownEvent }): JSX.Element {
   const { state, reason, tries = 0, nextLookAt } = event;
-  const { tone, icon, meaning } = STATES[state];
+  const { tone, icon, meaning } = lookOf(event);
   const isPaused = useLive().pulse?.pause !== undefined;
-  const isRetrying = state === 'pending' && tries > 0;
-  const hasError = isRetrying || state === 'failed';
+  const hasError = isRetrying(event) || state === 'failed';
   return (
-    <Notice
-      tone={isRetrying ? 'warn' : tone}
-      icon={isRetrying ? 'refresh' : icon}
-      title={isRetrying ? 'A handler failed, and it will be tried again.' : meaning}
-    >
+    <Notice tone={tone} icon={icon} title={meaning}>
       <div class="standing-text">
         {reason &&
           (hasError ? (
@@ -38,7 +33,7 @@ export function Standing({ event }: { event: ShownEvent }): JSX.Element {
         {tries > 0 && (
           <p>
             {count(tries, 'attempt')} failed.{' '}
-            {isRetrying && !isPaused && (
+            {isRetrying(event) && !isPaused && (
               <>
                 The next is due at <Time at={nextLookAt} exact />.
               </>

@@ -1,9 +1,10 @@
 import './event-table.css';
 import type { JSX } from 'preact';
 import { Link } from 'wouter-preact';
+import { count } from '../../../../core/count';
 import type { EventSummary } from '../../../../core/queries/event-summary';
 import { links } from '../../links';
-import { StateBadge } from '../../parts/badge';
+import { isRetrying, StateBadge } from '../../parts/badge';
 import { type Column, Table } from '../../parts/table';
 import { Text, visible } from '../../parts/text';
 import { Time } from '../../parts/time';
@@ -23,7 +24,16 @@ function IdLink({ id, href }: { id: string; href: string }): JSX.Element {
 }
 
 const COLUMNS: readonly Column<EventSummary>[] = [
-  { name: 'State', class: 'col-state', cell: ({ state }) => <StateBadge state={state} /> },
+  {
+    name: 'State',
+    class: 'col-state',
+    cell: (event) => (
+      <>
+        <StateBadge event={event} />{' '}
+        {isRetrying(event) && <span class="detail muted tries">{count(event.tries ?? 0, 'failure')}</span>}
+      </>
+    ),
+  },
   {
     name: 'Event',
     class: 'col-event',

@@ -25,7 +25,7 @@ const COLUMNS: readonly Column<Bucket>[] = [
     cell: (bucket) =>
       OUTCOMES.filter((outcome) => total([bucket], [outcome]) > 0)
         .map((outcome) => `${total([bucket], [outcome])} ${outcome.label.toLowerCase()}`)
-        .join(', '),
+        .join('; '),
   },
 ];
 
@@ -61,7 +61,7 @@ function Counts({ activity, range }: { activity: Activity; range: ActivityRange 
       <ul class="legend" aria-label="Totals by outcome">
         {OUTCOMES.map((outcome) => (
           <li key={outcome.label} class={`tone-${outcome.tone}`}>
-            <Link href={links.events({ state: outcome.states, since })} title={outcome.states.join(', ')}>
+            <Link href={links.events({ state: outcome.states, since })}>
               <span>
                 <Icon name={outcome.icon} size={14} />
                 {outcome.label}

@@ -14,16 +14,17 @@ interface Outcome {
   readonly states: readonly EventState[];
 }
 
-/** From the foot of a bar to its top. */
+/** From the foot of a bar to its top. Telling the first three states apart would take a read of every row. */
 export const OUTCOMES: readonly Outcome[] = [
   {
     key: 'finished',
-    label: 'Finished',
+    label: 'Processed, superseded or skipped',
     tone: 'good',
     icon: 'check-circle',
     states: ['processed', 'superseded', 'skipped'],
   },
-  ...(['pending', 'held', 'failed', 'quarantined', 'test'] as const).map((key) => ({
+  { ...STATES.pending, key: 'pending', label: 'Pending or retrying', states: ['pending'] },
+  ...(['held', 'failed', 'quarantined', 'test'] as const).map((key) => ({
     ...STATES[key],
     key,
     states: [key],

@@ -57,7 +57,7 @@ function Fate({ delivery, isRepeat }: { delivery: SentDelivery; isRepeat: boolea
           Duplicate
         </Badge>
       ) : (
-        <StateBadge state={row.state} />
+        <StateBadge event={row} />
       )}
       <Link href={links.event(id)}>
         View event
