@@ -12,6 +12,9 @@ const cast = (data) => {
 const events = { replay: cast(), skip: cast(), readmit: cast({ product_code: 'later' }), release: [] };
 const [selected, unselected] = [subscriptionOf()(2), subscriptionOf()(2)];
 
+/** Longer than an action waits for the processor, so that one that stalls fails with its own message. */
+const JOB_PATIENCE = 200_000;
+
 let dev;
 
 beforeAll(async () => {
@@ -49,12 +52,16 @@ async function askLike(page, name, command) {
   return dialog;
 }
 
-async function act(page, name, command) {
+/** Agrees to the plan, and gives the text of the result, whatever it is. */
+async function carryOut(page, name, command) {
   const dialog = await askLike(page, name, command);
   await button(dialog, name.split(' ')[0]).click();
-  await shows(region(dialog, 'Result'), /^Done$/);
+  const result = await region(dialog, 'Result').getByRole('status').innerText({ timeout: JOB_PATIENCE });
   await button(dialog, 'Close').click();
+  return result;
 }
+
+const act = async (...args) => expect(await carryOut(...args)).toMatch(/^Done\s/);
 
 describe.each([
   ['Replay', 'failed', 'processed'],
@@ -138,11 +145,33 @@ test("Reconcile all asks about each of a customer's subscriptions", async () => 
   await until(() => answers.every(({ id }) => dev.versionsChanged(id).join() === '2,3'));
 });
 
-test('the overview offers the plans of resync and reconcile with --all', async () => {
-  const page = await visit('/');
-  for (const verb of ['Resync', 'Reconcile']) {
-    await button(await askLike(page, `${verb} all`, ['subscriptions', verb.toLowerCase(), '--all']), 'Cancel').click();
-  }
+describe('for every subscription of the receiver', () => {
+  const stored = async () => (await dev.json('subscriptions', 'list')).flatMap((each) => each.subscription ?? []);
+
+  test('Resync all gives onChange each stored state again', async () => {
+    const both = range(0, 2).map(() => subscriptionOf()(2));
+    await dev.deliver(...both);
+    await reaches(dev, 'processed', ...both);
+    await act(await visit('/'), 'Resync all', ['subscriptions', 'resync', '--all']);
+    expect(both.map(({ resource_id }) => dev.versionsChanged(resource_id).join())).toEqual(['2,2', '2,2']);
+  });
+
+  test('Reconcile all applies the newer answers, counts the rest, and says where it got none', async () => {
+    const [behind, unanswered] = [subscriptionOf(), subscriptionOf()];
+    const firsts = [behind(2), unanswered(2)];
+    await dev.deliver(...firsts);
+    const [early] = await Promise.all([held(dev), reaches(dev, 'processed', ...firsts)]);
+    const newer = [behind(5).data, early.data];
+    const others = [...newer, unanswered(2).data].map(({ id }) => id);
+    const same = (await stored()).filter(({ id }) => !others.includes(id));
+    dev.misbehave({ answer: Object.fromEntries([...same, ...newer].map((answer) => [answer.id, answer])) });
+
+    const page = await visit('/');
+    const result = await carryOut(page, 'Reconcile all', ['subscriptions', 'reconcile', '--all']);
+    expect(result).toMatch(/^Not all of it worked\s.*: reconcile gave no answer/s);
+    expect(result).toContain(`2 subscriptions had a newer state, and ${same.length} had not changed.`);
+    expect(others.map((id) => dev.versionsChanged(id).join())).toEqual(['2,5', '2,4', '2']);
+  });
 });
 
 test('Pause makes a new event wait, and Resume runs it', async () => {
@@ -203,6 +232,25 @@ describe('Send', () => {
     await shows(page, new RegExp(`^${ending}$`));
     await shows(page.getByRole('list', { name: `Versions of ${subscriptionId}` }), 'v1 Processed');
     expect(dev.versionsChanged(subscriptionId)).toEqual(versions);
+  });
+
+  test('deliveries arrive one by one, and a story that is left goes on from where it was', async () => {
+    const page = await visit('/send');
+    // The last scene gets no answer the first time.
+    await page.route('**/api/story', (route) => route.request().postDataJSON().from?.scene === 2 || route.continue());
+    await button(page, 'Play: Out of order').click();
+    const deliveries = region(page, 'Deliveries').getByRole('listitem');
+    await shows(deliveries.nth(1), /^Held$/);
+    await shows(page, 'The next one is on its way');
+    expect(await deliveries.count()).toBe(2);
+
+    await link(deliveries.nth(1), 'View event').click();
+    await shows(page, 'version 2 has not arrived');
+    await page.route('**/api/story', (route) => route.continue());
+    await page.goBack();
+    await shows(page, 'v3 Processed');
+    await shows(deliveries.nth(2), 'Version 2 comes late');
+    expect(await page.getByText('The next one is on its way').count()).toBe(0);
   });
 
   test('an edited event is stored as typed, and what is not JSON is kept for correcting', async () => {

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
+import { until } from '../support/processes';
 
 const executablePath = process.env.CHROMIUM || '/usr/bin/chromium';
 /** It only keeps a broken test from hanging. */
@@ -51,6 +52,15 @@ export async function open(inspectorUrl, path = '/', options = {}) {
   await page.addInitScript(`addEventListener('securitypolicyviolation', (e) => onViolation(e.violatedDirective))`);
   await page.goto(origin + path + hash);
   return page;
+}
+
+/** Opens another tab in front of this one, and waits until the browser has hidden it. */
+export async function putBehind(page) {
+  // Playwright keeps every tab visible. Only its own session can undo that, and there is no public way to reach it.
+  const session = page._connection.toImpl(page).delegate._mainFrameSession._client;
+  await session.send('Emulation.setFocusEmulationEnabled', { enabled: false });
+  await (await page.context().newPage()).bringToFront();
+  await until(() => page.evaluate('document.hidden'), PATIENCE);
 }
 
 export const view = (name, query) => `/${name}?${new URLSearchParams(query)}`;

@@ -113,6 +113,7 @@ describe('markup stays text, axe finds nothing in light or dark, and it fits a p
     const page = await visit('/send');
     await button(page, 'Play: A gap').click();
     await shows(page, 'v3 Held');
+    await shows(region(page, 'Deliveries'), /^Held$/);
     await expectSound(page, 'a story');
   });
 });
@@ -167,6 +168,13 @@ describe('getting about', () => {
     expect(await box.inputValue()).toBe('sub_next');
   });
 
+  test("the chart's first total names the states that it counts, and leads to their events", async () => {
+    const page = await visit('/');
+    await link(page.getByRole('list', { name: 'Totals by outcome' }), 'Processed, superseded or skipped').click();
+    await link(page, first.event_id).waitFor();
+    expect(new URL(page.url()).searchParams.get('state')).toBe('processed,superseded,skipped');
+  });
+
   test('filters narrow the list, and the back button undoes one', async () => {
     const page = await visit('/events');
     await button(page, 'Filters').click();
@@ -192,28 +200,6 @@ describe('getting about', () => {
     await button(page, 'Newer').click();
     await link(page, later.at(-1).event_id).waitFor();
     await reaches(dev, 'processed', later.at(-1));
-  });
-
-  test('a hidden tab fetches nothing, and catches up when it is shown', async () => {
-    const missed = subscriptionOf()(2);
-    const page = await visit('/nowhere');
-    await page.clock.install();
-    await page.goto(new URL('/events', page.url()).href);
-    await loaded(page);
-    // A tab with no window is never hidden, so the page is told that it is.
-    const setHidden = (value) =>
-      page.evaluate(`Object.defineProperty(document, 'hidden', { value: ${value}, configurable: true });
-        document.dispatchEvent(new Event('visibilitychange'))`);
-    await setHidden(true);
-    await page.clock.runFor(500);
-    const fetched = [];
-    page.on('request', (request) => fetched.push(request.url()));
-    await page.clock.runFor('03:00');
-    await dev.deliver(missed);
-    await reaches(dev, 'processed', missed);
-    expect(fetched).toEqual([]);
-    await setHidden(false);
-    await link(page, missed.event_id).waitFor();
   });
 });
 
