@@ -1,11 +1,13 @@
 const { onBundles, onSource } = require('./test/support/jest-projects');
 
+const e2e = onBundles('e2e', ['test/e2e']);
+
 module.exports = {
   // test/package needs the npm registry, so it has a config of its own: `npm run test:package`.
   projects: [
     onSource('unit', ['test/unit', 'examples']),
     onSource('simulation', ['test/simulation']),
-    onBundles('e2e', ['test/e2e']),
+    { ...e2e, setupFiles: [...e2e.setupFiles, '<rootDir>/test/support/no-extra-certificates.ts'] },
   ],
   testTimeout: 300_000,
   testSequencer: './test/support/slowest-first.js',
