@@ -60,6 +60,7 @@ describe.each([
       env: { ...process.env, ...env },
       detached: true,
     });
+    const closed = once(dev, 'close');
     let output = '';
     for (const stream of [dev.stdout, dev.stderr]) {
       stream.on('data', (chunk) => {
@@ -73,7 +74,7 @@ describe.each([
       expect(output).toMatch(/sub_demo_cancel is active.*Welcome, org_customer_demo/s);
     } finally {
       if (dev.exitCode === null) process.kill(-dev.pid, 'SIGTERM');
-      await once(dev, 'close');
+      await closed;
     }
   });
 

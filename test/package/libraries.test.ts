@@ -75,7 +75,7 @@ beforeAll(async () => {
 });
 
 test.each(PRINTS)('%s runs under dev', async (_, line) => {
-  expect(await until(() => dev.logs.find(({ text }) => line.test(text)), 30_000)).toBeDefined();
+  expect(await until(() => dev.logs.find(({ text }) => line.test(text)))).toBeDefined();
 });
 
 test.each(PRINTS)('%s runs from the asset alone on Node 24', (_, line) => {

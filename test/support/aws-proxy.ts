@@ -28,7 +28,10 @@ export class AwsProxy {
   /** Finds the engines for a call that comes before `target` is set, as the first sweep's do. */
   locate = () => undefined;
   calls = [];
-  /** Gives 'down', 'slow', 'lost reply', a `{ status, body }` to answer with, or nothing to let the call through. */
+  /**
+   * Gives 'down', 'slow', 'lost reply', a `{ status, body }` to answer with, a promise that the call waits for, or
+   * nothing to let the call through.
+   */
   fault = (_call) => undefined;
   onCall = (call) => this.calls.push(call);
   onReply = (_call, _body) => undefined;
@@ -62,6 +65,7 @@ export class AwsProxy {
     const fault = this.fault(call);
     this.onCall(call, fault);
     if (fault === 'slow') return;
+    if (fault?.then) await fault;
     const canned = fault === 'down' ? { status: 500, body: { __type: 'InternalServerError' } } : fault;
     if (canned?.status) {
       const text = typeof canned.body === 'string' ? canned.body : JSON.stringify(canned.body);

@@ -1,12 +1,11 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Dev } from '../../support/dev';
 import { CANCELLED, event, unique } from '../../support/platform';
-import { fixture, GVHOOK, gvhook, inParallel, range, run, saved, scratch } from '../../support/processes';
+import { fixture, gvhook, inParallel, range, saved, scratch } from '../../support/processes';
+import { atTerminal } from '../../support/terminal';
 
 let dev;
 beforeAll(async () => {
-  dev = await Dev.start({ handlers: fixture('handlers.ts') });
+  dev = await Dev.start({ handlers: fixture('handlers.ts') }, { direct: true });
 });
 
 const COMMANDS = [
@@ -169,41 +168,28 @@ test('control characters in an event never reach the terminal raw', async () => 
 });
 
 describe('at a terminal', () => {
-  /** Runs a command under `script`, which gives it a terminal, and types each answer once its prompt shows. */
-  async function atTerminal(args, prompt, typed) {
-    const driver = join(scratch(), 'drive.js');
-    writeFileSync(
-      driver,
-      `const [command, prompt, typed] = JSON.parse(process.argv[2]);
-       const args = process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null'];
-       const child = require('node:child_process').spawn('script', args);
-       let seen = '';
-       child.stdout.on('data', (chunk) => {
-         if (!seen.includes(prompt) && (seen + chunk).includes(prompt)) setTimeout(() => child.stdin.write(typed), 200);
-         seen += chunk;
-       });
-       child.on('close', (code) => console.log(JSON.stringify({ code, seen })));`,
-    );
-    const command = `stty cols 120 rows 40; '${process.execPath}' '${GVHOOK}' ${args} --local '${dev.data}'`;
-    return JSON.parse(
-      (await run(process.execPath, [driver, JSON.stringify([command, prompt, typed])], { env: { CI: undefined } }))
-        .stdout,
-    );
-  }
-
   test('long work asks first, and shows a progress bar', async () => {
-    const file = saved(
-      'in.jsonl',
-      range(0, 1500)
-        .map((at) => JSON.stringify(event({ id: `bar_${at}` }).data))
-        .join('\n'),
+    const lines = range(0, 40).map((at) => JSON.stringify(event({ id: `bar_${at}` }).data));
+    const file = saved('in.jsonl', lines.join('\n'));
+    // The writes wait for the bar, so the work is long on any machine.
+    let onScreen;
+    const barShows = new Promise((resolve) => {
+      onScreen = (seen) => /Importing: \d+ of/.test(seen) && resolve();
+    });
+    const env = { AWS_ENDPOINT_URL: dev.aws.url };
+    const { code, seen } = await dev.aws.during(
+      ({ action }) => action === 'dynamodb:PutItem' && barShows,
+      () =>
+        atTerminal(`subscriptions import '${file}' --stack test`, { prompt: 'Go ahead?', answer: 'y', env, onScreen }),
     );
-    const { code, seen } = await atTerminal(`subscriptions import '${file}'`, 'Go ahead?', 'y');
-    expect([code, seen]).toEqual([0, expect.stringMatching(/Importing: \d+ of 1500.*Imported 1,500/s)]);
+    expect([code, seen]).toEqual([0, expect.stringMatching(/Importing: \d+ of 40.*Imported 40/s)]);
   });
 
   test('secrets set opens the change window first, and takes the value unseen; doctor then names what is left to do', async () => {
-    const { code, seen } = await atTerminal('secrets set signing-secret', '◆', 'typed-secret\r');
+    const { code, seen } = await atTerminal(`secrets set signing-secret --local '${dev.data}'`, {
+      prompt: '◆',
+      answer: 'typed-secret\r',
+    });
     expect([code, seen]).toEqual([
       0,
       expect.stringMatching(/change window is open.*GoodVision Console.*Stored signing-secret/s),

@@ -1,6 +1,5 @@
 // `--stack` against one loopback server, which plays STS, CloudFormation and a proxy.
 
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -8,7 +7,8 @@ import { createServer as createTlsServer } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { certificate } from '../../support/certificate';
-import { GVHOOK, gvhook, saved, scratch } from '../../support/processes';
+import { gvhook, saved, scratch } from '../../support/processes';
+import { atTerminal } from '../../support/terminal';
 
 const CONFIG = `
 [default]
@@ -111,17 +111,8 @@ test('a role is assumed once for all clients, and every call goes through the pr
 });
 
 test('an MFA code is asked for once at a terminal', async () => {
-  const command = `stty cols 120 rows 40; '${process.execPath}' '${GVHOOK}' ${STATUS.join(' ')} --profile mfa`;
-  const args =
-    process.platform === 'darwin' ? ['-q', '/dev/null', 'sh', '-c', command] : ['-qec', command, '/dev/null'];
-  const child = spawn('script', args, { env: { ...process.env, ...base }, timeout: 60_000 });
-  let seen = '';
-  child.stdout.on('data', (chunk) => {
-    if (!seen.includes('MFA code') && (seen + chunk).includes('MFA code'))
-      setTimeout(() => child.stdin.write('123456\r'), 200);
-    seen += chunk;
-  });
-  expect((await once(child, 'close'))[0]).toBe(0);
+  const typing = { prompt: 'MFA code', answer: '123456\r', env: base };
+  expect((await atTerminal(`${STATUS.join(' ')} --profile mfa`, typing)).code).toBe(0);
   expect(calls.filter(({ service }) => service === 'sts')).toMatchObject([{ code: '123456' }]);
 });
 

@@ -18,26 +18,32 @@ test('npm start delivers the example to itself, shows it processed, and keeps se
       // The second run has the same template.
       env: { ...process.env, CDK_VALIDATION: String(outcome === 'accepted') },
     });
+    const closed = once(child, 'close');
     let output = '';
+    child.stderr.resume();
     child.stdout.on('data', (chunk) => {
       output += chunk;
     });
     try {
-      await until(() => output.includes('Still serving'));
+      await until(() => output.includes('Still serving') || child.exitCode !== null);
+      expect(child.exitCode).toBeNull();
       expect(output).toMatch(/^relaydesk-sandbox is listening at http:\/\/127\.0\.0\.1:\d+\/webhooks\/goodvision\n/);
-      expect(output).toContain(`204 ${outcome} evt_demo_activated`);
+      // The receiver's log comes from another process.
+      await until(() => output.includes(`204 ${outcome} evt_demo_activated`));
       expect(output).toContain('evt_demo_activated was acknowledged (204) and is processed.');
       expect((await gvhook(['send', '--local', data])).code).toBe(0);
     } finally {
       child.kill('SIGINT');
-      await once(child, 'exit');
+      await closed;
     }
   }
 });
 
 test('npx gvhook works in the checkout, and does not rebuild under a running dev', async () => {
   const builtAt = statSync(GVHOOK).mtimeMs;
-  const { stdout } = await run('npx', ['gvhook', '--help'], { env: { npm_config_cache: scratch() } });
+  const { stdout } = await run('npx', ['gvhook', '--help'], {
+    env: { npm_config_cache: scratch(), npm_config_update_notifier: 'false' },
+  });
   expect([stdout, statSync(GVHOOK).mtimeMs]).toEqual([expect.stringContaining('Usage: gvhook'), builtAt]);
 });
 

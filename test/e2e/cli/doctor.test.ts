@@ -150,7 +150,7 @@ describe('output that fails', () => {
   async function withBroken(fd, how, args) {
     const stdio = ['ignore', 'pipe', 'pipe'];
     if (how === 'full') stdio[fd] = existsSync('/dev/full') ? openSync('/dev/full', 'w') : openSync(GVHOOK, 'r');
-    const child = spawn(process.execPath, [GVHOOK, ...args, '--local', dev.data], { stdio });
+    const child = spawn(process.execPath, [GVHOOK, ...args, '--local', dev.data], { stdio, env: process.env });
     if (how === 'full') closeSync(stdio[fd]);
     else child.stdio[fd].destroy();
     const [other, [code]] = await Promise.all([text(child.stdio[3 - fd]), once(child, 'exit')]);

@@ -1,5 +1,6 @@
 // Each drill puts a stack right with the commands that the runbook gives, taken from the page itself.
 import { Dev } from '../../support/dev';
+import { untilState } from '../../support/inbox';
 import { CANCELLED, event, unique } from '../../support/platform';
 import { fixture, inParallel, range, saved, until } from '../../support/processes';
 import { fromRunbook } from '../../support/runbook';
@@ -83,7 +84,8 @@ test('a gap released, and the reaction that it skipped replayed', async () => {
   const id = unique('sub');
   const [first, fourth, sixth] = [2, 4, 6].map((version) => event({ id, version }));
   await dev.deliver(first, fourth, sixth);
-  await alarmed('OverdueGaps');
+  await dev.reached('held', sixth);
+  await until(() => dev.logs.some(({ eventId, OverdueGaps }) => eventId === fourth.event_id && OverdueGaps));
   expect(await runbook('Overdue gap', 'subscriptions show', { SUBSCRIPTION_ID: id })).toMatchObject({
     version: 2,
     gaps: [3, 5],
@@ -98,7 +100,8 @@ test('a gap released, and the reaction that it skipped replayed', async () => {
   const late = event({ id, version: 3, event_type: CANCELLED, data: { status: 'cancelled' } });
   await dev.deliver(late);
   await alarmed('SkippedReactions');
-  await until(async () => (await runbook('Skipped reaction', 'events list')).length === 1);
+  await untilState(dev, late, 'superseded');
+  expect(await runbook('Skipped reaction', 'events list')).toHaveLength(1);
   await runbook('Skipped reaction', 'events replay', { EVENT_ID: late.event_id });
   await dev.reached('processed', late);
   expect(dev.handled(id).slice(3)).toMatchObject([

@@ -1,6 +1,7 @@
 import { Dev } from '../../support/dev';
+import { untilState } from '../../support/inbox';
 import { event, unique } from '../../support/platform';
-import { saved, until } from '../../support/processes';
+import { saved } from '../../support/processes';
 
 let dev;
 beforeAll(async () => {
@@ -29,7 +30,7 @@ test('quotes an id in the command that it suggests', async () => {
   await dev.json('subscriptions', 'import', at(7), '--yes');
   const late = event({ id, version: 5, event_id: unique('evt') });
   await dev.deliver(late);
-  await until(async () => (await dev.json('events', 'show', late.event_id)).state === 'superseded');
+  await untilState(dev, late, 'superseded');
   const { stdout } = await dev.cli(['subscriptions', 'import', at(2), '--replace', '--dry-run']);
   expect(stdout).toContain(`--subscription '${id}' `);
 });

@@ -10,6 +10,12 @@ import { fromRunbook } from '../../support/runbook';
 const PROPS = { handlers: fixture('moving-handlers.ts'), organizationIds: 'any' };
 const MAX_ROUNDS = 400;
 
+let isMoving = true;
+// Also if the first test fails, or its deliveries would run on into the next.
+afterEach(() => {
+  isMoving = false;
+});
+
 let old;
 let fresh;
 beforeAll(async () => {
@@ -22,7 +28,6 @@ test('a move with deliveries arriving throughout loses none and runs none twice'
     expect(await fromRunbook(dev, 'Rename or move the stack', start, { FILE }, options)).toMatchObject({ code: 0 });
   const ids = range(0, 2).map(() => unique('sub'));
   let receiving = old;
-  let isMoving = true;
   const sent = [];
   const sending = (async () => {
     for (let version = 2; isMoving && version < MAX_ROUNDS; version++) {

@@ -6,10 +6,11 @@ import { fixture, GVHOOK, gvhook, until } from '../../support/processes';
 
 // One dev stands in for a deployed stack. The local one has another application and environment.
 const LOCAL = { handlers: fixture('handlers.ts'), environment: 'production', applicationId: 'app_other' };
+const DIRECT = { direct: true };
 let source;
 let local;
 beforeAll(async () => {
-  [source, local] = await Promise.all([Dev.start(), Dev.start(LOCAL)]);
+  [source, local] = await Promise.all([Dev.start({}, DIRECT), Dev.start(LOCAL, DIRECT)]);
 });
 
 const reading = (from) => ({ AWS_ENDPOINT_URL: from.aws.url, AWS_ACCESS_KEY_ID: 'Reader' });
@@ -17,11 +18,13 @@ const pull = (into, ...args) => ['events', 'pull', ...args, '--from', 'test', '-
 
 test('pull --follow misses nothing and runs nothing twice across an outage and a restart of itself and of dev', async () => {
   let child;
+  let closed;
   let printed = '';
   const start = async () => {
     printed = '';
     const env = { ...process.env, ...reading(source) };
     child = spawn(process.execPath, [GVHOOK, ...pull(local, '--follow', '--test')], { env });
+    closed = once(child, 'close');
     for (const stream of [child.stdout, child.stderr])
       stream.on('data', (chunk) => {
         printed += chunk;
@@ -37,7 +40,7 @@ test('pull --follow misses nothing and runs nothing twice across an outage and a
     await local.reached('processed', samples[1]);
 
     child.kill('SIGKILL');
-    await once(child, 'exit');
+    await closed;
     await source.deliver(samples[2]);
     await start();
     await local.reached('processed', samples[2]);
@@ -55,10 +58,11 @@ test('pull --follow misses nothing and runs nothing twice across an outage and a
     await local.stop();
     const consoleTest = event({ event_id: unique('evt_webhook_test') });
     await source.deliver(samples[4], consoleTest);
-    await local.boot(LOCAL);
+    await local.boot(LOCAL, DIRECT);
     for (const sample of [samples[4], consoleTest]) await local.reached('processed', sample);
   } finally {
     child.kill('SIGKILL');
+    await closed;
   }
   expect(local.versionsChanged(id)).toEqual([3, 4, 5, 6]);
   const actions = source.aws.calls.flatMap(({ caller, action }) => (caller === 'Reader' ? action : []));

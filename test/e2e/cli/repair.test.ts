@@ -1,10 +1,11 @@
 // Putting a subscription right with the runbook's commands, on the real bundles.
 import { dirname } from 'node:path';
-import { Usage } from '../../../bench/usage';
 import { Dev } from '../../support/dev';
+import { untilState } from '../../support/inbox';
 import { event, unique } from '../../support/platform';
 import { fixture, range, saved, until } from '../../support/processes';
 import { fromRunbook } from '../../support/runbook';
+import { writeUnitsOf } from '../../support/write-units';
 
 const SECOND_VERSION = 'oem.subscription.cancelled.v2';
 const PROPS = {
@@ -38,17 +39,8 @@ async function deliverUntil(outcome, ...samples) {
 }
 
 test("an in-order event of the example's size costs at most 12 write units, with the indexes", async () => {
-  const usage = new Usage();
-  const costs = [];
-  for (const sample of versions(...range(2, 4))) {
-    usage.writeUnits = 0;
-    dev.aws.calls.length = 0;
-    await deliverUntil('processed', sample);
-    for (const call of dev.aws.calls) usage.count(call);
-    costs.push(usage.writeUnits);
-  }
   // The first also puts its subscription in the index by organization.
-  expect(costs).toEqual([12, 11, 11, 11]);
+  expect(await writeUnitsOf(dev, versions(...range(2, 4)))).toEqual([12, 11, 11, 11]);
 });
 
 test('release names the failing event that is in the way, and skipping that one lets the next run', async () => {
@@ -94,8 +86,13 @@ test('an import that is too high shows its jump, raises the alarm, and is undone
   const { plan } = await runbook('Import existing subscriptions', 'subscriptions import', { FILE });
   expect(plan).toContain(`${id} jumps from version 2 to version 22.`);
   expect(plan).toContain(`It passes over 1 waiting event, which will be superseded: ${fourth.event_id}.`);
-  await deliverUntil('superseded', third);
-  await until(() => dev.logs.filter((line) => line.Contradictions === 1).length === 2);
+  await dev.deliver(third);
+  for (const sample of [third, fourth]) {
+    await untilState(dev, sample, 'superseded');
+    await until(() =>
+      dev.logs.some(({ eventId, Contradictions }) => eventId === sample.event_id && Contradictions === 1),
+    );
+  }
   expect(await doctor('contradictions')).toMatchObject({ level: 'warn', detail: expect.stringContaining(id) });
 
   const values = { FILE: fileOf(first), SUBSCRIPTION_ID: id };

@@ -3,11 +3,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Usage } from '../../../bench/usage';
 import { Dev } from '../../support/dev';
 import { ACTIVATED, event } from '../../support/platform';
 import { fixture, GVHOOK, saved, until } from '../../support/processes';
 import { fromRunbook } from '../../support/runbook';
+import { writeUnitsOf } from '../../support/write-units';
 
 const BEFORE = { handlers: fixture('handlers.ts') };
 const AFTER = { handlers: fixture('account-handlers.ts'), lapseWindow: 1 };
@@ -81,10 +81,12 @@ test('a resync that is killed and run again gives onChange every latest state, a
   await dev.deliver(failing);
   await dev.reached('retrying', failing);
 
-  const killed = spawn(process.execPath, [GVHOOK, 'subscriptions', 'resync', '--all', '--yes', '--local', dev.data]);
+  const resync = [GVHOOK, 'subscriptions', 'resync', '--all', '--yes', '--local', dev.data];
+  const killed = spawn(process.execPath, resync, { env: process.env });
+  const exited = once(killed, 'exit');
   await until(() => dev.versionsChanged('sub_a').length === 4);
   killed.kill('SIGKILL');
-  await once(killed, 'exit');
+  await exited;
   dev.misbehave({ [failing.event_id]: 'throw' });
 
   const [result, calls] = await watching(() => runbook(REBUILD, 'subscriptions resync'));
@@ -126,16 +128,8 @@ test('a lapse with no answer is reported and named by doctor, until the state is
 });
 
 test("the lapse watch costs one write unit at a subscription's first event, and none at a renewal", async () => {
-  const usage = new Usage();
-  const costs = [];
-  for (const version of [2, 3, 4]) {
-    const sample = paid('sub_0123456789abcdef', version, { current_period_end: `299${version}-01-01T00:00:00Z` });
-    usage.writeUnits = 0;
-    dev.aws.calls.length = 0;
-    await dev.deliver(sample);
-    await dev.reached('processed', sample);
-    for (const call of dev.aws.calls) usage.count(call);
-    costs.push(usage.writeUnits);
-  }
-  expect(costs).toEqual([13, 11, 11]);
+  const samples = [2, 3, 4].map((version) =>
+    paid('sub_0123456789abcdef', version, { current_period_end: `299${version}-01-01T00:00:00Z` }),
+  );
+  expect(await writeUnitsOf(dev, samples)).toEqual([13, 11, 11]);
 });

@@ -1,6 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { gvhook, scratch } from '../../support/processes';
+import { fixture, gvhook, ROOT, run, saved, scratch } from '../../support/processes';
 
 const closed = (properties, more) => ({
   type: 'object',
@@ -88,4 +88,65 @@ test.each([
   if (shared) writeFileSync(join(folder, 'shared.json'), JSON.stringify(shared));
   const { stdout, stderr } = await gvhook(['types', folder]);
   expect(stderr + stdout.replace(/\s+/g, ' ')).toContain(expected);
+});
+
+test('gvhook types writes types that createProcessor and createCallbacks check handlers against', async () => {
+  const out = saved('events.ts', '');
+  expect(await gvhook(['types', fixture('schemas'), '--out', out])).toMatchObject({ code: 0, stderr: '' });
+  const handlers = (status) => `
+    import { createCallbacks, createProcessor, type Subscription, type WebhookEvent } from 'goodvision-webhooks/runtime';
+    import type { Callbacks, Events } from './events';
+    declare const issued: Required<Events['oem.subscription.activated.v1']['data']> & { environment: 'sandbox' };
+    createProcessor<Events>({ on: {
+      'oem.subscription.activated.v1': (event) => event.data.status === '${status}',
+      'oem.invoice.paid.v2': (event) => event.data.total.cents.toFixed(),
+      'oem.access_context.changed.v1': (event) => event.data.subject_id.trim(),
+    } });
+    createProcessor<Events>({
+      onChange: (subscription) => subscription.status satisfies 'active' | 'cancelled',
+      reconcile: async () => issued,
+    });
+    createProcessor<Events>({ onEvent: (event, { eventId }) => event.event_id === eventId });
+    createProcessor({ onEvent: (event) => event.resource_version.toFixed() });
+    // @ts-expect-error: not every event is an invoice
+    createProcessor<Events>({ onEvent: (event) => event.data.total.cents });
+    // @ts-expect-error: the issued schema has no such status
+    createProcessor<Events>({ reconcile: () => ({ ...issued, status: 'paused' }) });
+    // @ts-expect-error: a wildcard
+    createProcessor<Events>({ on: { 'oem.subscription.*.v1': () => {} } });
+    // @ts-expect-error: a wildcard
+    createProcessor({ on: { 'oem.subscription.*.v1': () => {} } });
+    // @ts-expect-error: a wildcard
+    createProcessor({ on: { '*': () => {} } });
+    // @ts-expect-error: not an event type
+    createProcessor<Events>({ on: { subscriptionEvents: () => {} } });
+
+    const save = (subscription: Subscription) => subscription.anything;
+    declare const summary: Subscription;
+    declare const type: string;
+    declare const reactions: Record<string, (event: WebhookEvent) => void>;
+    createProcessor<Events>({ onChange: save });
+    createProcessor<Omit<Events, 'subscriptionEvents'>>({ onChange: save, reconcile: () => summary });
+    createProcessor({ on: { 'oem.subscription.any_name.v1': (event) => save(event.data) }, reconcile: () => summary });
+    createProcessor({ on: { [type]: () => {} } });
+    createProcessor({ on: reactions });
+    // @ts-expect-error: a wildcard, beside a handler that needs its parameter's type
+    createProcessor({ on: { 'oem.subscription.a.v1': (event) => event.data, 'oem.subscription.a*.v1': () => {} } });
+    // @ts-expect-error: not a built-in type
+    createProcessor({ on: { 'oem.subscriptoin.a.v1': () => {} } });
+    // @ts-expect-error: a wildcard
+    const handlers: import('goodvision-webhooks/runtime').Handlers = { on: { 'oem.subscription.*.v1': () => {} } };
+    createCallbacks<Callbacks>({ 'token.agent.action.v1': async (request) => ({ done: request.action }) });`;
+  const compile = (source) => {
+    const paths = { 'goodvision-webhooks/runtime': [join(ROOT, 'dist/types/lambda/runtime.d.ts')] };
+    writeFileSync(join(out, '../handlers.ts'), source);
+    writeFileSync(
+      join(out, '../tsconfig.json'),
+      JSON.stringify({ compilerOptions: { strict: true, noEmit: true, paths } }),
+    );
+    return run(join(ROOT, 'node_modules/.bin/tsc'), ['-p', join(out, '..')]);
+  };
+  expect(await compile(handlers('active'))).toMatchObject({ code: 0, stdout: '' });
+  expect((await compile(handlers('paused'))).stdout).toContain('no overlap');
+  expect(readFileSync(out, 'utf8')).toContain("'active' | 'cancelled'");
 });

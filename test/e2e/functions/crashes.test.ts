@@ -1,6 +1,7 @@
 import { Dice } from '../../simulation/dice';
 import { from } from '../../support/aws-proxy';
 import { closeAll, Dev } from '../../support/dev';
+import { untilRow, untilState } from '../../support/inbox';
 import { CANCELLED, event, unique } from '../../support/platform';
 import { fixture, inParallel, range, until } from '../../support/processes';
 
@@ -12,7 +13,7 @@ describe('with a time-out of 1 s and retryFor of 2 s', () => {
   const [killer, sleeper, thrower] = [event(), event(), event({ data: { plan_code: 'private-plan' } })];
   const stray = event({ data: { plan_code: 'stray-plan' } });
   beforeAll(async () => {
-    dev = await Dev.start({ handlers, timeout: 1, retryFor: 2, retention: 2 });
+    dev = await Dev.start({ handlers, timeout: 1, retryFor: 2, retention: 2 }, { direct: true });
     dev.misbehave({
       [killer.event_id]: 'kill',
       [sleeper.event_id]: 'hang',
@@ -27,7 +28,7 @@ describe('with a time-out of 1 s and retryFor of 2 s', () => {
       () => dev.logs.some(({ text }) => text?.startsWith('Timed out')) && dev.handled(sleeper.resource_id).length > 0,
     );
     dev.misbehave({ [killer.event_id]: 'kill', [thrower.event_id]: 'throw', [stray.event_id]: 'stray' });
-    await dev.reached('processed', sleeper);
+    await untilState(dev, sleeper, 'processed');
     expect(dev.handled(sleeper.resource_id).at(-1).trouble).toBeUndefined();
   });
 
@@ -51,15 +52,19 @@ describe('with a time-out of 1 s and retryFor of 2 s', () => {
   test('a redelivery after retention has passed is still a duplicate', async () => {
     const sample = event();
     await dev.deliver(sample);
-    await until(async () => (await dev.json('events', 'show', sample.event_id)).event === null);
+    await untilRow(dev, sample, (row) => !row.event);
+    expect((await dev.json('events', 'show', sample.event_id)).event).toBeNull();
+    // On a busy machine the first run may time out, and be repeated.
+    const before = dev.versionsChanged(sample.resource_id);
+    expect(new Set(before)).toEqual(new Set([2]));
     await dev.deliver(sample);
     await dev.reached('duplicate', sample);
     expect(await dev.send({ ...sample, producer: 'other' })).toBe(422);
-    expect(dev.versionsChanged(sample.resource_id)).toEqual([2]);
+    expect(dev.versionsChanged(sample.resource_id)).toEqual(before);
   });
 
   test('a handler kills the process every time: the event ends failed', async () => {
-    await dev.reached('failed', killer);
+    await untilState(dev, killer, 'failed');
     expect(await dev.json('events', 'show', killer.event_id)).toMatchObject({
       state: 'failed',
       reason: expect.stringContaining('died'),
@@ -69,10 +74,12 @@ describe('with a time-out of 1 s and retryFor of 2 s', () => {
 });
 
 describe('under load', () => {
+  // What is running at the kill waits for its lease, which lasts as long as the time-out.
+  const props = { handlers, timeout: 10 };
   let dev;
   afterAll(closeAll);
   beforeAll(async () => {
-    dev = await Dev.start({ handlers });
+    dev = await Dev.start(props, { direct: true });
   });
 
   test('30 subscriptions of 8 versions, shuffled and each sent twice, reach onChange once each and in order', async () => {
@@ -83,25 +90,6 @@ describe('under load', () => {
     await inParallel(shuffled, 8, ([, each]) => dev.deliver(each));
     for (const each of events) await dev.reached('processed', each);
     for (const id of ids) expect(dev.versionsChanged(id)).toEqual(range(2, 8));
-  });
-
-  test("the reply to a commit is lost: the SDK's retry is no conflict, and the handlers do not run again", async () => {
-    const id = unique('sub');
-    const samples = [event({ id }), event({ id, version: 3, event_type: CANCELLED })];
-    const seen = new Set();
-    const loseFirst = (call) => {
-      const revision = call.input.Item?.revision.S;
-      return from('processor', call) && revision && !seen.has(revision) && seen.add(revision) && 'lost reply';
-    };
-    await dev.aws.during(loseFirst, async () => {
-      await dev.deliver(...samples);
-      await dev.reached('processed', samples[1]);
-    });
-    expect(dev.handled(id).map(({ handler, version }) => `${handler} ${version}`)).toEqual([
-      'onChange 2',
-      'onChange 3',
-      'on 3',
-    ]);
   });
 
   test('after kill -9 and a restart, every acknowledged event is processed, in order', async () => {
@@ -117,7 +105,7 @@ describe('under load', () => {
     await until(() => acknowledged.length >= 100);
     await dev.stop('SIGKILL');
     await sending;
-    await dev.boot({ handlers });
+    await dev.boot(props);
 
     // An event whose predecessor was never acknowledged rightly stays held.
     const has = (id, version) =>
@@ -125,14 +113,33 @@ describe('under load', () => {
     const runnable = acknowledged.filter(({ resource_id: id, resource_version: version }) =>
       range(2, version - 1).every((v) => has(id, v)),
     );
-    await until(async () => {
-      const states = new Map((await dev.json('events', 'list')).map(({ eventId, state }) => [eventId, state]));
-      expect(acknowledged.filter(({ event_id }) => !states.has(event_id))).toEqual([]);
-      return runnable.every(({ event_id }) => states.get(event_id) === 'processed');
-    });
+    const listed = new Set((await dev.json('events', 'list')).map(({ eventId }) => eventId));
+    expect(acknowledged.filter(({ event_id }) => !listed.has(event_id))).toEqual([]);
+    for (const sample of runnable) await untilState(dev, sample, 'processed');
     for (const id of ids) {
       const versions = [...new Set(dev.versionsChanged(id))];
       expect(versions).toEqual(range(2, versions.length));
     }
+  });
+
+  // Since the restart, the functions' calls go through the proxy.
+  test("the reply to a commit is lost: the SDK's retry is no conflict, and the handlers do not run again", async () => {
+    const id = unique('sub');
+    const samples = [event({ id }), event({ id, version: 3, event_type: CANCELLED })];
+    const seen = new Set();
+    const loseFirst = (call) => {
+      const revision = call.input.Item?.revision.S;
+      return from('processor', call) && revision && !seen.has(revision) && seen.add(revision) && 'lost reply';
+    };
+    await dev.aws.during(loseFirst, async () => {
+      await dev.deliver(...samples);
+      await dev.reached('processed', samples[1]);
+    });
+    expect(seen.size).toBeGreaterThan(0);
+    expect(dev.handled(id).map(({ handler, version }) => `${handler} ${version}`)).toEqual([
+      'onChange 2',
+      'onChange 3',
+      'on 3',
+    ]);
   });
 });

@@ -1,10 +1,9 @@
 // Issued schemas, callbacks, the event bus, a second application and the REST API.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { from } from '../../support/aws-proxy';
 import { closeAll, Dev } from '../../support/dev';
+import { untilRow } from '../../support/inbox';
 import { CALLBACK, challenge, event, GUIDE_BODY, post, signed, unique } from '../../support/platform';
-import { fixture, gvhook, ROOT, run, saved, until } from '../../support/processes';
+import { fixture, saved, until } from '../../support/processes';
 
 const files = { handlers: fixture('handlers.ts'), schemas: fixture('schemas'), callbacks: fixture('callbacks.ts') };
 const invoice = (data) => ({ ...event({ event_type: 'oem.invoice.paid.v2', schema_version: '2' }), data });
@@ -107,11 +106,12 @@ describe('on an HTTP API', () => {
       (__type) =>
       ({ action }) =>
         action === 'events:DescribeEventBus' && { status: 400, body: { __type } };
-    // New instances, which have not seen the bus.
-    await dev.redeploy(PROPS);
     await dev.aws.during(describing('ResourceNotFoundException'), async () => {
+      // New instances, which have not seen the bus.
+      await dev.redeploy(PROPS);
       await dev.deliver(sample);
       await dev.reached('processed', sample);
+      await dev.hasten(sample, 5000);
     });
     expect(dev.logs.find(({ eventId, PublishErrors }) => eventId === sample.event_id && PublishErrors)).toMatchObject({
       error: 'events:DescribeEventBus failed: ResourceNotFoundException',
@@ -130,9 +130,11 @@ describe('on an HTTP API', () => {
       async () => {
         await dev.deliver(refused, next);
         await dev.reached('processed', next);
+        await dev.hasten(refused, 5000);
       },
     );
-    await until(async () => !(await dev.json('events', 'show', refused.event_id, ...first)).reason);
+    await untilRow(dev, refused, (row) => !row.unpublished);
+    expect((await dev.json('events', 'show', refused.event_id, ...first)).reason).toBeFalsy();
     expect(published().length).toBeGreaterThan(1);
     const [{ Detail, ...entry }] = published().at(-1).input.Entries;
     expect([entry, JSON.parse(Detail)]).toMatchObject([
@@ -161,7 +163,7 @@ describe('on a REST API', () => {
   let dev;
   afterAll(closeAll);
   beforeAll(async () => {
-    dev = await Dev.start({ webAcl: 'arn:aws:wafv2:us-east-1:111111111111:regional/webacl/test/1' });
+    dev = await Dev.start({ webAcl: 'arn:aws:wafv2:us-east-1:111111111111:regional/webacl/test/1' }, { direct: true });
   });
 
   test('a 9 KB event is taken, with its header names in any case', async () => {
@@ -175,65 +177,4 @@ describe('on a REST API', () => {
   test('a header sent twice is 401', async () => {
     expect(await dev.send(event(), { headers: { 'X-GV-Delivery-ID': ['a', 'b'] } })).toBe(401);
   });
-});
-
-test('gvhook types writes types that createProcessor and createCallbacks check handlers against', async () => {
-  const out = saved('events.ts', '');
-  expect(await gvhook(['types', fixture('schemas'), '--out', out])).toMatchObject({ code: 0, stderr: '' });
-  const handlers = (status) => `
-    import { createCallbacks, createProcessor, type Subscription, type WebhookEvent } from 'goodvision-webhooks/runtime';
-    import type { Callbacks, Events } from './events';
-    declare const issued: Required<Events['oem.subscription.activated.v1']['data']> & { environment: 'sandbox' };
-    createProcessor<Events>({ on: {
-      'oem.subscription.activated.v1': (event) => event.data.status === '${status}',
-      'oem.invoice.paid.v2': (event) => event.data.total.cents.toFixed(),
-      'oem.access_context.changed.v1': (event) => event.data.subject_id.trim(),
-    } });
-    createProcessor<Events>({
-      onChange: (subscription) => subscription.status satisfies 'active' | 'cancelled',
-      reconcile: async () => issued,
-    });
-    createProcessor<Events>({ onEvent: (event, { eventId }) => event.event_id === eventId });
-    createProcessor({ onEvent: (event) => event.resource_version.toFixed() });
-    // @ts-expect-error: not every event is an invoice
-    createProcessor<Events>({ onEvent: (event) => event.data.total.cents });
-    // @ts-expect-error: the issued schema has no such status
-    createProcessor<Events>({ reconcile: () => ({ ...issued, status: 'paused' }) });
-    // @ts-expect-error: a wildcard
-    createProcessor<Events>({ on: { 'oem.subscription.*.v1': () => {} } });
-    // @ts-expect-error: a wildcard
-    createProcessor({ on: { 'oem.subscription.*.v1': () => {} } });
-    // @ts-expect-error: a wildcard
-    createProcessor({ on: { '*': () => {} } });
-    // @ts-expect-error: not an event type
-    createProcessor<Events>({ on: { subscriptionEvents: () => {} } });
-
-    const save = (subscription: Subscription) => subscription.anything;
-    declare const summary: Subscription;
-    declare const type: string;
-    declare const reactions: Record<string, (event: WebhookEvent) => void>;
-    createProcessor<Events>({ onChange: save });
-    createProcessor<Omit<Events, 'subscriptionEvents'>>({ onChange: save, reconcile: () => summary });
-    createProcessor({ on: { 'oem.subscription.any_name.v1': (event) => save(event.data) }, reconcile: () => summary });
-    createProcessor({ on: { [type]: () => {} } });
-    createProcessor({ on: reactions });
-    // @ts-expect-error: a wildcard, beside a handler that needs its parameter's type
-    createProcessor({ on: { 'oem.subscription.a.v1': (event) => event.data, 'oem.subscription.a*.v1': () => {} } });
-    // @ts-expect-error: not a built-in type
-    createProcessor({ on: { 'oem.subscriptoin.a.v1': () => {} } });
-    // @ts-expect-error: a wildcard
-    const handlers: import('goodvision-webhooks/runtime').Handlers = { on: { 'oem.subscription.*.v1': () => {} } };
-    createCallbacks<Callbacks>({ 'token.agent.action.v1': async (request) => ({ done: request.action }) });`;
-  const compile = (source) => {
-    const paths = { 'goodvision-webhooks/runtime': [join(ROOT, 'dist/types/lambda/runtime.d.ts')] };
-    writeFileSync(join(out, '../handlers.ts'), source);
-    writeFileSync(
-      join(out, '../tsconfig.json'),
-      JSON.stringify({ compilerOptions: { strict: true, noEmit: true, paths } }),
-    );
-    return run(join(ROOT, 'node_modules/.bin/tsc'), ['-p', join(out, '..')]);
-  };
-  expect(await compile(handlers('active'))).toMatchObject({ code: 0, stdout: '' });
-  expect((await compile(handlers('paused'))).stdout).toContain('no overlap');
-  expect(readFileSync(out, 'utf8')).toContain("'active' | 'cancelled'");
 });

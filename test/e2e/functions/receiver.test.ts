@@ -12,7 +12,7 @@ import {
   unique,
   withRaw,
 } from '../../support/platform';
-import { fixture, range } from '../../support/processes';
+import { fixture, range, until } from '../../support/processes';
 
 let dev;
 beforeAll(async () => {
@@ -228,9 +228,9 @@ test('many attempts at one event at once are all acknowledged, and the handler r
   await dev.deliver(next);
   await dev.reached('processed', next);
   expect(dev.versionsChanged(sample.resource_id)).toEqual([2, 3]);
-  expect(dev.logs.filter(({ eventId, message }) => eventId === sample.event_id && message === 'delivery')).toHaveLength(
-    24,
-  );
+  const lines = () => dev.logs.filter(({ eventId, message }) => eventId === sample.event_id && message === 'delivery');
+  await until(() => lines().length >= 24);
+  expect(lines()).toHaveLength(24);
 });
 
 describe('when a store fails', () => {

@@ -1,119 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { from } from '../../support/aws-proxy';
 import { closeAll, Dev } from '../../support/dev';
-import { challenge, DEMO, DEMO_KEY, event, signed, unique } from '../../support/platform';
+import { event, signed } from '../../support/platform';
 import { inParallel, range, until } from '../../support/processes';
 import { fromRunbook } from '../../support/runbook';
+import { NAME, operate } from '../../support/secrets';
 
-const NAME = { secret: 'signing-secret', token: 'verification-token', key: 'encrypt-key' };
 const isSecretRead = (call) => from('receiver', call) && call.action === 'secretsmanager:GetSecretValue';
-
-/** The Console's credentials, and a steady sender that retries what GoodVision retries. */
-function platform(dev, credentials) {
-  const deliver = async (sample) => {
-    for (let attempt = 0; attempt < 8; attempt++) {
-      const status = await dev.send(sample, credentials).catch(() => 0);
-      if (status !== 0 && status < 500) return { sample, status, attempt };
-      await sleep(250 * 2 ** attempt);
-    }
-    return { sample, status: 'gave up' };
-  };
-  /** Sends throughout `change`, and fails unless every event is stored. */
-  return async (change) => {
-    const deliveries = [];
-    // Few at a time, or a slow machine falls ever further behind.
-    let unfinished = 0;
-    const timer = setInterval(() => {
-      if (unfinished >= 8 || deliveries.length >= 2000) return;
-      unfinished++;
-      deliveries.push(deliver(event({ data: { environment: 'production' } })).finally(() => unfinished--));
-    }, 60);
-    await sleep(300);
-    await change().finally(() => clearInterval(timer));
-    const results = await Promise.all(deliveries);
-    const stored = new Set((await dev.rows('inbox')).map((row) => row.eventId.S));
-    expect(results.filter(({ status, sample }) => status !== 204 || !stored.has(sample.event_id))).toEqual([]);
-    expect(results.some(({ attempt }) => attempt > 0)).toBe(true);
-  };
-}
-
-async function operate(dev, args, input) {
-  expect(await dev.cli(['secrets', ...args], { input })).toMatchObject({ code: 0, stderr: '' });
-}
-
-describe('no event is lost when the Console switches before the operator stores', () => {
-  const props = { environment: 'production', encrypted: true };
-  const current = { ...DEMO, key: DEMO_KEY };
-  const production = () => event({ data: { environment: 'production' } });
-  let dev;
-  afterAll(closeAll);
-  let underTraffic;
-  beforeAll(async () => {
-    dev = await Dev.start(props);
-    underTraffic = platform(dev, current);
-  });
-
-  test('an encrypted receiver answers a plaintext challenge, and refuses all but a lone encrypt under its key', async () => {
-    expect((await dev.post(challenge('c'))).status).toBe(200);
-    const refusals = [
-      {},
-      { key: 'other' },
-      { plaintext: '{"encrypt":"AAAA"}' },
-      { plaintext: '{"encrypt":"AAAA","more":1}' },
-    ];
-    const replies = await inParallel(refusals, 1, (options) => dev.post(signed(production(), options)));
-    const codes = ['wrong_encryption_mode', 'decryption_failed', 'decryption_failed', 'wrong_encryption_mode'];
-    expect(replies).toMatchObject(codes.map((error) => ({ status: 422, text: JSON.stringify({ error }) })));
-    expect(await dev.send({ ...production(), event_id: 'evt_webhook_test_1' }, current)).toBe(422);
-    expect(await dev.send(production(), { ...current, secret: 'forged' })).toBe(401);
-    // Only the four that were signed and not kept are lost, and raise that alarm.
-    await until(() => dev.logs.some(({ Unauthorized }) => Unauthorized));
-    expect(dev.logs.filter(({ Dropped }) => Dropped).map(({ code }) => code)).toEqual(codes);
-  });
-
-  test.each(Object.keys(NAME))('the %s, whose previous value stops working at retire', async (which) => {
-    const old = { ...current };
-    await underTraffic(async () => {
-      await operate(dev, ['begin']);
-      const seen = dev.logs.length;
-      current[which] = unique('rotated');
-      await until(() => dev.logs.slice(seen).some(({ code }) => code === 'change_window'));
-      await operate(dev, ['set', NAME[which]], current[which]);
-    });
-    const late = production();
-    expect(await dev.send(late, old)).toBe(204);
-    expect(await dev.reached('accepted', late)).toMatchObject({ previousSecret: NAME[which], PreviousSecretUsed: 1 });
-    await operate(dev, ['retire']);
-    const statuses = await Promise.all(range(0, 12).map(() => dev.send(production(), old)));
-    expect(new Set(statuses)).toEqual(new Set([which === 'key' ? 422 : 401]));
-  });
-
-  test('with a typo and its correction', () =>
-    underTraffic(async () => {
-      await operate(dev, ['begin']);
-      current.secret = unique('rotated');
-      await operate(dev, ['set', NAME.secret], current.secret.slice(1));
-      await operate(dev, ['set', NAME.secret], current.secret);
-      await operate(dev, ['retire']);
-    }));
-
-  test.each([false, true])('encryption to %s, through a deploy that keeps the stored values', (encrypted) =>
-    underTraffic(async () => {
-      await operate(dev, ['begin']);
-      current.key = encrypted ? unique('key') : undefined;
-      await sleep(500);
-      await dev.redeploy({ ...props, encrypted });
-      if (encrypted) await operate(dev, ['set', NAME.key], current.key);
-      await operate(dev, ['retire']);
-    }),
-  );
-});
 
 describe('a typo', () => {
   let dev;
   afterAll(closeAll);
   beforeAll(async () => {
-    dev = await Dev.start();
+    dev = await Dev.start({}, { direct: true });
   });
   const proved = async () => (await dev.json('secrets', 'status')).secrets.map((secret) => secret.proved);
   /** The receiver's log line for one attempt. */
@@ -229,8 +128,16 @@ describe('a warm receiver', () => {
   });
 
   test('treats a change window whose time is up as closed, although its row is still there', async () => {
-    await operate(dev, ['begin', '--for', '4s']);
+    const startedAt = Date.now();
+    const openedAt = Date.parse((await dev.json('secrets', 'begin', '--for', '7m')).changeWindowOpenUntil) - 7 * 60_000;
+    expect([startedAt <= openedAt, openedAt <= Date.now()]).toEqual([true, true]);
     expect((await dev.post(signed(event(), { secret: 'unknown' }))).text).toBe('{"error":"change_window"}');
+    await dev.engine('DynamoDB_20120810.UpdateItem', {
+      TableName: dev.tableName('nonces'),
+      Key: { id: { S: 'change-window' } },
+      UpdateExpression: 'SET openUntil = :now',
+      ExpressionAttributeValues: { ':now': { N: String(Date.now()) } },
+    });
     await until(async () => (await dev.send(event(), { secret: 'unknown' })) === 401);
     expect((await dev.rows('nonces')).map((row) => row.id.S)).toContain('change-window');
     expect((await dev.json('secrets', 'status')).changeWindowOpenUntil).toBeNull();
