@@ -15,7 +15,8 @@ afterEach(() => dev.misbehave({}));
 
 const runbook = (...args) => fromRunbook(dev, ...args);
 const inState = (state) => dev.json('events', 'list', '--state', state);
-const logged = (outcome, count) => until(() => dev.logs.filter((line) => line.outcome === outcome).length >= count);
+const loggedAs = (outcome) => new Set(dev.logs.flatMap((line) => (line.outcome === outcome ? line.eventId : [])));
+const logged = (outcome, count) => until(() => loggedAs(outcome).size >= count);
 const alarmed = (metric, value = 1) => until(() => dev.logs.some((line) => line[metric] >= value));
 
 test('six hours of failing handlers over 120 events, then one bulk replay', async () => {
@@ -23,6 +24,7 @@ test('six hours of failing handlers over 120 events, then one bulk replay', asyn
   const ids = range(0, 24).map(() => unique('sub'));
   dev.misbehave({ '*': 'throw' });
   await inParallel(ids, 8, (id) => dev.deliver(...range(2, 5).map((version) => event({ id, version }))));
+  await logged('retrying', 24);
   await logged('held', 96);
 
   // Six hours pass: each first failure moves that far into the past, and its next try is the last.
