@@ -13,7 +13,7 @@ const MB = 1024 * 1024;
 const LAMBDA_LIMIT = 250 * MB;
 
 /** What `files` names. `taken` are the names that the bundle itself has. */
-export function ownFiles({ files = [], prop }: Recipe, taken: readonly string[]): ShippedFiles {
+export function ownFiles({ files = [], prop }: Pick<Recipe, 'files' | 'prop'>, taken: readonly string[]): ShippedFiles {
   // Lambda would load index.js in place of the bundle. Lower case, since some file systems ignore case.
   const reserved = [...taken, 'index.js', 'index.mjs', 'index.cjs', 'node_modules'];
   const owners = new Map(reserved.map((name) => [name.toLowerCase(), 'the bundle']));

@@ -3,7 +3,6 @@ import { TestBackend } from '../../support/backend';
 import { certificate } from '../../support/certificate';
 import { Dev } from '../../support/dev';
 import { event } from '../../support/platform';
-import { saved } from '../../support/processes';
 
 let trusted;
 let backend;
@@ -13,11 +12,7 @@ beforeAll(async () => {
   trusted = await certificate();
   backend = await TestBackend.start(trusted);
   const processorProps = { files: [trusted.path], environment: { NODE_EXTRA_CA_CERTS: '/var/task/cert.pem' } };
-  const handlers = saved(
-    'handlers.ts',
-    "import { createProcessor } from 'goodvision-webhooks/runtime'; export const handler = createProcessor({});",
-  );
-  dev = await Dev.start({ forwardTo: { url: backend.url }, handlers, processorProps }, { direct: true });
+  dev = await Dev.start({ forwardTo: { url: backend.url }, processorProps }, { direct: true });
 });
 
 const got = ({ event_id }) => backend.bodies().some(({ context }) => context.eventId === event_id);
