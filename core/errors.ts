@@ -1,5 +1,7 @@
 /** A failure that the user can put right. Its message is the whole report, so it ends with the fix. */
-export class UserError extends Error {}
+export class UserError extends Error {
+  static override readonly name: string = 'UserError';
+}
 
 /** No AWS credentials could be had. */
 export class CredentialsError extends UserError {}
@@ -57,7 +59,10 @@ export interface LoggableError {
   readonly frames?: string[];
 }
 
-/** An error's class and stack frames. Its message may hold customer data, so that is never logged. */
+/**
+ * An error's class and stack frames. Its message may hold customer data, so that is never logged. The functions are
+ * minified, so a class of ours that can get here has a static `name`.
+ */
 export function loggable(error: unknown): LoggableError {
   try {
     return classAndFrames(error);

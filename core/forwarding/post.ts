@@ -17,6 +17,7 @@ interface PostLimits {
 
 /** The backend did not take a request. The message may hold the start of its reply, so it is stored and never logged. */
 export class BackendError extends Error {
+  static override readonly name = 'BackendError';
   override readonly name = 'BackendError';
 
   /** `retryAfter` is in milliseconds. */

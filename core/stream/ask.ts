@@ -18,6 +18,7 @@ import type { Row } from './view';
 const IDENTITY = ['id', 'organization_id', 'open_platform_application_id', 'environment'] as const;
 
 class ReconcileAnswerError extends Error {
+  static override readonly name = 'ReconcileAnswerError';
   override readonly name = 'ReconcileAnswerError';
 }
 

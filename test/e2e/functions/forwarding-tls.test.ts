@@ -28,7 +28,7 @@ test('one with an untrusted certificate gets nothing, the error says why, and a 
   backend.server.setSecureContext(await certificate());
   const sample = event();
   await dev.deliver(sample);
-  await dev.reached('retrying', sample);
+  expect(await dev.reached('retrying', sample)).toMatchObject({ error: 'BackendError' });
   expect(await dev.json('events', 'show', sample.event_id)).toMatchObject({
     state: 'pending',
     reason: expect.stringMatching(/^BackendError: The backend's certificate is not trusted; caused by .*self.signed/),
