@@ -139,7 +139,10 @@ describe('what a synth has started ends with the command', () => {
     ['dev', 'SIGTERM', ['--port', '0']],
   ])('%s, on %s during its first synth', async (name, signal, args) => {
     const { command, started } = await endless();
-    const child = spawn(process.execPath, [GVHOOK, name, '--app', command, ...args], { cwd: scratch() });
+    const child = spawn(process.execPath, [GVHOOK, name, '--app', command, ...args], {
+      cwd: scratch(),
+      env: process.env,
+    });
     const { ended } = await started;
     child.kill(signal);
     expect(await Promise.all([once(child, 'exit'), ended])).toEqual([[null, signal], [false]]);
