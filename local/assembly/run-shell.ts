@@ -9,14 +9,15 @@ interface Ended {
   readonly errors: string;
 }
 
-/** A shell passes no signal on, so its processes are ended as a group. On Windows, Node's children end with it. */
-const IN_OWN_GROUP = process.platform !== 'win32';
-
-/** If we end first, so does all that the command started. It would go on writing where the next run reads. */
-export async function runShell(command: string, env: NodeJS.ProcessEnv): Promise<Ended> {
-  const child = spawn(command, { shell: true, env, detached: IN_OWN_GROUP, stdio: ['ignore', 'pipe', 'pipe'] });
+/** If we end first, so does the command. It would go on writing where the next run reads. */
+export async function runShell(command: string, env: NodeJS.ProcessEnv, atTerminal: boolean): Promise<Ended> {
+  // A shell passes no signal on, so its processes get a group of their own, which can be ended whole. Not at a terminal:
+  // there Ctrl-C reaches them all, and in another group they could not ask for a password. Windows has no groups.
+  const detached = !atTerminal && process.platform !== 'win32';
+  const child = spawn(command, { shell: true, env, detached, stdio: ['ignore', 'pipe', 'pipe'] });
   const forget = onExit(() => {
-    if (IN_OWN_GROUP && child.pid) killGroup(child.pid);
+    if (detached && child.pid) killGroup(child.pid);
+    else child.kill('SIGKILL');
   });
   try {
     const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);

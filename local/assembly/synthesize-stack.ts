@@ -17,11 +17,12 @@ export async function synthesizeStack(
   app: string | undefined,
   outdir: string,
   warn: (...lines: string[]) => void,
-  { name, context }: { readonly name?: string } & Pick<SynthOptions, 'context'>,
+  { name, context, atTerminal }: { readonly name?: string } & Omit<SynthOptions, 'bundle'>,
 ): Promise<Chosen> {
   const first = await synthesize(app, outdir, warn, {
     context: { ...context, [CHOSEN_STACK]: name ?? '' },
     bundle: name ? [name] : [],
+    atTerminal,
   });
   const [stack] = selectStacks(first, name);
   const layerStacks = first.allStacks.filter(
@@ -37,6 +38,6 @@ export async function synthesizeStack(
   const isBundled = (stack.path === name || stack.bundledOnRequest) && layerPaths.every((path) => path === name);
   if (isBundled) return { ...first, stack };
 
-  const second = await synthesize(app, outdir, warn, { context, bundle: [stack.path, ...layerPaths] });
+  const second = await synthesize(app, outdir, warn, { context, bundle: [stack.path, ...layerPaths], atTerminal });
   return { ...second, stack: selectStacks(second, stack.path)[0] };
 }

@@ -13,6 +13,8 @@ export interface SynthOptions {
   readonly context?: object;
   /** The paths of the stacks whose assets are built. None by default, as with `cdk ls`. */
   readonly bundle?: readonly string[];
+  /** The app may then ask for a password. */
+  readonly atTerminal?: boolean;
 }
 
 export interface SynthesizedApp extends Assembly {
@@ -30,7 +32,7 @@ export async function synthesize(
   app: string | undefined,
   outdir: string,
   warn: Warn,
-  { context, bundle = [] }: SynthOptions = {},
+  { context, bundle = [], atTerminal = false }: SynthOptions = {},
 ): Promise<SynthesizedApp> {
   const project = projectSettings();
   const command = app ?? project.app;
@@ -40,7 +42,7 @@ export async function synthesize(
   if (/^\S+\.[cm]?ts$/.test(command))
     throw new UserError(`Say what runs ${command}, as in --app "npx tsx ${command}".`);
 
-  if (project.build) await run('The "build" in cdk.json', project.build, {}, warn);
+  if (project.build) await run('The "build" in cdk.json', project.build, {}, warn, atTerminal);
   const readAt = Date.now();
   mkdirSync(outdir, { recursive: true });
   for (const file of [SOURCES_FILE, 'manifest.json']) rmSync(join(outdir, file), { force: true });
@@ -48,13 +50,13 @@ export async function synthesize(
     CDK_OUTDIR: outdir,
     ...contextVariables({ ...project.context, ...context, 'aws:cdk:bundling-stacks': bundle }, outdir),
   };
-  await run('The CDK app', /^\S+\.[cm]?js$/.test(command) ? `node ${command}` : command, env, warn);
+  await run('The CDK app', /^\S+\.[cm]?js$/.test(command) ? `node ${command}` : command, env, warn, atTerminal);
   if (!existsSync(join(outdir, 'manifest.json')))
     throw new UserError(`"${command}" synthesized nothing. Pass a CDK app to --app.`);
   return { ...readAssembly(outdir), readAt };
 }
 
-async function run(what: string, command: string, variables: object, warn: Warn): Promise<void> {
+async function run(what: string, command: string, variables: object, warn: Warn, atTerminal: boolean): Promise<void> {
   const env = {
     CDK_DEFAULT_ACCOUNT: LOCAL_ACCOUNT,
     CDK_DEFAULT_REGION: LOCAL_REGION,
@@ -62,7 +64,7 @@ async function run(what: string, command: string, variables: object, warn: Warn)
     PATH: resolve('node_modules', '.bin') + delimiter + process.env.PATH,
     ...variables,
   };
-  const { code, output, errors } = await runShell(command, env);
+  const { code, output, errors } = await runShell(command, env, atTerminal);
   if (code === 0) return;
   // tsc reports on its standard output.
   warn(...errorMessageIn(errors.trim() ? errors : output));

@@ -40,9 +40,10 @@ const STYLES: Record<'table' | 'markdown', Style> = {
 
 export async function audit(stack: string | undefined, options: AuditOptions): Promise<void> {
   const outdir = mkdtempSync(join(tmpdir(), 'gvhook-'));
-  const assembly = await synthesize(options.app, outdir, warn, { context: options.context }).finally(() =>
-    rmSync(outdir, { recursive: true }),
-  );
+  const assembly = await synthesize(options.app, outdir, warn, {
+    context: options.context,
+    atTerminal: process.stdin.isTTY,
+  }).finally(() => rmSync(outdir, { recursive: true }));
   for (const note of lookupNotes(assembly)) warn(note);
   const { allStacks } = assembly;
   const stacks = selectStacks({ stacks: allStacks.filter(hasReceiver) }, stack ?? options.stack).map((each) =>

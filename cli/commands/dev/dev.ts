@@ -42,8 +42,14 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   const tableFiles = await lockTables(folder);
   if (resolve(options.app ?? '') !== folder.assembly) rmSync(folder.assembly, { recursive: true, force: true });
 
+  const synth = (name?: string): Promise<Chosen> =>
+    synthesizeStack(options.app, folder.assembly, warn, {
+      name,
+      context: options.context,
+      atTerminal: process.stdin.isTTY,
+    });
   const [assembly, { LocalStack }, { deployAndReload }, { DevInspectors }] = await Promise.all([
-    synthesizeStack(options.app, folder.assembly, warn, { name: stackName, context: options.context }),
+    synth(stackName),
     import('../../../local/local-stack'),
     import('./reload'),
     import('./inspectors'),
@@ -74,10 +80,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
           .deploy({ ...(synths.get(template) as Chosen), values, assets }, readEnvFile(options.envFile), options)
           .finally(() => inspectors.reconnect()),
       async synthesize() {
-        const next = await synthesizeStack(options.app, folder.assembly, warn, {
-          name: stack.path,
-          context: options.context,
-        });
+        const next = await synth(stack.path);
         synths.set(next.stack.template, next);
         return next;
       },
@@ -104,7 +107,7 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   if (options.demo && deployments[0]) await demo(deployments[0], folder, say);
 }
 
-/** A second signal does not wait. The listeners stay, or a synth's clean-up would take the first one as unhandled. */
+/** A second signal does not wait. Not `once`: during a synth, signal-exit ends the process if it finds no other listener. */
 function stopOnSignal(stop: () => Promise<void>): void {
   let isStopping = false;
   const onSignal = (): void => {
