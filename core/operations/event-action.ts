@@ -69,7 +69,7 @@ export async function choose<Row extends EventRow>(
     const found = await collect(operator, `Reading the ${table}`, rows, (row) => !objection(row) && choiceOf(row));
     return found.sort(inVersionOrder);
   }
-  const batches = joined([...new Set(ids)].map((id) => [id]));
+  const batches = joinShortGroups([...new Set(ids)].map((id) => [id]));
   const named = await mapGroupsWithProgress(operator, `Reading the ${table}`, batches, async (batch) => {
     const rows: EventRow[] =
       table === 'inbox'
@@ -91,8 +91,8 @@ function byResource(chosen: readonly Choice[]): Choice[][] {
   return groupBy(chosen.toSorted(inVersionOrder), ({ resourceId }) => resourceId);
 }
 
-/** Joins short groups, so that they share their calls. None is split. */
-function joined<T>(groups: readonly T[][]): T[][] {
+/** So that they share their calls. No group is split. */
+function joinShortGroups<T>(groups: readonly T[][]): T[][] {
   const result: T[][] = [];
   for (const group of groups) {
     const last = result.at(-1);
@@ -131,7 +131,7 @@ export function changeRows(
   edit: (row: InboxRow, planned: Choice) => InboxRow | undefined,
 ): Promise<Choice[]> {
   const { inbox } = operator;
-  return changeThenRing(operator, joined(byResource(chosen)), async (group) => {
+  return changeThenRing(operator, joinShortGroups(byResource(chosen)), async (group) => {
     const changed: Choice[] = [];
     for await (const batch of inBatches(group, EVENTS_AT_ONCE)) {
       const rows = await inbox.getMany(batch.map(({ eventId }) => eventId));

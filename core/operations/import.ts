@@ -12,7 +12,7 @@ import { saveHead } from '../stream/processor';
 import { withdrawn } from '../stream/transitions';
 import { mapWithProgress, type Operator, whenFree } from './operator';
 
-/** From this many subscriptions on, one list of all unfinished events takes fewer calls than a look at each one's. */
+/** From this many subscriptions on, one list of all unfinished events usually takes fewer calls than a look at each one's. */
 const LARGE_IMPORT = 100;
 
 interface ImportRequest {
@@ -44,7 +44,7 @@ function applies(head: HeadFields | undefined, { value }: Json<Subscription>, re
   return replace || (head?.version ?? -1) < value.resource_version;
 }
 
-/** The resources that have an unfinished event. The index lags the table by a moment, so this serves only a plan. */
+/** The resources that have an unfinished event. It is read once, and from an index, so it serves only a plan. */
 async function resourcesWithWork({ inbox }: Operator): Promise<Set<string>> {
   const ids = new Set<string>();
   for (const rows of [inbox.withWorkBy(), inbox.allFailed()]) for await (const row of rows) ids.add(row.resourceId);

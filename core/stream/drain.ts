@@ -46,7 +46,7 @@ export async function drain(processor: Processor, { eventId, hint }: Ring, deadl
       resourceId: target.resourceId,
       stream: view.rung?.stream ?? target.stream,
       near: view.next?.version ?? target.near,
-      // Once it is finished, there is no need to read it again.
+      // Once the event that was rung for is finished, no later look reads it.
       eventId: view.rung?.eventId,
     };
     more = target.stream !== view.stream || (await step(runner, view).catch(lookAgain));
@@ -62,7 +62,7 @@ async function firstLook(
   if (!view) return { row: await processor.inbox.get(eventId) };
   // The receiver writes the entry while it rings. If that is still on its way, a second look is cheaper than writing it too.
   const lacksEntry = view.rung && !view.entries.some((entry) => entry.eventId === eventId);
-  return { row: view.asked, view: lacksEntry ? undefined : view };
+  return { row: view.rungInAnyState, view: lacksEntry ? undefined : view };
 }
 
 /** Does what an erase that was stopped had yet to do for the events behind one that it erased. */

@@ -32,10 +32,15 @@ export class PauseWatch {
     return this.state.pauses ?? NO_PAUSES;
   }
 
-  /** "No" may come from a read that began up to `maxAge` ago. "Yes" never does: the rings of a resume come at once. */
+  /**
+   * "No" may come from a read that began up to `maxAge` ago. "Yes" is always fresh, or the drain would delete the
+   * messages that `resume` has just sent.
+   */
   async isPaused(maxAge: number): Promise<boolean> {
     const now = this.sources.now();
-    if (now - this.readAt >= maxAge || this.pauses.current) {
+    // A clock that was set back says nothing of a read's age.
+    const isFresh = now >= this.readAt && now - this.readAt < maxAge;
+    if (!isFresh || this.pauses.current) {
       this.state = await this.sources.control.read();
       this.readAt = now;
     }

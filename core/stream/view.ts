@@ -29,8 +29,8 @@ export interface Target extends Hint {
 export interface View extends Stream, StreamKey {
   /** The entries from the stream's version on, as far as they were read. */
   readonly entries: readonly Place[];
-  /** The event that was rung for, in whatever state. */
-  readonly asked?: Stored<InboxRow>;
+  /** The event that was rung for. */
+  readonly rungInAnyState?: Stored<InboxRow>;
   /** The same, unless it is finished. */
   readonly rung?: Row;
   /** The last commit's event, if it is not yet marked as finished. */
@@ -65,14 +65,14 @@ export async function lookAt(stores: StreamStores & Clock, target: Target): Prom
 
   const above = page.find(({ version }) => version > (head?.version ?? -1));
   const readRow = await readAhead(stores, [target.eventId, head?.lastCommit?.eventId, above?.eventId]);
-  const [asked, last] = await Promise.all([readRow(target.eventId), readRow(head?.lastCommit?.eventId)]);
+  const [rung, last] = await Promise.all([readRow(target.eventId), readRow(head?.lastCommit?.eventId)]);
   const known = {
     stream,
     resourceId,
     head,
     waiting,
-    asked,
-    rung: isUnfinished(asked) ? asked : undefined,
+    rungInAnyState: rung,
+    rung: isUnfinished(rung) ? rung : undefined,
     committed: isUnfinished(last) && (last.replays ?? 0) === head?.lastCommit?.replays ? last : undefined,
   };
   for (;;) {

@@ -143,3 +143,12 @@ test('a warm processor reads the control rows once a second, and never takes a p
   await stack.resumeHandlers();
   expect(stack.changed()).toEqual([2, 3, 4]);
 });
+
+test('a warm processor sees a pause after its clock was set back', async () => {
+  const stack = new MemoryStack();
+  await stack.deliver(v(2));
+  stack.time -= MINUTE;
+  await stack.pauseHandlers();
+  await stack.deliver(v(3));
+  expect(stack.changed()).toEqual([2]);
+});
