@@ -16,6 +16,8 @@ function moment() {
 }
 
 async function main() {
+  // The first reading loads the clock's code, which must not count as the function's work after init.
+  moment();
   const events = JSON.parse(readFileSync(file, 'utf8'));
   const { handler } = bundle.endsWith('.mjs') ? await import(bundle) : require(bundle);
   const moments = { init: moment() };

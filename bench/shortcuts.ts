@@ -1,15 +1,15 @@
 // npm run bench:shortcuts: what each of lambda/aws/shortcuts gains, by building the functions without it.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { AWAIT_WARM_UP } from '../core/bundling/engine';
+import { AWAIT_WARM_UP, DRAINER_FOLDER } from '../core/bundling/processor-bundle';
 import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
-import { COMMON, RECEIVER } from '../scripts/build-options';
+import { COMMON, DRAINER, RECEIVER } from '../scripts/build-options';
 import { scratch } from '../test/support/processes';
 import { interleaved, table } from './harness';
 import { deliveries, deployed, lambdaBench, onLambda, rings } from './lambda';
 
-const NO_EARLY = ['receiver/index.ts', /openEarly\(\[.*?\]\)/, 'Promise.resolve()'];
+const NO_EARLY = ['shortcuts/pool.ts', /services\.map\(/, '[].map('];
 
 /** Each edit is a file, what to find in it, and what to put there. */
 const WITHOUT = {
@@ -32,8 +32,9 @@ const WITHOUT = {
   },
 };
 
-async function receiverWith({ edits = [], loadsAll = false }) {
-  const editing = (bundler) => {
+const editing = (edits) => ({
+  name: 'edit',
+  setup(bundler) {
     for (const [file, find, put] of edits) {
       bundler.onLoad({ filter: new RegExp(`lambda/.*${file}$`) }, ({ path }) => {
         const source = readFileSync(path, 'utf8');
@@ -41,14 +42,22 @@ async function receiverWith({ edits = [], loadsAll = false }) {
         return { contents: source.replace(find, put), loader: 'ts' };
       });
     }
-  };
+  },
+});
+
+async function receiverWith({ edits = [], loadsAll = false }) {
   const outdir = scratch();
-  const plugins = [
-    { name: 'edit', setup: editing },
-    ...RECEIVER.plugins.filter((each) => !(loadsAll && each === leaveOut)),
-  ];
+  const plugins = [editing(edits), ...RECEIVER.plugins.filter((each) => !(loadsAll && each === leaveOut))];
   await build({ ...COMMON, ...RECEIVER, outdir, plugins });
   return join(outdir, 'index.cjs');
+}
+
+async function withoutRehearsal(bundle) {
+  const folder = scratch();
+  cpSync(dirname(bundle), folder, { recursive: true });
+  const plugins = [editing([['processor/drainer.ts', /rehearse\(\)/, '0']]), ...DRAINER.plugins];
+  await build({ ...COMMON, ...DRAINER, outdir: join(folder, DRAINER_FOLDER), plugins });
+  return join(folder, 'index.mjs');
 }
 
 async function main() {
@@ -78,10 +87,15 @@ async function main() {
   writeFileSync(notWarmed, readFileSync(bundle, 'utf8').replace(AWAIT_WARM_UP, ''));
   const first = (file) => async () =>
     onLambda(await invoke(file, rings(1), { callTakes: 5 }), 'firstHandler', memorySize);
-  const times = await interleaved(21, { warmed: first(bundle), notWarmed: first(notWarmed) });
-  console.log(
-    `Without its warm-up, the processor reaches the handler ${(times.notWarmed - times.warmed).toFixed(0)} ms later.`,
-  );
+  const { deploys, ...without } = await interleaved(21, {
+    deploys: first(bundle),
+    rehearsal: first(await withoutRehearsal(bundle)),
+    'warm-up and rehearsal': first(notWarmed),
+  });
+  table([
+    ['The processor without', 'Cold to the handler, ms more'],
+    ...Object.entries(without).map(([name, time]) => [name, (time - deploys).toFixed(0)]),
+  ]);
   stop();
 }
 

@@ -1,6 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type { BuildOptions, Plugin } from 'esbuild';
-import { ENGINE_FOLDER } from '../core/bundling/engine';
+import { DRAINER_FOLDER } from '../core/bundling/processor-bundle';
 import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
 
 export const COMMON = {
@@ -52,8 +52,8 @@ const RECEIVER_CHUNKS = [
   POOL,
   ...['deliveries', 'invoke', 'probe', 'schemas'].map((name) => `lambda/receiver/${name}`),
 ];
-/** A processor loads only one of the two engines, so each is whole. */
-const ENGINE_CHUNKS = [POOL, 'lambda/processor/engine', 'lambda/processor/engine-with-outputs'];
+/** A processor loads only one of the two drainers, so each is whole. */
+const DRAINER_CHUNKS = [POOL, 'lambda/processor/drainer', 'lambda/processor/drainer-with-outputs'];
 
 export const RECEIVER: BuildOptions = chunked(
   'dist/functions/receiver',
@@ -61,7 +61,10 @@ export const RECEIVER: BuildOptions = chunked(
   RECEIVER_CHUNKS,
 );
 
-export const ENGINE: BuildOptions = chunked(`dist/${ENGINE_FOLDER}`, ENGINE_CHUNKS, [POOL]);
+export const DRAINER: BuildOptions = chunked(`dist/${DRAINER_FOLDER}`, DRAINER_CHUNKS, [POOL]);
 
-/** For code that calls `createProcessor`, and has the engine's folder beside it. */
-export const BESIDE_ENGINE: BuildOptions = { ...IN_LAMBDA, plugins: [chunksIn(`./${ENGINE_FOLDER}`, ENGINE_CHUNKS)] };
+/** For code that calls `createProcessor`, and has the drainer's folder beside it. */
+export const BESIDE_DRAINER: BuildOptions = {
+  ...IN_LAMBDA,
+  plugins: [chunksIn(`./${DRAINER_FOLDER}`, DRAINER_CHUNKS)],
+};

@@ -1,18 +1,18 @@
 import { chmodSync, copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import { REQUIRE } from '../core/bundling/banner';
-import { AWAIT_WARM_UP, ENGINE_FOLDER } from '../core/bundling/engine';
+import { AWAIT_WARM_UP, DRAINER_FOLDER } from '../core/bundling/processor-bundle';
 import { dependencies, name, peerDependencies } from '../package.json';
-import { BESIDE_ENGINE, COMMON, ENGINE, IN_LAMBDA, RECEIVER } from './build-options';
+import { BESIDE_DRAINER, COMMON, DRAINER, IN_LAMBDA, RECEIVER } from './build-options';
 import { thirdPartyNotices } from './notices';
 
 const installed = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
 
 const BUILDS: BuildOptions[] = [
   RECEIVER,
-  ENGINE,
+  DRAINER,
   {
-    ...BESIDE_ENGINE,
+    ...BESIDE_DRAINER,
     entryPoints: ['lambda/processor/index.ts'],
     outfile: 'dist/functions/processor/index.mjs',
     format: 'esm',
@@ -20,7 +20,8 @@ const BUILDS: BuildOptions[] = [
     footer: { js: AWAIT_WARM_UP },
   },
   { ...IN_LAMBDA, entryPoints: ['lambda/sweeper/index.ts'], outfile: 'dist/functions/sweeper/index.cjs' },
-  { ...BESIDE_ENGINE, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
+  { ...BESIDE_DRAINER, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
+  { ...BESIDE_DRAINER, entryPoints: ['lambda/processor/index.ts'], outfile: 'dist/no-handlers.js' },
   { entryPoints: ['lambda/testing.ts'], outfile: 'dist/testing.js', external: installed },
   { entryPoints: ['lib/index.ts'], outfile: 'dist/index.js', external: installed },
   { entryPoints: ['local/functions/function-host.ts'], outfile: 'dist/function-host.js' },
@@ -54,7 +55,7 @@ async function main(): Promise<void> {
   rmSync('dist', { recursive: true, force: true });
   const results = await Promise.all(BUILDS.map((options) => build({ ...COMMON, ...options })));
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(results.map(({ metafile }) => metafile as Metafile)));
-  cpSync(`dist/${ENGINE_FOLDER}`, `dist/functions/processor/${ENGINE_FOLDER}`, { recursive: true });
+  cpSync(`dist/${DRAINER_FOLDER}`, `dist/functions/processor/${DRAINER_FOLDER}`, { recursive: true });
   for (const file of ['index.html', 'icon.svg']) copyFileSync(`inspector/page/${file}`, `dist/inspector/${file}`);
   chmodSync('dist/cli/gvhook.mjs', 0o755);
 }

@@ -4,10 +4,10 @@ import { pathToFileURL } from 'node:url';
 import type { BuildOptions, BuildResult, Metafile, OutputFile } from 'esbuild';
 import { missingAtRunTime, missingImports, missingMetadata } from './advice';
 import { BUNDLE_URL, DEFINE_BUNDLE_URL, mapStackTraces, REQUIRE } from './banner';
-import { AWAIT_WARM_UP, ENGINE_FOLDER } from './engine';
 import { packageName } from './installed-packages';
+import { AWAIT_WARM_UP, DRAINER_FOLDER } from './processor-bundle';
 import type { Recipe } from './recipe';
-import { checkSize, engineFiles, ownFiles, packageFiles } from './shipped-files';
+import { checkSize, drainerFiles, ownFiles, packageFiles } from './shipped-files';
 
 export { describeBuildFailure } from './advice';
 
@@ -55,7 +55,7 @@ export function esbuildOptions(recipe: Recipe): Options {
     // `gvhook dev` runs the bundle on the user's own Node.
     target: recipe.target ?? 'node20',
     alias: { 'goodvision-webhooks/runtime': recipe.runtime },
-    external: [`./${ENGINE_FOLDER}/*`, ...externalModules, ...nodeModules],
+    external: [`./${DRAINER_FOLDER}/*`, ...externalModules, ...nodeModules],
     sourcemap: sourceMap && 'linked',
     sourcesContent: false,
     banner: { js: banner.filter(Boolean).join('\n') },
@@ -85,8 +85,8 @@ export function writeBundle(
 ): Bundled {
   const written = new Map<string, string | Uint8Array>(Object.entries(recipe.texts));
   for (const file of outputFiles) written.set(basename(file.path), contentsOf(recipe, file, forDebugger));
-  const own = ownFiles(recipe, [...written.keys(), ENGINE_FOLDER]);
-  const shipped = new Map([...own, ...engineFiles(recipe), ...packageFiles(recipe, importersOf(recipe, metafile))]);
+  const own = ownFiles(recipe, [...written.keys(), DRAINER_FOLDER]);
+  const shipped = new Map([...own, ...drainerFiles(recipe), ...packageFiles(recipe, importersOf(recipe, metafile))]);
   const bundleBytes = outputFiles.reduce((sum, { contents }) => sum + contents.length, 0);
   checkSize(recipe, shipped, bundleBytes);
 

@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UserError } from '../errors';
-import { ENGINE_FOLDER } from './engine';
 import { filesIn, findPackage, type PlacedPackage, placePackages } from './installed-packages';
 import { checkAddons } from './native-addons';
+import { DRAINER_FOLDER } from './processor-bundle';
 import type { Recipe } from './recipe';
 
 /** The source of each file on this machine, by its path in the function. */
@@ -13,7 +13,7 @@ const MB = 1024 * 1024;
 const LAMBDA_LIMIT = 250 * MB;
 
 /** What `files` names. `taken` are the names that the bundle itself has. */
-export function ownFiles({ files = [], prop }: Pick<Recipe, 'files' | 'prop'>, taken: readonly string[]): ShippedFiles {
+export function ownFiles({ files = [], prop }: Recipe, taken: readonly string[]): ShippedFiles {
   // Lambda would load index.js in place of the bundle. Lower case, since some file systems ignore case.
   const reserved = [...taken, 'index.js', 'index.mjs', 'index.cjs', 'node_modules'];
   const owners = new Map(reserved.map((name) => [name.toLowerCase(), 'the bundle']));
@@ -34,10 +34,10 @@ export function ownFiles({ files = [], prop }: Pick<Recipe, 'files' | 'prop'>, t
 }
 
 /** Only a processor has any. */
-export function engineFiles({ prop, runtime }: Recipe): ShippedFiles {
-  const folder = join(dirname(runtime), ENGINE_FOLDER);
+export function drainerFiles({ prop, runtime }: Recipe): ShippedFiles {
+  const folder = join(dirname(runtime), DRAINER_FOLDER);
   const files = prop === 'processorProps' ? filesIn(folder, []) : [];
-  return new Map(files.map((file) => [`${ENGINE_FOLDER}/${file}`, join(folder, file)]));
+  return new Map(files.map((file) => [`${DRAINER_FOLDER}/${file}`, join(folder, file)]));
 }
 
 /** What `nodeModules` names. `importers` are the files in the bundle that import a package, by its name. */

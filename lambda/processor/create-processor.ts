@@ -1,4 +1,4 @@
-import { WARM_UP } from '../../core/bundling/engine';
+import { WARM_UP } from '../../core/bundling/processor-bundle';
 import type { ProbeRequest } from '../../core/probe';
 import type { BuiltInEvents } from '../../core/protocol/events';
 import { ENV } from '../../core/settings';
@@ -6,7 +6,7 @@ import type { QueueRecord } from '../../core/store/ring';
 import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers, type NoWildcards } from '../../core/stream/handlers';
 import { warmUp } from '../aws/shortcuts/warm-up';
 import { type Handler, loggedHandler } from '../logged-handler';
-import type { Engine } from './engine';
+import type { Drainer } from './drainer';
 
 /** The part of an SQS event that we use. */
 export interface QueueEvent {
@@ -22,9 +22,8 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
   const handlers = definition as unknown as AnyHandlers;
   checkHandlers(handlers);
   // Not before it is needed: a unit test imports this with no environment.
-  let engine: Engine | undefined;
-  const started = async (): Promise<Engine> => (engine ??= await loadEngine(handlers));
-  Object.assign(globalThis, { [WARM_UP]: () => warmUp(async () => (await started()).warmUp()) });
+  let drainer: Drainer | undefined;
+  const started = async (): Promise<Drainer> => (drainer ??= await loadDrainer(handlers));
 
   const handler = loggedHandler<QueueEvent | ProbeRequest, unknown>('processor', async (event, context) => {
     if ('probe' in event) return (await started()).probe(event);
@@ -32,14 +31,17 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
     for (const record of event.Records) await (await started()).handle(record, deadline);
     return undefined;
   });
+  const runOnce = async (): Promise<unknown> =>
+    Promise.all([(await started()).warmUp(), handler({ Records: [] }, { getRemainingTimeInMillis: () => 0 })]);
+  Object.assign(globalThis, { [WARM_UP]: () => warmUp(runOnce) });
   return Object.assign(handler as ProcessorHandler, { [HANDLERS]: handlers });
 }
 
-/** The engine is built apart from the user's bundle. DynamoDB answers the TLS handshakes while it compiles. */
-async function loadEngine(handlers: AnyHandlers): Promise<Engine> {
+/** The drainer is built apart from the user's bundle. DynamoDB answers the TLS handshakes while it compiles. */
+async function loadDrainer(handlers: AnyHandlers): Promise<Drainer> {
   // A stream's head and its entries are read side by side.
   await (await import('../aws/shortcuts/pool')).openEarly(['DYNAMODB', 'DYNAMODB']);
   const hasOutputs = process.env[ENV.forwardTo] || process.env[ENV.eventBus];
-  const { startEngine } = hasOutputs ? await import('./engine-with-outputs') : await import('./engine');
-  return startEngine(handlers);
+  const { startDrainer } = hasOutputs ? await import('./drainer-with-outputs') : await import('./drainer');
+  return startDrainer(handlers);
 }

@@ -2,7 +2,7 @@ import { DescribeEventBusCommand, EventBridgeClient, PutEventsCommand } from '@a
 import { awsCall, failedEntry, undefinedOn } from '../../core/errors';
 import { env, MARKER } from '../../core/settings';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
-import type { Outputs } from './engine';
+import type { Outputs } from './drainer';
 
 /** DescribeEventBus has a far lower quota than PutEvents, so an instance does not ask for every event. */
 const CHECK_AGAIN_AFTER = 10_000;

@@ -3,7 +3,7 @@ import { Backend } from '../../core/forwarding/backend';
 import { env } from '../../core/settings';
 import { readSecret } from '../../core/store/secrets';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
-import type { Outputs } from './engine';
+import type { Outputs } from './drainer';
 
 export function connectBackend(): Outputs {
   const client = createClient(SecretsManagerClient, 'SECRETS_MANAGER', IN_BACKGROUND);

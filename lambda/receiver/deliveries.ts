@@ -21,6 +21,7 @@ import { readSecret, type SecretVersion, type Stage } from '../../core/store/sec
 import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import type { Layout, Table } from '../../core/store/table';
 import { createClient, WHILE_SENDER_WAITS } from '../aws/create-client';
+import { openEarly } from '../aws/shortcuts/pool';
 import { readReceiverSettings } from '../read-settings';
 import { Keyring } from './keyring';
 import type { Delivery, Success, Trace } from './outcome';
@@ -30,7 +31,15 @@ import { validators } from './schemas';
 const settings = readReceiverSettings();
 const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', WHILE_SENDER_WAITS);
 const secrets = createClient(SecretsManagerClient, 'SECRETS_MANAGER', WHILE_SENDER_WAITS);
-const sqs = createClient(SQSClient, 'SQS', WHILE_SENDER_WAITS);
+const queueUrl = env('queue');
+let queue: Queue | undefined;
+
+/** The ring is an event's last call, so its first calls need not wait for this. */
+function openQueue(): Queue {
+  if (!queue) void openEarly(['SQS']);
+  queue ??= new Queue(createClient(SQSClient, 'SQS', WHILE_SENDER_WAITS), queueUrl);
+  return queue;
+}
 
 const openTable = <Row>(name: TableName, layout: Layout): Table<Row> => new DynamoTable(dynamodb, env(name), layout);
 const readCredential = (name: CredentialName, stage: Stage): Promise<SecretVersion | undefined> =>
@@ -50,7 +59,9 @@ const receiver: Receiver = {
   inbox: new Inbox(openTable('inbox', INBOX_LAYOUT)),
   entries: new Entries(openTable('subscriptions', SUBSCRIPTIONS_LAYOUT)),
   quarantine: new Quarantine(openTable('quarantine', QUARANTINE_LAYOUT)),
-  doorbell: new Queue(sqs, env('queue')),
+  doorbell: { ring: (row, hint) => openQueue().ring(row, hint) },
+  // After the nonce's request has gone out, so that the work falls in the wait for its answer.
+  onSigned: () => void (queue ?? setImmediate(openQueue)),
   invokeCallback: process.env[ENV.callbacks]
     ? async (payload, deadline) => (await import('./invoke')).invokeCallback(payload, deadline)
     : undefined,

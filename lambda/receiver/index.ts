@@ -16,10 +16,10 @@ interface Invocation extends GatewayEvent {
 
 let loading: Promise<typeof import('./deliveries')> | undefined;
 
-/** AWS answers the three TLS handshakes while the SDK compiles. */
+/** AWS answers the two TLS handshakes while the SDK compiles. */
 function loadDeliveries(): NonNullable<typeof loading> {
   loading ??= import('../aws/shortcuts/pool')
-    .then(({ openEarly }) => openEarly(['SECRETS_MANAGER', 'DYNAMODB', 'SQS']))
+    .then(({ openEarly }) => openEarly(['SECRETS_MANAGER', 'DYNAMODB']))
     .then(() => import('./deliveries'));
   return loading;
 }

@@ -38,6 +38,8 @@ export interface Receiver {
   readonly quarantine: Quarantine;
   readonly doorbell: Pick<Doorbell, 'ring'>;
   readonly invokeCallback?: InvokeCallback;
+  /** Hears that a signature has matched, and so that a ring is likely to follow. */
+  readonly onSigned?: () => void;
   now(): number;
 }
 
@@ -58,6 +60,7 @@ export async function receive(receiver: Receiver, delivery: Delivery, trace: Tra
 
   // The signature comes before any write, so that a stranger can neither fill the table nor use up a nonce.
   await checkSignature(keys, headers, delivery, trace);
+  receiver.onSigned?.();
 
   // While the nonce is written, look whether an operator has changed the credentials. If so, the key that matched above
   // may be retired, so the signature is checked again.

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Annotations, Stack, Stage } from 'aws-cdk-lib';
 import { AssetCode, Code, type CodeConfig } from 'aws-cdk-lib/aws-lambda';
@@ -7,7 +7,6 @@ import type { Construct } from 'constructs';
 import { describeBuildFailure, esbuildOptions, writeBundle } from '../../core/bundling/bundle-entry';
 import { bundleSchemas, saveSchemasRecipe } from '../../core/bundling/bundle-schemas';
 import { type Recipe, saveRecipe } from '../../core/bundling/recipe';
-import { ownFiles } from '../../core/bundling/shipped-files';
 import { UserError } from '../../core/errors';
 import { SchemaError } from '../../core/schemas/schema-files';
 import { type FunctionName, LISTS_FILE, SOURCES_FILE } from '../../core/settings';
@@ -62,31 +61,18 @@ export function createBundles(scope: Construct, props: WebhookReceiverProps, mis
     for (const [file, text] of Object.entries(lists(name))) writeFileSync(join(folder, file), text);
     return folder;
   };
-  /** Without `handlers` the processor may still need a file, such as the CA of the backend in `forwardTo`. */
-  const copyProcessorFiles = (paths: readonly string[], folder: string): void => {
-    const files = paths.map((path) => resolve(path));
-    try {
-      const shipped = ownFiles({ files, prop: 'processorProps' }, [...readdirSync(folder), LISTS_FILE]);
-      for (const [place, source] of shipped) cpSync(source, join(folder, place), { dereference: true });
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      mistakes.push(error.message);
-    }
-    watch(files);
-  };
-  const prebuilt = (name: FunctionName, files: readonly string[] = []): Code => {
+  const prebuilt = (name: FunctionName): Code => {
     const built = join(DIST, 'functions', name);
-    if (!(LISTS_FILE in lists(name)) && files.length === 0) return Code.fromAsset(built);
+    if (!(LISTS_FILE in lists(name))) return Code.fromAsset(built);
     const folder = emptyFolder(name);
     cpSync(built, folder, { recursive: true });
-    if (files.length > 0) copyProcessorFiles(files, folder);
     return Code.fromAsset(withLists(name, folder));
   };
   const build = (
     prop: 'schemas' | 'handlers' | 'callbacks',
     make: (path: string, folder: string) => Code | undefined,
+    path = props[prop],
   ): Code | undefined => {
-    const path = props[prop];
     if (!path || isWrong(prop)) return undefined;
     const folder = emptyFolder(prop);
     if (!Stack.of(scope).bundlingRequired) {
@@ -117,10 +103,11 @@ export function createBundles(scope: Construct, props: WebhookReceiverProps, mis
     watch(bundleSchemas(recipe, folder));
     return new UserCode(withLists('receiver', folder), (asset) => saveSchemasRecipe(asset, recipe));
   });
-  const filesAlone = props.handlers || isWrong('processorProps') ? [] : props.processorProps?.files;
+  // Without `handlers` the processor may still need a file, such as the CA of the backend in `forwardTo`.
+  const handlers = props.handlers ?? (props.processorProps?.files ? join(DIST, 'no-handlers.js') : undefined);
   return {
     receiver: receiver ?? prebuilt('receiver'),
-    processor: build('handlers', userCode('processor', 'processorProps')) ?? prebuilt('processor', filesAlone),
+    processor: build('handlers', userCode('processor', 'processorProps'), handlers) ?? prebuilt('processor'),
     sweeper: prebuilt('sweeper'),
     callbacks: build('callbacks', userCode('callbacks', 'callbackProps')),
   };

@@ -4,6 +4,7 @@ import { createServer as createTcpServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { httpHandler } from '../../lambda/aws/shortcuts/http-handler';
 import { openEarly } from '../../lambda/aws/shortcuts/pool';
+import { rehearse } from '../../lambda/aws/shortcuts/rehearse';
 import { until } from '../support/processes';
 
 let server;
@@ -138,6 +139,15 @@ test('a call uses the connection that was opened early', async () => {
   await openEarly(['SQS']);
   expect(await call()).toMatchObject({ statusCode: 200 });
   expect(sockets).toHaveLength(1);
+});
+
+test("the processor's rehearsal runs an event to its end, and neither connects nor logs", async () => {
+  await answering(SIZED);
+  const AWS_ENDPOINT_URL = `http://127.0.0.1:${server.address().port}`;
+  jest.replaceProperty(process, 'env', { ...process.env, AWS_REGION: 'us-east-1', AWS_ENDPOINT_URL });
+  const write = jest.spyOn(process.stdout, 'write');
+  expect(await rehearse()).toMatchObject({ state: 'processed' });
+  expect([sockets, write.mock.calls]).toEqual([[], []]);
 });
 
 describe('when, as after a long freeze, the server has forgotten the kept connections', () => {

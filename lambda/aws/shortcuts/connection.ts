@@ -84,7 +84,7 @@ export class Connection {
     }, timeoutMs);
   }
 
-  /** True, or Node would stop reading. */
+  /** False would pause the socket. */
   private read(length: number): true {
     const parsed = this.waiting
       ? this.parser.execute(received, 0, length)

@@ -14,13 +14,14 @@ import type { Processor } from '../../core/stream/processor';
 import { report } from '../../core/telemetry';
 import { tellDev } from '../../core/user-errors';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
+import { rehearse } from '../aws/shortcuts/rehearse';
 import { readProcessorSettings } from '../read-settings';
 import { answerProbe } from './probe';
 
-export interface Engine {
+export interface Drainer {
   handle(record: QueueRecord, deadline: number): Promise<void>;
   probe(request: ProbeRequest): Promise<ProbeReply>;
-  /** Runs the code of a message's reads once, and changes nothing. */
+  /** Runs a message's code once, and changes nothing. */
   warmUp(): Promise<unknown>;
 }
 
@@ -29,7 +30,7 @@ export interface Outputs extends Pick<Processor, 'forwarder' | 'publish'> {
   readonly readForwardingKey?: () => Promise<string | undefined>;
 }
 
-export function startEngine(handlers: AnyHandlers, outputs: Outputs = {}): Engine {
+export function startDrainer(handlers: AnyHandlers, outputs: Outputs = {}): Drainer {
   const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
   const open = <Row>(name: TableName, layout: Layout): Table<Row> => new DynamoTable(dynamodb, env(name), layout);
   const stores = openStreamStores(open);
@@ -47,6 +48,6 @@ export function startEngine(handlers: AnyHandlers, outputs: Outputs = {}): Engin
   return {
     handle: (record, deadline) => drain(processor, ringOf(record), deadline),
     probe: (request) => answerProbe(request, processor, open, outputs.readForwardingKey),
-    warmUp: () => Promise.all([processor.pauseWatch.isPaused(0), stores.inbox.getMany([unusedId()])]),
+    warmUp: () => Promise.all([processor.pauseWatch.isPaused(0), stores.inbox.getMany([unusedId()]), rehearse()]),
   };
 }
