@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { SourceMap } from 'node:module';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
@@ -34,16 +34,28 @@ beforeAll(async () => {
   dev = await Dev.start({ handlers, schemas, timeout: TIMEOUT }, { args: ['--inspect', String(port)] });
 });
 
-/** Attaches as an editor does: finds the line of the .ts file through the bundle's source map, and breaks there. */
-async function attach() {
-  const list = () => fetch(`http://127.0.0.1:${port}/json/list`).then((reply) => reply.json());
-  const [{ webSocketDebuggerUrl }] = await until(() => list().catch(() => undefined));
+/** In one step, or dev may see the empty file first and reload twice. */
+function save(text) {
+  writeFileSync(`${handlers}.new`, text);
+  renameSync(`${handlers}.new`, handlers);
+}
+
+/** Attaches as an editor does, and again if that was to an instance that a reload ends. */
+const attach = (statement) => until(() => attachOnce(statement).catch(() => undefined));
+
+/** Finds the line of the .ts file through the bundle's source map, and breaks there. */
+async function attachOnce(statement) {
+  const [{ webSocketDebuggerUrl }] = await (await fetch(`http://127.0.0.1:${port}/json/list`)).json();
   const socket = new WebSocket(webSocketDebuggerUrl);
   const messages = [];
   socket.on('message', (text) => messages.push(JSON.parse(text))).on('error', () => {});
   await once(socket, 'open');
   let lastId = 0;
-  const next = (matches) => until(() => messages.find(matches));
+  const next = (matches) =>
+    until(() => {
+      if (socket.readyState === WebSocket.CLOSED) throw new Error('The instance has ended.');
+      return messages.find(matches);
+    });
   const call = async (method, params) => {
     const id = ++lastId;
     socket.send(JSON.stringify({ id, method, params }));
@@ -51,6 +63,8 @@ async function attach() {
   };
   await call('Debugger.enable');
   const { params: script } = await next(({ params }) => params?.url?.endsWith('/index.mjs'));
+  const { scriptSource } = await call('Debugger.getScriptSource', { scriptId: script.scriptId });
+  if (!scriptSource.includes(statement)) return socket.close();
   const payload = JSON.parse(Buffer.from(script.sourceMapURL.split(',')[1], 'base64').toString());
   const map = new SourceMap(payload);
   const lineNumber = Array.from({ length: script.endLine }).findIndex((_, line) => {
@@ -64,7 +78,7 @@ async function attach() {
 }
 
 test('a breakpoint in the .ts file stops the first event, past the time-out and with its lease live', async () => {
-  const { call, paused, socket } = await attach();
+  const { call, paused, socket } = await attach('console.log(subscription.id)');
   const sample = event();
   await dev.deliver(sample);
   const { callFrameId } = await paused();
@@ -83,7 +97,7 @@ test('a breakpoint in the .ts file stops the first event, past the time-out and 
 });
 
 test("a failure is printed with its message, cause and line, and the fix retries it on the debugger's port", async () => {
-  writeFileSync(handlers, source(`throw new Error('no account', { cause: new RangeError('no rows') })`));
+  save(source(`throw new Error('no account', { cause: new RangeError('no rows') })`));
   const sample = event();
   await dev.deliver(sample);
   await dev.reached('retrying', sample);
@@ -91,28 +105,27 @@ test("a failure is printed with its message, cause and line, and the fix retries
   expect(dev.thrown[0].frames[0]).toContain(`handlers.ts:${STATEMENT_LINE}:`);
   expect(JSON.stringify(dev.logs)).not.toContain('no account');
 
-  writeFileSync(handlers, source('console.log(subscription.id)'));
+  save(source('console.log(subscription.id)'));
   await dev.reached('processed', sample);
   await until(() => dev.logs.some(({ message }) => message === 'Retrying 1 event.'));
-  const { socket } = await attach();
+  const { socket } = await attach('console.log(subscription.id)');
   socket.close();
   await once(socket, 'close');
 });
 
 test('a rejection that nothing awaits is printed, and the fix runs its event', async () => {
-  writeFileSync(handlers, source(`Promise.reject(new Error('stray')); await new Promise(() => {})`));
+  save(source(`Promise.reject(new Error('stray')); await new Promise(() => {})`));
   const sample = event();
   await dev.deliver(sample);
   await until(() => dev.thrown.some(({ text }) => text === 'Error: stray'));
-  writeFileSync(handlers, source('console.log(subscription.id)'));
+  save(source('console.log(subscription.id)'));
   await dev.reached('processed', sample);
 });
 
 test('once the debugger has gone, the time-out holds again', async () => {
   dev.logs.length = 0;
-  writeFileSync(handlers, source('await new Promise(() => {})'));
-  await until(() => dev.logs.some(({ message }) => message === 'Reloaded the handlers.'));
-  const { call, paused, socket } = await attach();
+  save(source(`await new Promise(() => 'never')`));
+  const { call, paused, socket } = await attach('never');
   await dev.deliver(event());
   await paused();
   await call('Debugger.resume');
@@ -121,12 +134,12 @@ test('once the debugger has gone, the time-out holds again', async () => {
 });
 
 test('an error at load is printed with its line at the save, and fails no event', async () => {
-  writeFileSync(handlers, `${source('')}\nthrow new Error('no settings');`);
+  save(`${source('')}\nthrow new Error('no settings');`);
   await until(() => dev.logs.some(({ text }) => /^ +at .*handlers\.ts:7:/.test(text)));
   const sample = event();
   await dev.deliver(sample);
   await until(() => dev.logs.filter(({ text }) => text === 'Error: no settings').length > 1);
-  writeFileSync(handlers, source(''));
+  save(source(''));
   await dev.reached('processed', sample);
   expect(dev.logs.filter(({ eventId, outcome }) => eventId === sample.event_id && outcome === 'retrying')).toEqual([]);
 });

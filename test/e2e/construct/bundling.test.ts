@@ -153,8 +153,8 @@ test('the same project in another folder gives the same asset, which names no fo
   expect(second.asset.split('/').at(-1)).toBe(first.asset.split('/').at(-1));
   expect(readdirSync(first.asset)).toEqual([
     'ca.pem',
-    'goodvision-processor',
     'goodvision-lists.json',
+    'goodvision-processor',
     'index.mjs',
     'index.mjs.map',
     'node_modules',
