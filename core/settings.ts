@@ -45,6 +45,8 @@ export interface ProcessorSettings {
 
 export const PROCESSOR_DEFAULTS: ProcessorSettings = { gapWindow: 5 * 60_000, onGap: 'hold', retryFor: 24 * 3_600_000 };
 
+export const RECEIVER_TIMEOUT = 15_000;
+
 export type FunctionName = 'receiver' | 'processor' | 'sweeper' | 'callbacks';
 
 export type TableName = 'nonces' | 'inbox' | 'subscriptions' | 'quarantine';

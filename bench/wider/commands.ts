@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Dev } from '../../test/support/dev';
 import { CALLBACK, event, signed, unique } from '../../test/support/platform';
 import { fixture, range, saved, until } from '../../test/support/processes';
@@ -23,14 +24,12 @@ export async function commands() {
   await measure('gvhook send --sequence (events)', [100, 1000], 1, (count) =>
     command(['send', '--sequence', `1-${count}`, '--subscription', `sent${count}`, '--set', `tenant_id=org${count}`]),
   );
+  const sentAt = Date.now();
   await idle();
   await measure('gvhook events replay (events)', [100, 1000], 1, (count) =>
     command(['events', 'replay', '--subscription', `sent${count}`, '--yes']),
   );
   await idle();
-  await measure('gvhook erase (events)', [100, 1000], 1, (count) =>
-    command(['erase', '--organization', `org${count}`, '--yes']),
-  );
   await measure('gvhook subscriptions import (lines)', [500, 5000], 1, (count) => {
     const file = saved(
       'in.jsonl',
@@ -51,5 +50,10 @@ export async function commands() {
   ]) {
     await measure(`gvhook ${args.slice(0, 2).join(' ')}`, [''], 5, () => command(args));
   }
+  // Within a minute of a customer's last event, erase also waits for deliveries.
+  await sleep(Math.max(sentAt + 61_000 - Date.now(), 0));
+  await measure('gvhook erase (events)', [100, 1000], 1, (count) =>
+    command(['erase', '--organization', `org${count}`, '--yes']),
+  );
   await dev.close();
 }

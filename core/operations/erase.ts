@@ -1,6 +1,7 @@
 // Drops the content of one customer's events, summaries and quarantined events. It scans, since it must be complete.
 
 import { isSubscriptionType } from '../protocol/events';
+import { RECEIVER_TIMEOUT } from '../settings';
 import {
   type EmptiedRow,
   type InboxRow,
@@ -16,6 +17,9 @@ import { wakeNext } from '../stream/hold';
 import { saveHead } from '../stream/processor';
 import { emptied, type Moment, noLongerDue } from '../stream/transitions';
 import { collect, mapWithProgress, type Operator, whenFree } from './operator';
+
+/** Any delivery that began before an older event was stored has ended, with room for two machines' clocks. */
+const RECENT = 4 * RECEIVER_TIMEOUT;
 
 /** A row with content in it, and when that content first reached us. */
 interface Found {
@@ -33,6 +37,8 @@ interface Content {
   readonly quarantined: readonly QuarantineRow[];
   /** Streams with events that have no content. If an erase was stopped, a processor may still hold one in memory. */
   readonly emptiedStreams: readonly string[];
+  /** When the inbox took the last of the events, with or without content. */
+  readonly lastArrival: number;
 }
 
 interface ErasePlan extends Content {
@@ -71,24 +77,31 @@ export async function planErase(operator: Operator, organizationId: string, dryR
 
 /** The order follows the content's own way: from the quarantine to the inbox, and from there to a summary. */
 async function findContent(operator: Operator, covers: Covers): Promise<Content> {
-  const { quarantine, inbox, subscriptions } = operator;
+  const { inbox, subscriptions } = operator;
   const emptiedStreams = new Set<string>();
+  let lastArrival = -Infinity;
   return {
-    quarantined: await collect(operator, 'Reading the quarantine', quarantine.scan(), (row) => {
-      return row.event !== undefined && covers(row.organizationId, row.receivedAt) && { ...row, event: undefined };
-    }),
+    quarantined: await findQuarantined(operator, covers),
     events: await collect(operator, 'Reading the inbox', inbox.scan(), (row) => {
       if (!covers(row.organizationId, contentSince(row))) return false;
       if (row.event === undefined) emptiedStreams.add(row.stream);
+      lastArrival = Math.max(lastArrival, row.receivedAt);
       return row.event !== undefined && foundEvent(row);
     }),
     emptiedStreams: [...emptiedStreams],
+    lastArrival,
     subscriptions: await collect(operator, 'Reading the subscriptions', subscriptions.scan(), (row) => {
       if (!isHead(row) || row.summary === undefined) return false;
       const since = row.storedAt ?? 0;
       return covers(row.organizationId, since) && { stream: row.stream, since };
     }),
   };
+}
+
+function findQuarantined(operator: Operator, covers: Covers): Promise<QuarantineRow[]> {
+  return collect(operator, 'Reading the quarantine', operator.quarantine.scan(), (row) => {
+    return row.event !== undefined && covers(row.organizationId, row.receivedAt) && { ...row, event: undefined };
+  });
 }
 
 /** Content may move while this runs, so it scans again until nothing is left from before it began. */
@@ -106,6 +119,20 @@ export async function carryOutErase(operator: Operator, first: ErasePlan, by: st
     // Another erase, stopped halfway, has emptied an event that this one never saw.
     isLeft ||= plan.emptiedStreams.some((stream) => !visited.has(stream));
   } while (isLeft);
+  if (plan.lastArrival > startedAt - RECENT) await eraseLateCopies(operator, covers, by);
+}
+
+/**
+ * The receiver quarantines no event that the inbox knows, but it looks before it writes. So while a deploy changes the
+ * scope, one delivery may still be on its way to the quarantine when another has been stored, and even erased.
+ */
+async function eraseLateCopies(operator: Operator, covers: Covers, by: string): Promise<void> {
+  await operator.progress('Waiting for deliveries', undefined, () => operator.sleep(RECEIVER_TIMEOUT));
+  await mapWithProgress(operator, 'Erasing the quarantine', await findQuarantined(operator, covers), async (row) => {
+    const known = await operator.inbox.get(row.eventId);
+    if (known?.event === undefined && known?.digest === row.digest)
+      await eraseQuarantined(operator, row, { at: operator.now(), by });
+  });
 }
 
 /** For a receiver whose handlers are paused, so that content does not move. */

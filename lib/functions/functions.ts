@@ -3,7 +3,7 @@ import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, type Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type { Construct } from 'constructs';
-import { ENV, type EnvName, type FunctionName, NETWORK_ACTIONS } from '../../core/settings';
+import { ENV, type EnvName, type FunctionName, NETWORK_ACTIONS, RECEIVER_TIMEOUT } from '../../core/settings';
 import {
   bundledLists,
   DEFAULT_PROCESSOR_TIMEOUT,
@@ -26,7 +26,7 @@ const DEFAULT_MAX_CONCURRENCY = 4;
 // Lambda gives CPU in proportion to memory, a whole core at 1,769 MB. These sizes are for the CPU alone.
 const SIZE: Record<FunctionName, UserFunctionProps> = {
   // A sender waits on it, and the SDK loads inside the first delivery, after the init phase and its whole core.
-  receiver: { memorySize: 1769, timeout: Duration.seconds(15) },
+  receiver: { memorySize: 1769, timeout: Duration.millis(RECEIVER_TIMEOUT) },
   processor: { memorySize: 512, timeout: DEFAULT_PROCESSOR_TIMEOUT },
   // Under a minute, so that two sweeps never overlap.
   sweeper: { memorySize: 512, timeout: Duration.seconds(50) },

@@ -180,3 +180,33 @@ test('an erase that is run again waits for a handler whose event the first one e
   await carryOutErase(stack.operator, plan, OPERATOR);
   expectNothingLeft(stack);
 });
+
+describe('a refused delivery that reaches the quarantine only after the last scan', () => {
+  /** `late` is quarantined while erase waits. */
+  async function eraseWith(late) {
+    const stack = new MemoryStack();
+    await stack.deliver(v(2));
+    const { sleep } = stack.operator;
+    stack.operator.sleep = (milliseconds) => stack.quarantine(late).then(() => sleep(milliseconds));
+    await stack.erase();
+    expect(stack.tables.quarantine.rows()).toHaveLength(1);
+    return stack;
+  }
+
+  test('is erased if it is a copy of an erased event', async () => {
+    expectNothingLeft(await eraseWith(v(2)));
+  });
+
+  test('is kept if it is new', async () => {
+    expect((await eraseWith(v(3))).tables.quarantine.rows()[0].event).toContain(CONTENT);
+  });
+
+  test('is not waited for if the customer has had no event lately', async () => {
+    const stack = new MemoryStack();
+    await stack.deliver(v(2));
+    stack.time += 2 * MINUTE;
+    const before = stack.time;
+    await stack.erase();
+    expect(stack.time).toBe(before);
+  });
+});
