@@ -2,7 +2,7 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
-import { AWAIT_WARM_UP, DRAINER_FOLDER } from '../core/bundling/processor-bundle';
+import { DRAINER_FOLDER, WARM_UP_LINE } from '../core/bundling/processor-bundle';
 import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
 import { COMMON, DRAINER, RECEIVER } from '../scripts/build-options';
 import { scratch } from '../test/support/processes';
@@ -84,7 +84,7 @@ async function main() {
 
   const { bundle, memorySize } = (await deployed({ handlers: join(__dirname, 'handlers.ts') })).processor;
   const notWarmed = bundle.replace('index', 'not-warmed');
-  writeFileSync(notWarmed, readFileSync(bundle, 'utf8').replace(AWAIT_WARM_UP, ''));
+  writeFileSync(notWarmed, readFileSync(bundle, 'utf8').replace(WARM_UP_LINE.esm, WARM_UP_LINE.cjs));
   const first = (file) => async () =>
     onLambda(await invoke(file, rings(1), { callTakes: 5 }), 'firstHandler', memorySize);
   const { deploys, ...without } = await interleaved(21, {

@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import { REQUIRE } from '../core/bundling/banner';
-import { AWAIT_WARM_UP, DRAINER_FOLDER } from '../core/bundling/processor-bundle';
+import { DRAINER_FOLDER, WARM_UP_LINE } from '../core/bundling/processor-bundle';
 import { dependencies, name, peerDependencies } from '../package.json';
 import { BESIDE_DRAINER, COMMON, DRAINER, IN_LAMBDA, RECEIVER } from './build-options';
 import { thirdPartyNotices } from './notices';
@@ -17,7 +17,7 @@ const BUILDS: BuildOptions[] = [
     outfile: 'dist/functions/processor/index.mjs',
     format: 'esm',
     banner: { js: REQUIRE },
-    footer: { js: AWAIT_WARM_UP },
+    footer: { js: WARM_UP_LINE.esm },
   },
   { ...IN_LAMBDA, entryPoints: ['lambda/sweeper/index.ts'], outfile: 'dist/functions/sweeper/index.cjs' },
   { ...BESIDE_DRAINER, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },

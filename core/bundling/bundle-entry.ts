@@ -5,7 +5,7 @@ import type { BuildOptions, BuildResult, Metafile, OutputFile } from 'esbuild';
 import { missingAtRunTime, missingImports, missingMetadata } from './advice';
 import { BUNDLE_URL, DEFINE_BUNDLE_URL, mapStackTraces, REQUIRE } from './banner';
 import { packageName } from './installed-packages';
-import { AWAIT_WARM_UP, DRAINER_FOLDER } from './processor-bundle';
+import { DRAINER_FOLDER, WARM_UP_LINE } from './processor-bundle';
 import type { Recipe } from './recipe';
 import { checkSize, drainerFiles, ownFiles, packageFiles } from './shipped-files';
 
@@ -60,7 +60,7 @@ export function esbuildOptions(recipe: Recipe): Options {
     sourcesContent: false,
     banner: { js: banner.filter(Boolean).join('\n') },
     footer: {
-      js: [recipe.footer, isEsm && recipe.prop === 'processorProps' && AWAIT_WARM_UP].filter(Boolean).join('\n'),
+      js: [recipe.footer, recipe.prop === 'processorProps' && WARM_UP_LINE[format]].filter(Boolean).join('\n'),
     },
     define: { ...otherFormatsNames, ...recipe.define },
     minify,

@@ -6,8 +6,20 @@
  */
 export const DRAINER_FOLDER = 'goodvision-processor';
 
-/** Where `createProcessor` leaves its warm-up. It is a global, since the user may wrap the handler. */
+/** Where `createProcessor` leaves its `WarmUp`. It is a global, since the user may wrap the handler. */
 export const WARM_UP: unique symbol = Symbol.for('goodvision-webhooks.warm-up');
 
-/** The last line of a processor that is an ES module. Lambda's init phase lasts until it is done. */
-export const AWAIT_WARM_UP = `await globalThis[Symbol.for(${JSON.stringify(WARM_UP.description)})]?.();`;
+export interface WarmUp {
+  /** Loads our code, and calls nothing. */
+  load(): Promise<unknown>;
+  /** Also connects, and runs that code once. */
+  run(): Promise<void>;
+}
+
+const FIND_WARM_UP = `globalThis[Symbol.for(${JSON.stringify(WARM_UP.description)})]`;
+
+/** A processor's last line. Lambda's init phase waits for an ES module, but for no call that a CommonJS one makes. */
+export const WARM_UP_LINE: Readonly<Record<'esm' | 'cjs', string>> = {
+  esm: `await ${FIND_WARM_UP}?.run();`,
+  cjs: `${FIND_WARM_UP}?.load();`,
+};

@@ -1,4 +1,4 @@
-import { WARM_UP } from '../../core/bundling/processor-bundle';
+import { WARM_UP, type WarmUp } from '../../core/bundling/processor-bundle';
 import type { ProbeRequest } from '../../core/probe';
 import type { BuiltInEvents } from '../../core/protocol/events';
 import { ENV } from '../../core/settings';
@@ -33,7 +33,7 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
   });
   const runOnce = async (): Promise<unknown> =>
     Promise.all([(await started()).warmUp(), handler({ Records: [] }, { getRemainingTimeInMillis: () => 0 })]);
-  Object.assign(globalThis, { [WARM_UP]: () => warmUp(runOnce) });
+  Object.assign(globalThis, { [WARM_UP]: { load: importDrainer, run: () => warmUp(runOnce) } satisfies WarmUp });
   return Object.assign(handler as ProcessorHandler, { [HANDLERS]: handlers });
 }
 
@@ -41,7 +41,10 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
 async function loadDrainer(handlers: AnyHandlers): Promise<Drainer> {
   // A stream's head and its entries are read side by side.
   await (await import('../aws/shortcuts/pool')).openEarly(['DYNAMODB', 'DYNAMODB']);
+  return (await importDrainer()).startDrainer(handlers);
+}
+
+function importDrainer(): Promise<{ startDrainer(handlers: AnyHandlers): Drainer }> {
   const hasOutputs = process.env[ENV.forwardTo] || process.env[ENV.eventBus];
-  const { startDrainer } = hasOutputs ? await import('./drainer-with-outputs') : await import('./drainer');
-  return startDrainer(handlers);
+  return hasOutputs ? import('./drainer-with-outputs') : import('./drainer');
 }

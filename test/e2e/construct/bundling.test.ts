@@ -164,3 +164,13 @@ test('the same project in another folder gives the same asset, which names no fo
     expect([first.root, ROOT].filter((folder) => text.includes(folder))).toEqual([]);
   }
 });
+
+test.each(['esm', 'cjs'])(
+  'a processor in %s loads our code during init, and only the part that it needs',
+  async (format) => {
+    const code = `import { createProcessor } from 'goodvision-webhooks/runtime';
+    createProcessor();
+    export const handler = () => Object.keys(require.cache).flatMap((path) => path.split('goodvision-processor/')[1] ?? []);`;
+    expect((await invoke(synth({ 'handlers.ts': code }, { format }))).sort()).toEqual(['drainer.cjs', 'pool.cjs']);
+  },
+);
