@@ -10,7 +10,7 @@ const MINUTES_PER_MONTH = 30 * 24 * 60;
 const SECONDS_PER_ROUND = 0.012;
 /** For an event that is in order. Calls that are made side by side are one round. */
 const ROUNDS = { receiver: 3, processor: 5 };
-/** Assumed for each function's cold start, beside its calls. It is twice what `npm run bench` finds. */
+/** Assumed for each function's cold start, beside its calls. It is over twice what `npm run bench` finds. */
 const COLD_SECONDS = 0.25;
 const SWEEP_SECONDS = 0.1;
 /** Accepted, Processed and ProcessingDelay. */
@@ -41,8 +41,8 @@ export class Costs {
         (requests + rings) * PER_MILLION.invocation +
         this.running('receiver', seconds(ROUNDS.receiver * requests)) +
         this.running('processor', seconds(ROUNDS.processor * rings)),
-      // At this rate, each request also reads the change window's row.
-      DynamoDB: dynamoDb(usage) + requests * PER_MILLION.read,
+      // At this rate, each request also reads the change window's row, and each ring the control rows.
+      DynamoDB: dynamoDb(usage) + (requests + rings) * PER_MILLION.read,
       // A send, a receive and a delete.
       SQS: 3 * rings * PER_MILLION.fifo,
       // Each secret is read once a minute.
