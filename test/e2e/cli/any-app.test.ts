@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { Dev } from '../../support/dev';
 import { event, post, signed } from '../../support/platform';
 import { fixture, GVHOOK, gvhook, scratch, until } from '../../support/processes';
+import { atTerminal } from '../../support/terminal';
 
 const [project, home, assembly] = [scratch(), scratch(), scratch()];
 const app = `node ${fixture('wide-app.js')}`;
@@ -157,4 +158,10 @@ describe('what a synth has started ends with the command', () => {
     await ended;
     expect(existsSync(join(dev.data, 'dev.json'))).toBe(false);
   });
+});
+
+test('at a terminal, the app can ask for a password', async () => {
+  const ask = `printf "Pass%s" "word:" > /dev/tty; read -r answer < /dev/tty; echo "got $answer" >&2; false`;
+  const { seen } = await atTerminal(`audit --app '${ask}'`, { prompt: 'Password:', answer: 'open\n' });
+  expect(seen).toContain('got open');
 });
