@@ -35,18 +35,35 @@ export class Lapses {
     const { scheduler } = this.world;
     for (const { id, lapsesAt, head } of this.watched()) {
       if (lapsesAt + NOTICED_WITHIN > scheduler.now) continue;
-      // An answer that settles a lapse moves the state or its time, unless it waits behind a failed event.
       const isFlagged = this.flags('lapsed', id).some(
         (flag) => flag.version === head.version && flag.at === head.storedAt,
       );
-      const isAnswered = this.askedAt.get(id) >= lapsesAt && head.coveredTo > head.version;
-      scheduler.check(isFlagged || isAnswered, 'a lapse went unnoticed', id);
+      scheduler.check(isFlagged || this.isAnswered({ id, lapsesAt, head }), 'a lapse went unnoticed', id);
     }
+  }
+
+  /** Long after the last fault, before a sweep. Returns what to call with its `Lapsed`. */
+  beginCount() {
+    const { scheduler } = this.world;
+    const watched = this.watched();
+    const unsettled = watched.filter(
+      (each) => each.lapsesAt + NOTICED_WITHIN <= scheduler.now && !this.isAnswered(each),
+    );
+    return (counted = 0) => {
+      const lapsed = watched.filter(({ lapsesAt }) => lapsesAt <= scheduler.now);
+      scheduler.check(counted >= unsettled.length, 'a lapse is not in Lapsed', unsettled[0]?.id);
+      scheduler.check(counted <= lapsed.length, 'a false alarm for a lapse');
+    };
   }
 
   isAnyWatchDue() {
     const { scheduler, settings } = this.world;
     return settings.lapseWindow && this.flags('watch').some(({ at }) => at + settings.lapseWindow <= scheduler.now);
+  }
+
+  /** An answer that settles a lapse moves the state or its time, unless it waits behind a failed event. */
+  private isAnswered({ id, lapsesAt, head }) {
+    return this.askedAt.get(id) >= lapsesAt && head.coveredTo > head.version;
   }
 
   private watched() {

@@ -1,6 +1,8 @@
 // Watches every write and every handler call, and fails the run when a promise is broken.
 import { isFinished, isOfSubscription, isRequest, RECONCILED } from '../../core/store/inbox-row';
 import type { Actor } from './actor';
+import { PROCESSOR_TIMEOUT } from './fifo-queue';
+import { SECOND } from './scheduler';
 import type { World } from './world';
 
 /** A request's row is taken over by the next request, even while it runs, so each is known by its number. */
@@ -20,6 +22,7 @@ export class Ledger {
   private ticks = 0;
   /** By stream. */
   private readonly inUserCode = new Map<string, Actor>();
+  private readonly pastHeads = new Map<string, { head; until: number }[]>();
   private readonly leaseOwners = new Map<string, Actor>();
   private readonly givenToOnChange = new Map<string, number>();
   private readonly moves = new Map<string, { from: number; to: number; eventId?: string }[]>();
@@ -42,6 +45,13 @@ export class Ledger {
 
   highestVersion(stream: string) {
     return Math.max(...(this.moves.get(stream) ?? []).map(({ to }) => to));
+  }
+
+  /** Every head of a stream that an invocation may have read, if it is running now or its last write is landing. */
+  recentHeads(stream: string) {
+    const since = this.world.scheduler.now - PROCESSOR_TIMEOUT - SECOND;
+    const past = (this.pastHeads.get(stream) ?? []).filter(({ until }) => until >= since);
+    return [...past.map(({ head }) => head), this.heads.get(stream) ?? {}];
   }
 
   isAnyUserCodeRunning() {
@@ -107,6 +117,8 @@ export class Ledger {
     const { stream, lease, lastCommit } = head;
     const [from, to] = [before?.version ?? -1, head.version ?? -1];
     this.heads.set(stream, head);
+    if (!before) this.pastHeads.set(stream, []);
+    else this.pastHeads.get(stream).push({ head: before, until: this.world.scheduler.now });
     const running = this.inUserCode.get(stream);
     this.check(!running || running.ending, 'a head was written while a handler ran', stream);
     this.world.requests.headWritten(head, before, this.leaseOwners.get(stream) === actor);

@@ -12,6 +12,7 @@ export class Pauses {
   /** Each from when it was stored until when its end was asked for. */
   private readonly spans: { from: number; to?: number }[] = [];
   private isStored = false;
+  private endedAt = 0;
   private resumes = 0;
 
   constructor(private readonly world: World) {}
@@ -21,6 +22,7 @@ export class Pauses {
     this.isStored = Boolean(current);
     if (current) return;
     this.spans.at(-1).to = past.at(-1).to;
+    this.endedAt = this.world.scheduler.now;
     this.holds = false;
     this.resumes++;
   }
@@ -88,7 +90,12 @@ export class Pauses {
     return isOfSubscription(row) && !isCovered && !isFirst && !wasOffered && below.every(({ event }) => event);
   }
 
-  private unpausedSince(start: number, end: number) {
+  /** Whether any of the time from `start` until now was paused. */
+  touches(start: number) {
+    return this.isStored || this.endedAt >= start;
+  }
+
+  unpausedSince(start: number, end: number) {
     const overlap = ({ from, to = end }) => Math.max(Math.min(to, end) - Math.max(from, start), 0);
     return this.spans.reduce((left, span) => left - overlap(span), end - start);
   }

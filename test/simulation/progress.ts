@@ -4,7 +4,7 @@ import { RING_GRACE } from '../../core/stream/transitions';
 import type { World } from './world';
 
 /** Each stream that has unfinished events, with those events in order. */
-function openStreams({ ledger }: World) {
+export function openStreams({ ledger }: World) {
   const unfinished = [...ledger.rows.values()].filter((row) => !isFinished(row));
   return [...new Set(unfinished.map(({ stream }) => stream))].map((stream) => {
     const rows = unfinished.filter((row) => row.stream === stream);

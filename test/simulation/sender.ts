@@ -34,7 +34,13 @@ const keyring = new Keyring({
   now: () => 0,
 });
 
-export const customerOf = (subscriptionId: string) => `org_${subscriptionId}`;
+/** Subscription `a` belongs to customer `a`. An event that names another organization names customer `A`. */
+export const customerOf = (letter: string) => `org_${letter}`;
+
+const updatedAt = (version: number) => new Date(START - HOUR + version * SECOND).toISOString();
+
+/** Long enough for a delivery to be acknowledged, when nothing is slow. */
+const ACKNOWLEDGED_WITHIN = 500;
 
 /** A period is over, ends during the run, or outlasts it. */
 const PERIOD_ENDS = [-HOUR, -HOUR, 6 * MINUTE, 1000 * HOUR].map((offset) => new Date(START + offset).toISOString());
@@ -49,23 +55,25 @@ export class Sender {
 
   constructor(private readonly world: World) {}
 
-  /** Its `marker` lets the content be followed wherever it is copied. */
-  eventOf(id: string, version: number, marker: string, event_type = CHANGED) {
+  /** Its `marker` lets the content be followed wherever it is copied, and starts with its customer's letter. */
+  eventOf(id: string, version: number, marker: string, event_type = CHANGED, changes = {}) {
     const { dice } = this.world;
     const key = `${id} ${version}`;
     if (!this.terms.has(key)) {
       this.terms.set(key, {
         status: dice.chance(0.8) ? 'active' : 'cancelled',
-        current_period_end: dice.pick(PERIOD_ENDS),
+        current_period_end: this.world.isCalm ? PERIOD_ENDS.at(-1) : dice.pick(PERIOD_ENDS),
+        updated_at: updatedAt(version),
       });
     }
-    const data = { marker, subject_id: 'member', ...this.terms.get(key) };
-    return subscriptionEvent({ id, version, event_id: marker, event_type, tenant_id: customerOf(id), data });
+    const data = { marker, subject_id: 'member', ...this.terms.get(key), ...changes };
+    return subscriptionEvent({ id, version, event_id: marker, event_type, tenant_id: customerOf(marker[0]), data });
   }
 
-  /** With versions that never come, twins, notices, and other content under a known id. */
+  /** With versions that never come, twins, notices, contradictions, and other content under a known id. */
   planEvents() {
     const { dice } = this.world;
+    const contradictionRate = dice.pick([0, 0, 0.3]);
     return (dice.chance(0.2) ? ['a', 'b'] : ['a']).flatMap((id) => {
       const [first, startType] = dice.pick([
         [1, CHANGED],
@@ -81,10 +89,48 @@ export class Sender {
           dice.chance(0.15) && event('twin', dice.pick([CHANGED, CHANGED, ACTIVATED])),
           dice.chance(0.05) && event('triplet', CHANGED),
           dice.chance(0.12) && event('member', ACCESS_CHANGED),
+          dice.chance(contradictionRate) && this.contradictionOf(id, version),
           dice.chance(0.03) && { ...event('conflict', CHANGED), event_id: `${id}${version}` },
         ].filter(Boolean);
       });
     });
+  }
+
+  /**
+   * Deliveries that must set off no alarm: every version arrives within `spread`, in any order and maybe twice. Only
+   * the first version starts the subscription, and twins arrive before the next version, so nothing is superseded.
+   */
+  planCalmDeliveries(spread: number) {
+    const { dice } = this.world;
+    return (dice.chance(0.2) ? ['a', 'b'] : ['a']).flatMap((id) => {
+      const first = dice.pick([1, 2]);
+      const times = Array.from({ length: 2 + dice.below(6) }, () => dice.below(spread));
+      this.latest.set(id, first + times.length - 1);
+      return times.flatMap((delay, at) => {
+        const version = first + at;
+        const event = (suffix, type) => this.eventOf(id, version, `${id}${version}${suffix}`, type);
+        const original = event('', version === 2 && at === 0 ? ACTIVATED : CHANGED);
+        const twinsUntil = (times[at + 1] ?? spread) - ACKNOWLEDGED_WITHIN;
+        const hasTwin = delay < twinsUntil && dice.chance(0.4);
+        return [
+          { delay, event: original },
+          // A twin that came before its original could overtake the twins of the version below.
+          hasTwin && { delay: delay + dice.below(twinsUntil - delay), event: event('twin', CHANGED) },
+          dice.chance(0.3) && { delay: delay + dice.below(10 * MINUTE), event: original },
+          dice.chance(0.12) && { delay: dice.below(spread), event: event('member', ACCESS_CHANGED) },
+        ].filter(Boolean);
+      });
+    });
+  }
+
+  /** Whether it contradicts the stored state depends on when it arrives. */
+  private contradictionOf(id: string, version: number) {
+    const [marker, changes] = this.world.dice.pick([
+      [`${id}${version}status`, { status: 'suspended' }],
+      [`${id}${version}late`, { updated_at: updatedAt(version + 100) }],
+      [`${id.toUpperCase()}${version}moved`, {}],
+    ]);
+    return this.eventOf(id, version, marker, CHANGED, changes);
   }
 
   /** Until then, the first customer's events are quarantined. */

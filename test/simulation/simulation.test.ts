@@ -40,6 +40,16 @@ test(`every promise holds, and nothing is stranded, over ${SEEDS} seeds`, async 
     'skipped',
     'dead letters',
     'lapses',
+    'calm runs',
+    'Contradictions',
+    'another status',
+    'a later updated_at',
+    'another organization',
+    'OverdueGaps',
+    'SkippedReactions',
+    'FailingFor',
+    'FailedEvents',
+    'Lapsed',
     ...Object.keys(OPERATIONS),
   ];
   expect(expected.filter((what) => !(counts[what] > 20))).toEqual([]);

@@ -38,13 +38,14 @@ export class UserCode {
   }
 
   private async handle(actor: Actor, handler: string, data, context) {
-    const { ledger, erasure, requests } = this.world;
+    const { ledger, erasure, requests, alarms } = this.world;
     const eventId = context.eventType === 'gvhook.resync' ? context.eventId.split('.')[0] : context.eventId;
     this.world.trace?.(actor, handler, { eventId, version: data.resource_version });
     erasure.handedOver(data.marker);
     const trouble = this.troubleOf(eventId);
     const misdeed = trouble?.handler === handler && trouble.left-- > 0 ? trouble.misdeed : undefined;
     ledger.handlerStarted(handler, eventId, data, misdeed);
+    alarms.handlerStarted(ledger.rows.get(eventId));
     await this.work(actor, ledger.rows.get(eventId).stream, misdeed);
     ledger.handlerReturned(handler, eventId);
     requests.handlerReturned(handler, data, { ...context, eventId });
@@ -60,11 +61,15 @@ export class UserCode {
     return this.trouble.get(eventId);
   }
 
-  private async reconcile(actor: Actor, { subscriptionId: id, reason, currentVersion = 0, heldVersion }) {
+  private async reconcile(
+    actor: Actor,
+    { subscriptionId: id, organizationId, reason, currentVersion = 0, heldVersion },
+  ) {
     const { dice, faults, sender, erasure, lapses, requests } = this.world;
-    const marker = `${id}answer${++this.answers}`;
+    const customer = organizationId.at(-1);
+    const marker = `${customer}answer${++this.answers}`;
     this.world.trace?.(actor, 'reconcile', { marker, reason });
-    erasure.askedAbout(id);
+    erasure.askedAbout(customer);
     if (reason === 'lapse') lapses.asked(id);
     erasure.appeared(marker);
     const isWild = this.reconciles === 'anything' && faults.areOn;

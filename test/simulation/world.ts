@@ -8,6 +8,7 @@ import { drain } from '../../core/stream/drain';
 import { PauseWatch } from '../../core/stream/pause';
 import { sweep } from '../../core/stream/sweep';
 import { Actor } from './actor';
+import { Alarms } from './alarms';
 import { Commands } from './commands';
 import { Dice } from './dice';
 import { Erasure } from './erasure';
@@ -35,9 +36,12 @@ export class World {
   readonly pauses = new Pauses(this);
   readonly requests = new Requests(this);
   readonly lapses = new Lapses(this);
+  readonly alarms = new Alarms(this);
   readonly sender = new Sender(this);
   readonly published = new Set<string>();
   readonly dice: Dice;
+  /** Nothing goes wrong and no operator acts, so no alarm may go off. */
+  readonly isCalm: boolean;
   readonly faults: Faults;
   readonly userCode: UserCode;
   readonly queue: FifoQueue;
@@ -46,6 +50,7 @@ export class World {
   readonly tables = {
     inbox: this.table(INBOX_LAYOUT, (row, before) => {
       this.ledger.rowWritten(row, before);
+      this.alarms.rowWritten(row, before);
       this.commands.notice(row, before);
     }),
     subscriptions: this.table(SUBSCRIPTIONS_LAYOUT, (row, before, actor) => {
@@ -69,13 +74,15 @@ export class World {
     const dice = new Dice(seed);
     this.dice = dice;
     this.faults = new Faults(this.scheduler, dice);
+    this.isCalm = dice.chance(0.08);
+    if (this.isCalm) this.faults.end();
     this.commands = new Commands(this);
     this.userCode = new UserCode(this);
     this.queue = new FifoQueue(this, (actor, ring) => this.process(actor, ring));
     this.settings = {
       gapWindow: dice.pick([10 * SECOND, 5 * MINUTE, 5 * MINUTE]),
       onGap: dice.pick(['hold', 'apply']),
-      retryFor: dice.pick([10 * SECOND, 3 * MINUTE]),
+      retryFor: dice.chance(0.12) ? 15 * MINUTE : dice.pick([10 * SECOND, 3 * MINUTE]),
       retention: dice.pick([undefined, undefined, 4 * MINUTE]),
       lapseWindow: dice.chance(0.3) ? dice.pick([2 * SECOND, 4 * MINUTE, 4 * MINUTE]) : undefined,
     };
@@ -87,9 +94,10 @@ export class World {
     const onQuiet = () => {
       checkStreamsAreDue(this);
       this.lapses.checkAllAreWatched();
+      this.alarms.checkGapsAreDue();
     };
     this.sweepAt(START + this.dice.below(MINUTE));
-    await scheduler.runUntil(this.plan(), onQuiet);
+    await scheduler.runUntil(this.isCalm ? this.planCalm() : this.plan(), onQuiet);
     faults.end();
     const giveUpAt = scheduler.now + 8 * HOUR;
     while (!this.isIdle() && scheduler.now < giveUpAt) await scheduler.runUntil(scheduler.now + MINUTE, onQuiet);
@@ -100,9 +108,11 @@ export class World {
     await scheduler.runUntil(scheduler.now + MINUTE, onQuiet);
     checkNothingIsStranded(this);
     this.lapses.checkAllWereNoticed();
+    this.alarms.checkAllWereRaised();
 
     this.actor('reader').start(async (actor) => {
-      await sweep(this.accessFor(actor));
+      const counted = this.lapses.beginCount();
+      counted((await this.sweep(actor)).Lapsed);
       await actor.sleep(MINUTE);
       await checkReads(this, this.accessFor(actor));
       this.count('runs');
@@ -130,7 +140,7 @@ export class World {
       settings: this.settings,
       now: () => this.scheduler.now,
       sleep: (milliseconds) => actor.sleep(milliseconds),
-      report: () => {},
+      report: this.alarms.report,
     };
   }
 
@@ -165,6 +175,14 @@ export class World {
     return Math.max(START + spread + 10 * MINUTE, ...outages.map((end) => end + 3 * MINUTE));
   }
 
+  /** Returns when the last version has arrived. */
+  private planCalm() {
+    const { dice, sender, settings } = this;
+    const spread = dice.pick([300, 5 * SECOND, settings.gapWindow - SECOND]);
+    for (const { delay, event } of sender.planCalmDeliveries(spread)) this.expect(delay, () => sender.send(event));
+    return START + spread;
+  }
+
   private isIdle() {
     return this.expected + this.scheduler.running + this.queue.depth() === 0;
   }
@@ -190,16 +208,30 @@ export class World {
     this.instances.push(instance);
   }
 
-  /** To keep a run cheap, sweeps that would find nothing are left out, and so are most of those during an outage or a pause. */
+  /** Returns its metrics. */
+  private async sweep(actor: Actor) {
+    const hear = this.alarms.beginSweep();
+    const gauges = {};
+    const report = (message, fields, metrics) => {
+      hear(message, fields, metrics);
+      Object.assign(gauges, metrics);
+    };
+    await sweep({ ...this.accessFor(actor), report });
+    return gauges;
+  }
+
+  /** To keep a run cheap, most sweeps are left out when nothing is due, and during an outage or a pause. */
   private sweepAt(time: number) {
     const { dice, faults, ledger, queue, lapses, pauses } = this;
     this.stopSweeps = this.scheduler.at(time, () => {
       this.sweepAt(time + MINUTE);
       const isDue = ({ state, dueAt }) => state !== 'failed' && dueAt <= time;
-      if (faults.isDown('sweeper') || !([...ledger.rows.values()].some(isDue) || lapses.isAnyWatchDue())) return;
+      const rows = [...ledger.rows.values()];
+      const isForGauges = (this.isCalm || rows.some(({ retry }) => retry)) && dice.chance(0.15);
+      if (faults.isDown('sweeper') || !(rows.some(isDue) || lapses.isAnyWatchDue() || isForGauges)) return;
       if (pauses.holds && dice.chance(0.8)) return;
       if ((faults.isAnyDown() || queue.depth() > 0) && faults.chance(0.9)) return;
-      this.actor('sweeper', SWEEPER_TIMEOUT).start((actor) => sweep(this.accessFor(actor)));
+      this.actor('sweeper', SWEEPER_TIMEOUT).start((actor) => this.sweep(actor));
     });
   }
 }
