@@ -1,4 +1,5 @@
 // What an operator does. To add an operation, add a line to OPERATIONS.
+import { UserError } from '../../core/errors';
 import { carryOutErase, isEmpty, planErase } from '../../core/operations/erase';
 import { type EventAction, withoutObjection } from '../../core/operations/event-action';
 import { carryOutImport, planImport } from '../../core/operations/import';
@@ -10,6 +11,7 @@ import { release } from '../../core/operations/release';
 import { replay } from '../../core/operations/replay';
 import { carryOutResync, planResync } from '../../core/operations/resync';
 import { skip } from '../../core/operations/skip';
+import { exportLines, restoreLines } from '../support/backup';
 import { HOUR, MINUTE, SECOND } from './scheduler';
 import { customerOf } from './sender';
 import type { World } from './world';
@@ -58,7 +60,7 @@ export const OPERATIONS: Record<string, Operation> = {
       commands.runAfter(dice.below(dice.pick([SECOND, MINUTE, 10 * MINUTE, 30 * MINUTE])), 'resume');
     },
   resume:
-    ({ pauses }) =>
+    ({ pauses, commands }) =>
     async (operator) => {
       const returned = pauses.beginResume();
       const rung = new Set<string>();
@@ -66,9 +68,26 @@ export const OPERATIONS: Record<string, Operation> = {
         await operator.doorbell.ringAll(rows);
         for (const { eventId } of rows) rung.add(eventId);
       };
-      await carryOutResume({ ...operator, doorbell: { ...operator.doorbell, ringAll } });
-      returned(rung);
+      try {
+        await carryOutResume({ ...operator, doorbell: { ...operator.doorbell, ringAll } });
+        returned(rung);
+      } catch (error) {
+        if (!(error instanceof UserError)) throw error;
+        // It is refused until a restore has finished.
+        commands.runAfter(5 * MINUTE, 'resume');
+      }
     },
+  restore: ({ dice }) => {
+    let lines: string[];
+    return async (operator) => {
+      // A restore that is run again reads the same file.
+      if (!lines) {
+        lines = await exportLines(operator);
+        await operator.sleep(dice.below(dice.pick([SECOND, MINUTE, 8 * MINUTE])));
+      }
+      await restoreLines(operator, lines);
+    };
+  },
   resync: (world, id) => {
     const selection = someSubscriptions(world, id);
     return async (operator) => {
