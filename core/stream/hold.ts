@@ -24,7 +24,10 @@ export async function hold(processor: Processor, view: View, row: Row, why: 'gap
  */
 export async function announceWait(access: StreamAccess, view: View, row: Row): Promise<void> {
   if (row.state !== 'held') await access.subscriptions.startWaiting(row);
-  await saveHead(access, view, { organizationId: view.head?.organizationId ?? row.organizationId });
+  const organizationId = view.head?.organizationId ?? row.organizationId;
+  // A customer's events are found through the head, which may name another organization than this event does.
+  if (row.organizationId && row.organizationId !== organizationId) await access.entries.link(row, row.organizationId);
+  await saveHead(access, view, { organizationId });
 }
 
 /** Keeps holding a gap that is still open after `gapWindow`. `error` is what `reconcile` failed with. */
