@@ -1,9 +1,7 @@
 // Checks that a pause stops all user code, and that its time counts against no event.
-import { isOfSubscription, isUnfinished } from '../../core/store/inbox-row';
-import { startsSubscription } from '../../core/stream/version-rules';
+import { isUnfinished } from '../../core/store/inbox-row';
 import type { Actor } from './actor';
 import { INDEX_LAG } from './faulty-table';
-import { PROCESSOR_TIMEOUT } from './fifo-queue';
 import type { World } from './world';
 
 export class Pauses {
@@ -54,13 +52,7 @@ export class Pauses {
   }
 
   userCodeStarted(stream: string) {
-    const { scheduler, ledger, settings } = this.world;
-    scheduler.check(!this.holds, 'user code ran during a pause', stream);
-    const row = ledger.rows.get(ledger.heads.get(stream)?.lease?.eventId);
-    if (row?.state !== 'held' || !this.isBeyondGap(row)) return;
-    // A whole pause may come and go within the invocation that decides.
-    const waited = this.unpausedSince(row.heldSince, scheduler.now) + PROCESSOR_TIMEOUT;
-    scheduler.check(waited >= settings.gapWindow, 'a pause closed a gap', row.eventId);
+    this.world.scheduler.check(!this.holds, 'user code ran during a pause', stream);
   }
 
   failed({ eventId, retry, history }) {
@@ -77,17 +69,6 @@ export class Pauses {
       const isClean = actor.ending === 'returned' || actor.hasMetFault;
       this.world.scheduler.check(!wasPaused || isClean, 'a pause kept a message in the queue', actor.name);
     };
-  }
-
-  private isBeyondGap(row) {
-    const { ledger } = this.world;
-    const { version, coveredTo = -1, lease } = ledger.heads.get(row.stream);
-    if (lease.reconciling) return true;
-    const below = [...ledger.rows.values()].filter((each) => each.stream === row.stream && each.version < row.version);
-    const isCovered = row.pastGap || row.version <= Math.max(version ?? -2, coveredTo) + 1;
-    const isFirst = version === undefined && startsSubscription(row);
-    const wasOffered = ledger.offeredBeforeLease.get(row.stream) >= row.version;
-    return isOfSubscription(row) && !isCovered && !isFirst && !wasOffered && below.every(({ event }) => event);
   }
 
   /** Whether any of the time from `start` until now was paused. */

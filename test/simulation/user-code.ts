@@ -38,7 +38,7 @@ export class UserCode {
   }
 
   private async handle(actor: Actor, handler: string, data, context) {
-    const { ledger, erasure, requests, alarms } = this.world;
+    const { ledger, erasure, requests, alarms, turns } = this.world;
     const eventId = context.eventType === 'gvhook.resync' ? context.eventId.split('.')[0] : context.eventId;
     this.world.trace?.(actor, handler, { eventId, version: data.resource_version });
     erasure.handedOver(data.marker);
@@ -46,6 +46,7 @@ export class UserCode {
     const misdeed = trouble?.handler === handler && trouble.left-- > 0 ? trouble.misdeed : undefined;
     ledger.handlerStarted(handler, eventId, data, misdeed);
     alarms.handlerStarted(ledger.rows.get(eventId));
+    turns.handlerStarted(actor, handler, ledger.rows.get(eventId), data, context);
     await this.work(actor, ledger.rows.get(eventId).stream, misdeed);
     ledger.handlerReturned(handler, eventId);
     requests.handlerReturned(handler, data, { ...context, eventId });
@@ -61,16 +62,15 @@ export class UserCode {
     return this.trouble.get(eventId);
   }
 
-  private async reconcile(
-    actor: Actor,
-    { subscriptionId: id, organizationId, reason, currentVersion = 0, heldVersion },
-  ) {
-    const { dice, faults, sender, erasure, lapses, requests } = this.world;
+  private async reconcile(actor: Actor, gap) {
+    const { subscriptionId: id, organizationId, reason, currentVersion = 0, heldVersion } = gap;
+    const { dice, faults, sender, erasure, lapses, requests, turns } = this.world;
     const customer = organizationId.at(-1);
     const marker = `${customer}answer${++this.answers}`;
     this.world.trace?.(actor, 'reconcile', { marker, reason });
     erasure.askedAbout(customer);
     if (reason === 'lapse') lapses.asked(id);
+    if (reason === 'gap') turns.askedAboutGap(id);
     erasure.appeared(marker);
     const isWild = this.reconciles === 'anything' && faults.areOn;
     await this.work(actor, subscriptionStream(id), isWild && dice.chance(0.2) ? dice.pick(MISDEEDS) : undefined);
@@ -79,6 +79,7 @@ export class UserCode {
     const atLeast = reason === 'gap' ? heldVersion : currentVersion;
     const version = isWild ? dice.below(14) : Math.max(sender.latest.get(id) + 1, atLeast);
     requests.answered(id, version);
+    turns.answered(id, version, gap);
     return sender.eventOf(id, version, marker).data;
   }
 

@@ -23,6 +23,7 @@ import { checkReads } from './reads';
 import { Requests } from './requests';
 import { HOUR, MINUTE, Scheduler, SECOND, START } from './scheduler';
 import { Sender } from './sender';
+import { Turns } from './turns';
 import { UserCode } from './user-code';
 
 const SWEEPER_TIMEOUT = 50 * SECOND;
@@ -37,6 +38,7 @@ export class World {
   readonly requests = new Requests(this);
   readonly lapses = new Lapses(this);
   readonly alarms = new Alarms(this);
+  readonly turns = new Turns(this);
   readonly sender = new Sender(this);
   readonly published = new Set<string>();
   readonly dice: Dice;
@@ -51,10 +53,12 @@ export class World {
     inbox: this.table(INBOX_LAYOUT, (row, before) => {
       this.ledger.rowWritten(row, before);
       this.alarms.rowWritten(row, before);
+      this.turns.rowWritten(row);
       this.commands.notice(row, before);
     }),
     subscriptions: this.table(SUBSCRIPTIONS_LAYOUT, (row, before, actor) => {
       if (isHead(row)) this.ledger.headWritten(row, before, actor);
+      if (isHead(row)) this.turns.headWritten(row, before, actor);
       if (row.position === 'pauses') this.pauses.written(row.value);
     }),
     quarantine: this.table(QUARANTINE_LAYOUT, () => {}),
