@@ -49,6 +49,13 @@ describe('a gap', () => {
     expect(reconcile).toHaveBeenCalledTimes(1);
   });
 
+  test('stays open when the answer from reconcile is one short of it', async () => {
+    const stack = new MemoryStack({}, { reconcile: () => v(2).data });
+    await stack.deliver(v(1), v(4));
+    await stack.pass(stack.settings.gapWindow + MINUTE);
+    expect([stack.row('v4').state, stack.metric('OverdueGaps')]).toEqual(['held', 1]);
+  });
+
   test('sets off its alarm when reconcile kills the process', async () => {
     const stuck = gate();
     const stack = new MemoryStack({}, { reconcile: stuck.wait });
@@ -142,16 +149,26 @@ test('the next version runs however many twins are failing before it', async () 
   expect(stack.changed()).toEqual([1, 2]);
 });
 
-test('an answer from reconcile at the stored version is superseded, not run as a twin', async () => {
-  const stack = new MemoryStack({}, { reconcile: () => v(1, { data: { status: 'cancelled' } }).data });
+test('an answer from reconcile at the stored version is superseded, and has no reaction to skip', async () => {
+  const reconcile = () => v(1, { data: { status: 'cancelled' } }).data;
+  const stack = new MemoryStack({}, { reconcile, onEvent: () => {} });
   await stack.deliver(v(1));
   await stack.reconcile();
   await stack.pass(MINUTE);
   const answers = stack.tables.inbox.rows().filter(({ eventType }) => eventType === 'gvhook.reconciled');
   expect(answers.map(({ state }) => state)).toEqual(['superseded']);
+  expect(stack.metric('SkippedReactions')).toBe(0);
 });
 
 describe('a replay', () => {
+  test("of a twin gives onChange the stored state, not the twin's", async () => {
+    const stack = new MemoryStack();
+    await stack.deliver(v(1), v(1, { event_id: 'twin', data: { status: 'cancelled' } }));
+    await stack.act(replay, ['twin']);
+    const given = stack.calls.filter(({ handler }) => handler === 'onChange');
+    expect(given.map(({ value }) => value.status)).toEqual(['active', 'active']);
+  });
+
   test('is not marked as done by a slow processor that is finishing the run before it', async () => {
     const stack = new MemoryStack();
     await stack.store(v(1), { rings: false });
