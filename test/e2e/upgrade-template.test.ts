@@ -1,7 +1,7 @@
-// What CloudFormation would do to a stack that 0.1.0 deployed.
+// What CloudFormation would do to a stack that each release deployed.
 import { isDeepStrictEqual } from 'node:util';
 import { addContextStacks } from '../../lib/config/context-stacks';
-import { stored } from '../fixtures/format-1/stored';
+import { RELEASES } from '../fixtures/releases';
 import { identityOf } from '../support/replacement';
 import { newApp, skipTemplateValidation } from '../support/stacks';
 
@@ -14,7 +14,14 @@ beforeAll(() => {
   assembly = app.synth();
 });
 
-describe.each(['relaydesk-sandbox', 'relaydesk-production'])('an upgrade of %s', (name) => {
+/** CloudFormation adds one index to a table in one update, and the step from 0.1.0 has taken it. */
+const NEW_INDEXES = { '0.1.0': 1, '0.2.0': 0 };
+
+const UPGRADES = RELEASES.flatMap((release) =>
+  ['relaydesk-sandbox', 'relaydesk-production'].map((name) => ({ ...release, name })),
+);
+
+describe.each(UPGRADES)('an upgrade of $name from $release', ({ name, release, stored }) => {
   const released = stored('resources').filter(({ stack }) => stack === name);
   const current = (id) => {
     const resource = assembly.getStackByName(name).template.Resources[id];
@@ -29,14 +36,14 @@ describe.each(['relaydesk-sandbox', 'relaydesk-production'])('an upgrade of %s',
     );
   });
 
-  test('keeps each index as it is, and adds at most one to a table', () => {
+  test(`keeps each index as it is, and adds at most ${NEW_INDEXES[release]} to a table`, () => {
     const tables = released.filter(({ indexes }) => indexes);
     expect(tables).toHaveLength(4);
     for (const { id, indexes } of tables) {
       const now = current(id).indexes;
       const kept = now.filter((index) => indexes.some((old) => isDeepStrictEqual(index, old)));
       expect([id, kept]).toEqual([id, indexes]);
-      expect(now.length - kept.length).toBeLessThanOrEqual(1);
+      expect(now.length - kept.length).toBeLessThanOrEqual(NEW_INDEXES[release]);
     }
   });
 });

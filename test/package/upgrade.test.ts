@@ -1,86 +1,91 @@
-// This checkout beside the real 0.1.0, which is built from git. This needs the history and the npm registry.
+// This checkout after the real releases, which are built from git. This needs the history and the npm registry.
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { change, notice } from '../fixtures/format-1/events';
-import { PROPS } from '../fixtures/format-1/stored';
-import { Dev } from '../support/dev';
+import { change, notice } from '../fixtures/releases/events';
+import { PROPS } from '../fixtures/releases/stored';
+import { closeAll, Dev } from '../support/dev';
 import { event } from '../support/platform';
 import { ROOT, scratch, until } from '../support/processes';
+import { build, RELEASES, timesProcessed } from './releases';
 import { pack, snippetsOf, succeeds } from './user-shell';
 
 jest.setTimeout(900_000);
 
-const RELEASE_COMMIT = 'fdb4f70';
+afterEach(closeAll);
 
-let release;
+const built = {};
 beforeAll(async () => {
-  release = scratch();
-  await succeeds(ROOT, 'git', 'archive', '--output', join(release, 'source.tar'), RELEASE_COMMIT);
-  await succeeds(release, 'tar', '-xf', 'source.tar');
-  // Its `prepare` script builds it.
-  await succeeds(release, 'npm', 'ci', '--prefer-offline', '--no-audit');
+  for (const release of RELEASES) built[release] = await build(release);
 });
 
-test('one folder runs old, new, old and new, killed with work unfinished each time, and every event is committed once', async () => {
-  const dev = await Dev.create();
-  const sent = [];
-  const deliver = async (...events) => {
-    await dev.deliver(...events);
-    sent.push(...events);
-  };
-  const allProcessed = async () => {
-    for (const each of sent) await dev.reached('processed', each);
-  };
+/** Who runs the folder, in turn. Only the last release may come back, as it does when a deploy rolls back. */
+const TURNS = [
+  ['0.1.0', 'this'],
+  ['0.2.0', 'this', '0.2.0', 'this'],
+].map((turns) => ({ turns, names: turns.join(', ') }));
 
-  async function leaveUnfinished(turn) {
-    const [held, failing, killed, unrung] = ['held', 'failing', 'killed', 'unrung'].map((name) => name + turn);
-    dev.misbehave({ [`${failing}_2`]: 'throw', [`${killed}_2`]: 'hang' });
-    dev.aws.fault = ({ action, input }) =>
-      action.startsWith('sqs:SendMessage') && JSON.stringify(input).includes(unrung) ? 'down' : undefined;
-    await deliver(change(held, 2), change(held, 4), change(failing, 2), change(failing, 3));
-    await dev.reached('processed', change(held, 2));
-    await dev.reached('held', change(held, 4));
-    await dev.reached('retrying', change(failing, 2));
-    await deliver(change(unrung, 2), change(unrung, 3), change(killed, 2), change(killed, 3));
-    await until(() => dev.handled(killed).length > 0);
-    await dev.stop('SIGKILL');
-    dev.misbehave({});
-    dev.aws.fault = () => undefined;
-  }
+test.each(TURNS)(
+  'one folder runs $names, killed with work unfinished each time, and every event is committed once',
+  async ({ turns }) => {
+    const dev = await Dev.create();
+    const sent = [];
+    const deliver = async (...events) => {
+      await dev.deliver(...events);
+      sent.push(...events);
+    };
 
-  for (const [turn, root] of [release, ROOT, release, ROOT].entries()) {
-    dev.root = root;
-    await dev.boot({ ...PROPS, timeout: 10, gapWindow: 3600 });
-    await deliver(change('steady', turn + 2), notice('notice', turn + 1));
-    if (turn > 0) await deliver(change(`held${turn - 1}`, 3));
-    await allProcessed();
-    // Only a backfill that has finished can be wrong about what the release writes next.
-    if (root === ROOT) await dev.backfilled();
-    if (turn < 3) await leaveUnfinished(turn);
-  }
+    async function leaveUnfinished(turn) {
+      const [held, failing, killed, unrung] = ['held', 'failing', 'killed', 'unrung'].map((name) => name + turn);
+      dev.misbehave({ [`${failing}_2`]: 'throw', [`${killed}_2`]: 'hang' });
+      dev.aws.fault = ({ action, input }) =>
+        action.startsWith('sqs:SendMessage') && JSON.stringify(input).includes(unrung) ? 'down' : undefined;
+      await deliver(change(held, 2), change(held, 4), change(failing, 2), change(failing, 3));
+      await dev.reached('processed', change(held, 2));
+      await dev.reached('held', change(held, 4));
+      await dev.reached('retrying', change(failing, 2));
+      await deliver(change(unrung, 2), change(unrung, 3), change(killed, 2), change(killed, 3));
+      await until(() => dev.handled(killed).length > 0);
+      await dev.stop('SIGKILL');
+      dev.misbehave({});
+      dev.aws.fault = () => undefined;
+    }
 
-  const idsOf = (rows) => rows.map((row) => row.eventId ?? row.event_id);
-  const listed = async (...filter) => idsOf(await dev.json('events', 'list', ...filter)).sort();
-  const resources = [...new Set(sent.map(({ resource_id }) => resource_id))];
-  for (const id of resources) {
-    const inOrder = idsOf(sent.filter(({ resource_id }) => resource_id === id)).sort();
-    expect(idsOf(dev.handled(id).filter(({ trouble }) => !trouble))).toEqual(inOrder);
-    if (id !== 'notice') expect(await listed('--subscription', id)).toEqual(inOrder);
-  }
-  const commits = (await dev.rows('inbox')).map(({ history }) => history.L.filter(({ M }) => M.what.S === 'processed'));
-  expect(commits.map(({ length }) => length)).toEqual(sent.map(() => 1));
-  for (const filter of [[], ['--state', 'processed'], ['--organization', 'org_kept']]) {
-    expect(await listed(...filter)).toEqual(idsOf(sent).sort());
-  }
-  expect(await dev.json('subscriptions', 'list')).toHaveLength(resources.length - 1);
-});
+    for (const [turn, release] of turns.entries()) {
+      dev.root = built[release] ?? ROOT;
+      await dev.boot({ ...PROPS, timeout: 10, gapWindow: 3600 });
+      await deliver(change('steady', turn + 2), notice('notice', turn + 1));
+      if (turn > 0) await deliver(change(`held${turn - 1}`, 3));
+      // Under an old release, what this one has left unfinished may wait.
+      if (release === 'this') {
+        for (const each of sent) await dev.reached('processed', each);
+        await dev.backfilled();
+      } else await dev.reached('processed', change('steady', turn + 2));
+      if (turn < turns.length - 1) await leaveUnfinished(turn);
+    }
 
-describe("the release's programs, unchanged, on this package", () => {
+    const idsOf = (rows) => rows.map((row) => row.eventId ?? row.event_id);
+    const listed = async (...filter) => idsOf(await dev.json('events', 'list', ...filter)).sort();
+    const resources = [...new Set(sent.map(({ resource_id }) => resource_id))];
+    for (const id of resources) {
+      const inOrder = idsOf(sent.filter(({ resource_id }) => resource_id === id)).sort();
+      expect(idsOf(dev.handled(id).filter(({ trouble }) => !trouble))).toEqual(inOrder);
+      if (id !== 'notice') expect(await listed('--subscription', id)).toEqual(inOrder);
+    }
+    expect(await timesProcessed(dev)).toEqual(Object.fromEntries(idsOf(sent).map((id) => [id, 1])));
+    for (const filter of [[], ['--state', 'processed'], ['--organization', 'org_kept']]) {
+      expect(await listed(...filter)).toEqual(idsOf(sent).sort());
+    }
+    expect(await dev.json('subscriptions', 'list')).toHaveLength(resources.length - 1);
+  },
+);
+
+describe.each(RELEASES)('the programs of %s, unchanged, on this package', (version) => {
   const TOOLS = ['aws-cdk-lib', 'constructs', 'typescript', 'tsx', '@types/node'];
   const CLIENTS = ['@aws-sdk/client-dynamodb', '@aws-sdk/lib-dynamodb'];
   let project;
 
   beforeAll(async () => {
+    const release = built[version];
     project = scratch();
     const write = (name, content) => writeFileSync(join(project, name), JSON.stringify(content));
     const { devDependencies } = JSON.parse(readFileSync(join(release, 'package.json'), 'utf8'));

@@ -1,7 +1,7 @@
 import { carryOutPause, carryOutResume } from '../../core/operations/pause';
 import { replay } from '../../core/operations/replay';
 import { skip } from '../../core/operations/skip';
-import { stored } from '../fixtures/format-1/stored';
+import { stored } from '../fixtures/releases/0.1.0';
 import { exportLines, ORIGIN, restoreLines } from '../support/backup';
 import { DAY, HOUR, MemoryStack, MINUTE, OPERATOR, v } from '../support/memory-stack';
 
