@@ -1,6 +1,13 @@
 // Restores one event or one row of the quarantine. The row is written first, and what goes with it at every run.
 import { indexedByTime } from '../../store/inbox';
-import { digestOf, type InboxRow, isFinished, isUnfinished, type UnfinishedRow } from '../../store/inbox-row';
+import {
+  digestOf,
+  type InboxRow,
+  isFinished,
+  isOfSubscription,
+  isUnfinished,
+  type UnfinishedRow,
+} from '../../store/inbox-row';
 import type { QuarantineRow } from '../../store/quarantine';
 import { isMisfiledAsNotice } from '../../stream/enlist';
 import { wakeNext } from '../../stream/hold';
@@ -39,6 +46,8 @@ export async function restoreEvent(restoring: Restoring, exported: InboxRow): Pr
   const stored = updated ?? known;
 
   await entries.addUnderOrganization(stored);
+  // Its entry may be there already without an organization, and no processor will now name one on the head.
+  if (isErased && isOfSubscription(stored) && stored.organizationId) await entries.link(stored, stored.organizationId);
   await catchUpState(restoring, kept);
   if (isErased) await dropSummaryOf(restoring, exported);
   if (isFinished(kept) && isMisfiledAsNotice(kept)) await flags.raise('misfiled', kept, kept.receivedAt);
