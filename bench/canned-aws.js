@@ -34,12 +34,12 @@ function replies({ inbox, head, proofs }) {
       MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex'),
     }),
     GetItem: ({ Key }) => ({ Item: Key.eventId ? inboxRow(Key) : Key.id?.S === 'proofs' ? proofs : undefined }),
-    BatchGetItem: ({ RequestItems }) => ({ Responses: { inbox: RequestItems.inbox.Keys.map(inboxRow) } }),
+    BatchGetItem: ({ RequestItems: { inbox } }) => ({
+      Responses: inbox ? { inbox: inbox.Keys.map(inboxRow) } : { subscriptions: [head] },
+    }),
     Query: ({ ExpressionAttributeValues }) => {
       const [kind, id] = ExpressionAttributeValues[':partition'].S.split('#');
-      if (kind === 'control')
-        return { Items: [{ stream: { S: kind }, position: { S: 'lastSweepAt' }, value: { N: String(Date.now()) } }] };
-      return { Items: kind === 'entries' ? [entry('last', 2), entry(id, 3)] : [head] };
+      return { Items: kind === 'entries' ? [entry('last', 2), entry(id, 3)] : [] };
     },
   };
 }

@@ -1,7 +1,16 @@
 // Dollars from counted usage, at us-east-1's prices with no free tier. docs/performance.md states the assumptions.
 import { partOf, resourcesOf } from '../local/assembly/template';
 
-const PER_MILLION = { api: 1, invocation: 0.2, write: 0.625, read: 0.125, fifo: 0.5, schedule: 1, secretCall: 5 };
+const PER_MILLION = {
+  api: 1,
+  invocation: 0.2,
+  write: 0.625,
+  read: 0.125,
+  fifo: 0.5,
+  standard: 0.4,
+  schedule: 1,
+  secretCall: 5,
+};
 const PER_MONTH = { secret: 0.4, alarmMetric: 0.1, metric: 0.3, dashboard: 3 };
 const GB_SECOND = 0.0000133334;
 const MINUTES_PER_MONTH = 30 * 24 * 60;
@@ -41,8 +50,8 @@ export class Costs {
         (requests + rings) * PER_MILLION.invocation +
         this.running('receiver', seconds(ROUNDS.receiver * requests)) +
         this.running('processor', seconds(ROUNDS.processor * rings)),
-      // At this rate, each request also reads the change window's row, and each ring the control rows.
-      DynamoDB: dynamoDb(usage) + (requests + rings) * PER_MILLION.read,
+      // At this rate, each request also reads the change window's row.
+      DynamoDB: dynamoDb(usage) + requests * PER_MILLION.read,
       // A send, a receive and a delete.
       SQS: 3 * rings * PER_MILLION.fifo,
       // Each secret is read once a minute.
@@ -51,9 +60,10 @@ export class Costs {
   }
 
   perIdleMonth() {
-    const sweep = PER_MILLION.schedule + PER_MILLION.invocation + PER_MILLION.fifo + dynamoDb(this.sweep);
-    // Lambda keeps about five long polls of 20 s open on an empty queue.
-    const emptyPolls = 5 * 3 * PER_MILLION.fifo;
+    const sweep =
+      PER_MILLION.schedule + PER_MILLION.invocation + PER_MILLION.fifo + PER_MILLION.standard + dynamoDb(this.sweep);
+    // Lambda keeps about five long polls of 20 s open on each empty queue.
+    const emptyPolls = 5 * 3 * (PER_MILLION.fifo + PER_MILLION.standard);
     const alarmMetrics = this.ofType('AWS::CloudWatch::Alarm').map(
       ({ Properties }) => Properties.Metrics?.filter(({ MetricStat }) => MetricStat).length ?? 1,
     );

@@ -7,7 +7,7 @@ import { marshall } from '@aws-sdk/util-dynamodb';
 import { CREDENTIAL_NAMES } from '../core/protocol/credential-names';
 import { indexedByTime } from '../core/store/inbox';
 import { subscriptionStream } from '../core/store/inbox-row';
-import { hintAttribute } from '../core/store/ring';
+import { attributesOf } from '../core/store/ring';
 import { received } from '../core/stream/transitions';
 import { synthesize } from '../local/assembly/synthesize';
 import { partOf, resourcesOf } from '../local/assembly/template';
@@ -32,7 +32,7 @@ export const deliveries = (count, fields?, options?) =>
 export const rings = (count) =>
   range(0, count).map(() => {
     const id = unique('evt');
-    const { StringValue } = hintAttribute({ stream: subscriptionStream(id), resourceId: id, near: 2 });
+    const { StringValue } = attributesOf({ hint: { stream: subscriptionStream(id), resourceId: id } }).hint;
     return { Records: [{ body: id, messageAttributes: { hint: { stringValue: StringValue } } }] };
   });
 
@@ -91,7 +91,14 @@ export async function lambdaBench() {
   /** With a `status`, every answer must have it. Without, every event must reach the user's handler. */
   async function invoke(bundle, events, { warmUp = 0, callTakes = 0, status, encrypted = false, flags = [] } = {}) {
     writeFileSync(file, JSON.stringify(events));
-    const settings = { ...SCOPE, encrypted, rotationWindow: 3_600_000, gapWindow: 300_000, retryFor: 300_000 };
+    const settings = {
+      ...SCOPE,
+      encrypted,
+      rotationWindow: 3_600_000,
+      gapWindow: 300_000,
+      retryFor: 300_000,
+      groupsPerCustomer: 2,
+    };
     await ask({ callTakes });
     const args = [...flags, join(__dirname, 'invoke.js'), bundle, file, String(warmUp)];
     const { stderr, code } = await run(node24(), args, {

@@ -18,7 +18,7 @@ const MAX_BACKLOG = 40;
 const dice = new Dice(7);
 
 function plan(id) {
-  const events = range(2, VERSIONS).map((version) => event({ id, version }));
+  const events = range(2, VERSIONS).map((version) => event({ id, version, data: { organization_id: `org_${id}` } }));
   // One of the ten comes before its predecessor.
   const at = dice.below(VERSIONS - 1);
   events.splice(at, 2, events[at + 1], events[at]);
@@ -53,7 +53,7 @@ async function idleSweep(dev) {
 }
 
 async function main() {
-  const dev = await Dev.start({ handlers: join(__dirname, 'handlers.ts'), heap: 128 });
+  const dev = await Dev.start({ handlers: join(__dirname, 'handlers.ts'), heap: 128, organizationIds: 'any' });
   const costs = new Costs(dev.template(), await idleSweep(dev));
   const sentAt = new Map();
   const changes = new Map();

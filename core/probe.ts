@@ -66,7 +66,7 @@ function describe(error: unknown): string {
   return isDeleted ? `${error.message} (it is scheduled for deletion)` : error.message;
 }
 
-type TableAction = 'get' | 'getMany' | 'put' | 'query' | 'delete';
+type TableAction = 'get' | 'getMany' | 'put' | 'query';
 
 export type OpenAnyTable = (name: TableName, layout: Layout) => Table<Record<string, string>>;
 
@@ -86,7 +86,6 @@ export function probeTable(
     // On the condition that a row exists with this revision. DynamoDB checks the permission before the condition.
     put: () => table.replace({ revision: unused } as never, key),
     query: () => table.query({ partition: unused }, 1),
-    delete: () => table.delete(key),
   };
   return find(name, async () => {
     for (const action of actions) await calls[action]();

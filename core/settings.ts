@@ -1,4 +1,5 @@
 // What the construct tells the handlers and the command line. Durations are in milliseconds.
+import { version } from '../package.json';
 import type { CredentialName, PerCredential } from './protocol/credential-names';
 import type { Scope } from './protocol/scope';
 
@@ -12,6 +13,7 @@ export const ENV = {
   subscriptions: 'GVHOOK_SUBSCRIPTIONS_TABLE',
   quarantine: 'GVHOOK_QUARANTINE_TABLE',
   queue: 'GVHOOK_QUEUE_URL',
+  retries: 'GVHOOK_RETRIES_URL',
   eventBus: 'GVHOOK_EVENT_BUS_ARN',
   callbacks: 'GVHOOK_CALLBACKS_ARN',
   forwardTo: 'GVHOOK_FORWARD_TO',
@@ -26,7 +28,15 @@ export const LISTS_FILE = 'goodvision-lists.json';
 
 export type EnvName = keyof typeof ENV;
 
-export interface ReceiverSettings extends Scope {
+/** Without the patch number: the command line works with any stack of its own release. */
+export const RELEASE: string = version.replace(/\.\d+(-.*)?$/, '');
+
+export interface QueueSettings {
+  /** How many groups of the FIFO queue one customer's messages are spread over. */
+  readonly groupsPerCustomer: number;
+}
+
+export interface ReceiverSettings extends Scope, QueueSettings {
   readonly encrypted: boolean;
   readonly rotationWindow: number;
 }
@@ -51,10 +61,11 @@ export type FunctionName = 'receiver' | 'processor' | 'sweeper' | 'callbacks';
 
 export type TableName = 'nonces' | 'inbox' | 'subscriptions' | 'quarantine';
 
-/** The key of our metadata in a template, and the description of the output in which 0.1.0 has a `Deployment`. */
+/** The key of our metadata in a template. */
 export const MARKER = 'goodvision-webhooks';
 
-export type Part = TableName | CredentialName | FunctionName | 'forwarding-secret' | 'queue' | 'deadLetters';
+export type Part =
+  TableName | CredentialName | FunctionName | 'forwarding-secret' | 'queue' | 'retries' | 'deadLetters';
 
 /** The metadata on each resource that the command line looks for in a template. */
 export interface PartMetadata {
@@ -90,12 +101,12 @@ export const CHOSEN_STACK = 'goodvision-webhooks:chosen-stack';
 
 /** How the command line finds one receiver. */
 export interface Deployment {
+  readonly release: string;
   /** The construct's path inside its stack. */
   readonly id: string;
   readonly url: string;
   readonly settings: ReceiverSettings;
-  /** Absent from a stack of release 0.1.0. */
-  readonly processing?: ProcessorSettings;
+  readonly processing: ProcessorSettings;
   readonly tables: Readonly<Record<TableName, string>>;
   readonly secrets: PerCredential<string>;
   /** Only with `forwardTo`. It is the stack's own, and so is not among `secrets`. */
@@ -103,9 +114,8 @@ export interface Deployment {
   readonly queueUrl: string;
   readonly deadLetterQueueUrl: string;
   readonly receiverFunction: string;
-  /** Absent from a stack of release 0.1.0, whose functions must not be sent a probe. */
-  readonly processorFunction?: string;
-  readonly processorTimeout?: number;
+  readonly processorFunction: string;
+  readonly processorTimeout: number;
 }
 
 export function env(name: EnvName): string {

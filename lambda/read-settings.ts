@@ -1,6 +1,13 @@
 // A list that would crowd a function's 4 KB of environment is in a file of its bundle instead.
 import { existsSync, readFileSync } from 'node:fs';
-import { ENV, env, LISTS_FILE, type ProcessorSettings, type ReceiverSettings } from '../core/settings';
+import {
+  ENV,
+  env,
+  LISTS_FILE,
+  type ProcessorSettings,
+  type QueueSettings,
+  type ReceiverSettings,
+} from '../core/settings';
 
 const listsPath = (): string => `${process.env.LAMBDA_TASK_ROOT}/${LISTS_FILE}`;
 const readLists = (): object => JSON.parse(readFileSync(listsPath(), 'utf8'));
@@ -14,6 +21,6 @@ export function readReceiverSettings(): ReceiverSettings {
   return { ...readLists(), ...JSON.parse(env('partialSettings')) };
 }
 
-export function readProcessorSettings(): ProcessorSettings {
+export function readProcessorSettings(): ProcessorSettings & QueueSettings {
   return { ...(existsSync(listsPath()) && readLists()), ...JSON.parse(env('settings')) };
 }

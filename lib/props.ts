@@ -97,8 +97,8 @@ export interface WebhookReceiverProps {
   readonly rotationWindow?: Duration;
 
   /**
-   * How many subscriptions are processed at once, from 2 to 1,000. The default leaves the receiver room in a new
-   * account, which may run only 10 Lambda instances in all.
+   * How many events have their first try at once, from 2 to 1,000. One customer gets at most half of them, and retries
+   * have two instances more. The default leaves the receiver room in a new account, which may run only 10 in all.
    * @default 4
    */
   readonly maxConcurrency?: number;

@@ -5,7 +5,7 @@ import type { Grant, IGrantable, IRole } from 'aws-cdk-lib/aws-iam';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
 import { DEPLOYMENT_KEY, describeUrlOutput } from '../core/deployment-pointer';
-import type { Deployment } from '../core/settings';
+import { type Deployment, RELEASE } from '../core/settings';
 import { Access } from './access/permissions';
 import { createDomain } from './api/domain';
 import { gatewayOrigin, letRouteInvoke } from './api/endpoint';
@@ -96,6 +96,7 @@ export class WebhookReceiver extends Construct {
   private addOutputs(props: WebhookReceiverProps, resources: Resources, receiver: LambdaFunction): void {
     const tables = Object.entries(resources.tables).map(([name, table]) => [name, table.tableName]);
     const deployment: Deployment = {
+      release: RELEASE,
       id: idInStack(this),
       url: this.url,
       settings: receiverSettings(props),

@@ -1,7 +1,7 @@
 // The folder in which `gvhook dev` keeps its tables and secrets, and tells other commands where it listens.
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { readJson, readText } from '../core/files';
+import { readJson } from '../core/files';
 
 export const DEFAULT_DATA_FOLDER = '.gvhook';
 
@@ -20,29 +20,18 @@ export class DataFolder {
   readonly tables: string;
   readonly secrets: string;
   readonly assembly: string;
-  readonly backfill: string;
-  /** From before this process opened the tables. */
-  readonly manifestAtStart: string;
   private readonly devFile: string;
 
   constructor(readonly path: string) {
     this.tables = resolve(path, 'tables');
     this.secrets = resolve(path, 'secrets.json');
     this.assembly = resolve(path, 'gvhook.out');
-    this.backfill = resolve(path, 'backfill.json');
     this.devFile = resolve(path, 'dev.json');
-    this.manifestAtStart = this.manifest();
   }
 
   create(): void {
     const isNew = mkdirSync(this.path, { recursive: true, mode: 0o700 }) !== undefined;
     if (isNew) writeFileSync(join(this.path, '.gitignore'), '*\n');
-  }
-
-  /** Changes whenever the tables are opened: LevelDB then starts a manifest with a higher number, and names it here. */
-  manifest(): string {
-    const current = join(this.tables, 'CURRENT');
-    return existsSync(current) ? readText(current).trim() : '';
   }
 
   /** The `dev` that is running here, or the last one if it was killed. */

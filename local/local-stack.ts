@@ -3,7 +3,6 @@ import { SQSClient } from '@aws-sdk/client-sqs';
 import type { Deployment } from '../core/settings';
 import { type AwsEndpoint, type Deployed, startAwsEndpoint } from './aws/endpoint';
 import { type Engines, provision } from './aws/provision';
-import { BackfillRecord } from './backfill-record';
 import { type DataFolder, LOCAL_CREDENTIALS, LOCAL_REGION } from './data-folder';
 import { proveDemoValues } from './demo-proofs';
 import { type ForwardOptions, setUpForwarding } from './forwarding';
@@ -20,7 +19,6 @@ export class LocalStack implements Deployed {
   deployments: Deployment[] = [];
   values: GivenValues = new Map();
   running!: StackFunctions;
-  private readonly backfill: BackfillRecord;
   private aws!: AwsEndpoint;
   private engines!: Engines;
 
@@ -29,9 +27,7 @@ export class LocalStack implements Deployed {
     private readonly gateway: Gateway,
     readonly stackName: string,
     readonly log: Deployed['log'],
-  ) {
-    this.backfill = new BackfillRecord(folder);
-  }
+  ) {}
 
   static async start(
     folder: DataFolder,
@@ -71,7 +67,6 @@ export class LocalStack implements Deployed {
     }
     const forwarding = setUpForwarding(local, options, this.aws);
     await provision(this.engines, template, lookup);
-    await this.backfill.restartWhereNeeded(this.engines.dynamodb, deployments);
     for (const deployment of deployments) await proveDemoValues(this.engines, deployment);
     const alreadyLogged = this.running.forwarding.flatMap(({ notes }) => notes);
     for (const note of forwarding.flatMap(({ notes }) => notes))

@@ -52,8 +52,9 @@ const RECEIVER_CHUNKS = [
   POOL,
   ...['deliveries', 'invoke', 'probe', 'schemas'].map((name) => `lambda/receiver/${name}`),
 ];
+const QUEUES = 'lambda/processor/queues';
 /** A processor loads only one of the two drainers, so each is whole. */
-const DRAINER_CHUNKS = [POOL, 'lambda/processor/drainer', 'lambda/processor/drainer-with-outputs'];
+const DRAINER_CHUNKS = [POOL, QUEUES, 'lambda/processor/drainer', 'lambda/processor/drainer-with-outputs'];
 
 export const RECEIVER: BuildOptions = chunked(
   'dist/functions/receiver',
@@ -61,7 +62,7 @@ export const RECEIVER: BuildOptions = chunked(
   RECEIVER_CHUNKS,
 );
 
-export const DRAINER: BuildOptions = chunked(`dist/${DRAINER_FOLDER}`, DRAINER_CHUNKS, [POOL]);
+export const DRAINER: BuildOptions = chunked(`dist/${DRAINER_FOLDER}`, DRAINER_CHUNKS, [POOL, QUEUES]);
 
 /** For code that calls `createProcessor`, and has the drainer's folder beside it. */
 export const BESIDE_DRAINER: BuildOptions = {

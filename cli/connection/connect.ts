@@ -2,18 +2,18 @@ import { statSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
+import { SYSTEM_CLOCK } from '../../core/clock';
 import { awsCall, isAwsCallError, UserError, undefinedOn } from '../../core/errors';
 import type { Operator } from '../../core/operations/operator';
 import type { Invoke } from '../../core/probe';
 import { listHandlers } from '../../core/queries/list-handlers';
-import { type Deployment, PROCESSOR_DEFAULTS } from '../../core/settings';
+import type { Deployment } from '../../core/settings';
 import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { NONCES_LAYOUT } from '../../core/store/nonces';
 import { Proofs } from '../../core/store/proofs';
 import { type Doorbell, Queue } from '../../core/store/queue';
 import { openStores } from '../../core/store/stores';
-import { SYSTEM_CLOCK } from '../../core/stream/clock';
 import { DataFolder, DEFAULT_DATA_FOLDER, LOCAL_CREDENTIALS, LOCAL_REGION } from '../../local/data-folder';
 import { withProgress } from '../terminal/progress';
 import { forShell } from '../terminal/shell';
@@ -68,12 +68,12 @@ export async function connect(options: TargetOptions): Promise<Connection> {
     config,
     ...openStores((name, layout) => new DynamoTable(dynamodb, tables[name], layout)),
     ...SYSTEM_CLOCK,
-    settings: deployment.processing ?? PROCESSOR_DEFAULTS,
+    settings: deployment.processing,
     processorTimeout: deployment.processorTimeout,
     progress: withProgress,
     changeWindow: new ChangeWindow(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),
     proofs: new Proofs(new DynamoTable(dynamodb, tables.nonces, NONCES_LAYOUT)),
-    doorbell: new Queue(sqs, deployment.queueUrl),
+    doorbell: new Queue(sqs, deployment.queueUrl, deployment.settings.groupsPerCustomer),
     deadLetters: new Queue(sqs, deployment.deadLetterQueueUrl),
   };
 }

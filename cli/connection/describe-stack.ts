@@ -5,7 +5,8 @@ import {
 } from '@aws-sdk/client-cloudformation';
 import { DEPLOYMENT_KEY, resourceNamedIn } from '../../core/deployment-pointer';
 import { awsCall, UserError } from '../../core/errors';
-import { type Deployment, MARKER } from '../../core/settings';
+import { isOldestDescription, requireOwnRelease } from '../../core/migrations/other-release';
+import type { Deployment } from '../../core/settings';
 import type { ClientConfig } from './connect';
 
 /** The receivers of one stack. A nested stack is a stack like any other, under its own name. */
@@ -24,11 +25,12 @@ export async function describeStack(StackName: string, config: ClientConfig): Pr
     'cloudformation:DescribeStacks',
     client.send(new DescribeStacksCommand({ StackName })),
   );
-  const texts = (Stacks?.[0]?.Outputs ?? []).flatMap(({ Description, OutputValue = '' }) => {
-    // Release 0.1.0 has the whole of it in an output.
-    if (Description === MARKER) return OutputValue;
+  const texts = (Stacks?.[0]?.Outputs ?? []).flatMap(({ Description }) => {
+    if (isOldestDescription(Description)) requireOwnRelease({});
     const logicalId = resourceNamedIn(Description);
     return logicalId ? readMetadata(logicalId) : [];
   });
-  return (await Promise.all(texts)).map((text) => JSON.parse(text));
+  const deployments: Deployment[] = (await Promise.all(texts)).map((text) => JSON.parse(text));
+  for (const deployment of deployments) requireOwnRelease(deployment);
+  return deployments;
 }

@@ -33,10 +33,7 @@ export async function examine(sources: Examined, onRow?: () => void, reach: Reac
     reach === 'tables'
       ? []
       : orFailure('secrets', async () => checkSecrets(await sources.secretsStatus(), sources.target)),
-    // Release 0.1.0 records no sweep.
-    orFailure('sweeper', async () =>
-      sources.deployment.processorFunction ? [await checkSweeper(sources.control, sources.now())] : [],
-    ),
+    orFailure('sweeper', async () => [await checkSweeper(sources.control, sources.now())]),
     orFailure('tables', () =>
       checkStores(reach === 'tables' ? { ...sources, deadLetters: undefined, doorbell: undefined } : sources, onRow),
     ),

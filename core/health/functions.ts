@@ -16,10 +16,6 @@ const NO_PROBE = 'its handler does not answer as one from this package does';
 
 export async function checkFunctions({ deployment, invoke, target }: FunctionSources): Promise<Check[]> {
   const { receiverFunction, processorFunction } = deployment;
-  if (!processorFunction) {
-    const detail = 'This stack still runs release 0.1.0, whose functions cannot be checked.';
-    return [{ name: 'release', level: 'fail', detail, fix: 'deploy first, with cdk deploy, and run this again' }];
-  }
   const ask = (arn: string, probe: ProbeRequest['probe']) => invoke<ProbeReply>(arn, { probe });
   const processor = checksOf('processor', await ask(processorFunction, 'stores'), target);
   // A message that the processor cannot take would end as a dead letter.

@@ -3,7 +3,7 @@ import type { Pauses } from '../store/control';
 import type { Inbox } from '../store/inbox';
 import type { Doorbell } from '../store/queue';
 import { unpausedSince } from '../stream/pause';
-import { DEEP_QUEUE } from '../stream/sweep';
+import { DEEP_QUEUE } from '../sweeper/sweep';
 import { type Check, check, seeRunbook } from './check';
 
 const MAX_COUNTED = 1000;

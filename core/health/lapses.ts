@@ -8,10 +8,9 @@ export async function checkLapses(
   sources: StateSources & { readonly settings: ProcessorSettings },
   now: number,
 ): Promise<Check[]> {
-  const { lapseWindow } = sources.settings;
-  if (lapseWindow === undefined) return [];
+  if (sources.settings.lapseWindow === undefined) return [];
   const lapsed: Flag[] = [];
-  for await (const { flag, holds } of lapseFlags(sources, lapseWindow, now)) {
+  for await (const { flag, holds } of lapseFlags(sources, now)) {
     if (holds && lapsed.push(flag) === MAX_COUNTED) break;
   }
   return [

@@ -17,9 +17,9 @@ export interface StateSources extends StreamStores {
 
 export async function checkStates(stores: StateSources, now: number): Promise<Check[]> {
   const [misfiled, unseen, contradictions] = await Promise.all([
-    standing(stores, 'misfiled', 0, (flag, head) => flag.version > (head.version ?? -1)),
-    standing(stores, 'unseen', 0, (flag, head) => head.unseen === flag.eventId),
-    standing(stores, 'contradiction', now - CONTRADICTIONS_FOR, (flag, head) => flag.at > (head.replaced?.at ?? 0)),
+    holding(stores, 'misfiled', 0, (flag, head) => flag.version > (head.version ?? -1)),
+    holding(stores, 'unseen', 0, (flag, head) => head.unseen === flag.eventId),
+    holding(stores, 'contradiction', now - CONTRADICTIONS_FOR, (flag, head) => flag.at > (head.replaced?.at ?? 0)),
   ]);
   const replay = (flags: readonly Flag[]): string =>
     ['gvhook events replay', ...flags.slice(0, MAX_NAMED).map(({ eventId }) => eventId), stores.target].join(' ');
@@ -27,7 +27,7 @@ export async function checkStates(stores: StateSources, now: number): Promise<Ch
   const leftByUpgrade: Check = {
     name: 'misfiled',
     level: 'warn',
-    detail: `Release 0.1.0 did not move the state for ${named(misfiled, 'event', (flag) => `${flag.eventId} of ${flag.resourceId}`)}.`,
+    detail: `An earlier release did not move the state for ${named(misfiled, 'event', (flag) => `${flag.eventId} of ${flag.resourceId}`)}.`,
     fix: replay(misfiled),
   };
   return [
@@ -52,7 +52,7 @@ export async function checkStates(stores: StateSources, now: number): Promise<Ch
 }
 
 /** The flags that still hold, one for each event. */
-async function standing(
+async function holding(
   { flags, subscriptions }: StreamStores,
   kind: FlagKind,
   since: number,
@@ -60,8 +60,8 @@ async function standing(
 ): Promise<Flag[]> {
   const found = new Map<string, Flag>();
   for await (const flag of flags.list(kind, since, MAX_COUNTED)) {
-    const { head } = await subscriptions.read(subscriptionStream(flag.resourceId), 0);
-    if (holds(flag, head ?? {}) && found.set(flag.eventId, flag).size >= MAX_COUNTED) break;
+    const head = await subscriptions.head(subscriptionStream(flag.resourceId));
+    if (holds(flag, head) && found.set(flag.eventId, flag).size >= MAX_COUNTED) break;
   }
   return [...found.values()];
 }

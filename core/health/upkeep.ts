@@ -1,9 +1,9 @@
 import { count } from '../count';
+import { backfillOf } from '../migrations/backfill';
 import { findEvents, type Reader } from '../queries/find-events';
 import type { ProcessorSettings } from '../settings';
 import { FINISHED_STATES, type InboxRow } from '../store/inbox-row';
-import { backfillOf } from '../stream/backfill';
-import { outlasts, RETENTION_GRACE, retentionChange } from '../stream/retention';
+import { outlasts, RETENTION_GRACE, retentionChange } from '../sweeper/retention';
 import { type Check, check } from './check';
 
 const MAX_COUNTED = 100_000;
@@ -15,7 +15,7 @@ export interface UpkeepSources extends Reader {
 /** The sweeper's passes over the tables: the backfill after an upgrade, and a new or shorter `retention`. */
 export async function checkUpkeep(sources: UpkeepSources, onRow?: () => void): Promise<Check[]> {
   const state = await sources.control.read();
-  const { stage, rowsRead } = backfillOf(state, sources.now());
+  const { stage, rowsRead } = backfillOf(state);
   const progress = stage === 'indexes' ? 'DynamoDB is still filling the indexes' : `it is reading the ${stage}`;
   const backfill = check({
     name: 'upgrade',

@@ -2,20 +2,20 @@
 
 import { isSubscriptionType } from '../protocol/events';
 import { RECEIVER_TIMEOUT } from '../settings';
+import { keyOfStream } from '../store/entries';
 import {
   type EmptiedRow,
   type InboxRow,
-  isOfSubscription,
   isRequest,
   isUnfinished,
   RECONCILED,
   subscriptionStream,
 } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
-import { type Head, type HeadFields, isHead } from '../store/subscriptions';
-import { wakeNext } from '../stream/hold';
-import { saveHead } from '../stream/processor';
+import { type HeadFields, isHead } from '../store/subscriptions';
+import { WITHOUT_SUMMARY } from '../stream/head-transitions';
 import { emptied, type Moment, noLongerDue } from '../stream/transitions';
+import { moveHead } from '../stream/writes';
 import { collect, mapWithProgress, type Operator, whenFree } from './operator';
 
 /** Any delivery that began before an older event was stored has ended, with room for two machines' clocks. */
@@ -152,8 +152,8 @@ async function eraseFound(operator: Operator, plan: Content, covers: Covers, by:
   });
   const streams = new Set([...[...events, ...plan.subscriptions].map(({ stream }) => stream), ...plan.emptiedStreams]);
   // An event of this customer's may lie in the stream of another's subscription, whose summary stays.
-  const withoutSummary = (head?: Head): HeadFields =>
-    covers(head?.organizationId, head?.storedAt ?? 0) ? { summary: undefined, unseen: undefined } : {};
+  const withoutSummary = (head: HeadFields): HeadFields =>
+    covers(head.organizationId, head.storedAt ?? 0) ? WITHOUT_SUMMARY : {};
   await mapWithProgress(operator, 'Erasing subscriptions', [...streams], (stream) =>
     rewriteHead(operator, stream, withoutSummary),
   );
@@ -165,31 +165,23 @@ async function eraseFound(operator: Operator, plan: Content, covers: Covers, by:
 
 /** True if it was unfinished. */
 async function eraseEvent(operator: Operator, eventId: string, by: string): Promise<boolean> {
-  const { inbox, subscriptions, now } = operator;
+  const { inbox, entries, now } = operator;
   const unerased = await inbox.get(eventId);
-  if (isUnfinished(unerased) && !isRequest(unerased)) await keepFindable(operator, unerased);
-  let mayBeWaiting = false;
-  const row = await inbox.change(eventId, (found) => {
-    mayBeWaiting = isUnfinished(found);
+  if (isUnfinished(unerased) && !isRequest(unerased)) await entries.addWithLink(unerased);
+  let wasUnfinished = false;
+  await inbox.change(eventId, (found) => {
+    wasUnfinished = isUnfinished(found);
     return found.event === undefined ? undefined : emptied(found, 'erased', { at: now(), by });
   });
-  if (row && mayBeWaiting) await subscriptions.stopWaiting(row);
-  return mayBeWaiting;
+  return wasUnfinished;
 }
 
 /**
  * After the stream's events, and after any handler that is running. It writes the head even if nothing changes:
  * a processor that has read an event already then fails to take its lease.
  */
-function rewriteHead(operator: Operator, stream: string, change: (head?: Head) => HeadFields): Promise<void> {
-  return whenFree(
-    operator,
-    () => operator.subscriptions.read(stream),
-    async (stored) => {
-      await wakeNext(operator, stored);
-      await saveHead(operator, { stream, head: stored.head }, change(stored.head));
-    },
-  );
+function rewriteHead(operator: Operator, stream: string, change: (head: HeadFields) => HeadFields): Promise<unknown> {
+  return whenFree(operator, keyOfStream(stream), (snapshot) => moveHead(operator, snapshot, change(snapshot.head)));
 }
 
 /** Returns the event's row in the inbox, if a `readmit` has put one there. */
@@ -211,7 +203,7 @@ export async function eraseQuarantined(operator: Operator, row: QuarantineRow, m
     };
     const admission = await inbox.admit(tombstone);
     if (admission.outcome !== 'conflict') known = admission.row;
-    if (known) await keepFindable(operator, known);
+    if (known) await operator.entries.addWithLink(known);
   }
   await quarantine.change(row, (found) => ({
     ...found,
@@ -221,10 +213,4 @@ export async function eraseQuarantined(operator: Operator, row: QuarantineRow, m
     actedBy: moment.by,
   }));
   return known?.event === undefined ? [] : [foundEvent(known)];
-}
-
-/** No processor will see this event, to give it a missing entry or to name its customer on the stream's head. */
-async function keepFindable({ entries }: Operator, row: InboxRow): Promise<void> {
-  await entries.add(row);
-  if (isOfSubscription(row) && row.organizationId) await entries.link(row, row.organizationId);
 }

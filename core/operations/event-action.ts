@@ -6,15 +6,18 @@ import { findEvents } from '../queries/find-events';
 import { inBatches } from '../queries/merge';
 import type { InboxRow, InboxState } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
-import type { Ringable } from '../store/queue';
+import { RINGS_PER_CALL, type Ringable } from '../store/queue';
 import { collect, groupBy, mapGroupsWithProgress, type Operator } from './operator';
 
-/** What SQS takes in one call. Reads keep to it too, since many run side by side and a row may have 400 KB. */
-const EVENTS_AT_ONCE = 10;
+/** Reads keep to this too, since many run side by side and a row may have 400 KB. */
+const EVENTS_AT_ONCE = RINGS_PER_CALL;
 
 /** A row without its content. */
 export interface Choice
-  extends Pick<EventRow, 'eventId' | 'eventType' | 'state' | 'resourceId' | 'version' | 'receivedAt'> {
+  extends Pick<
+    EventRow,
+    'eventId' | 'eventType' | 'state' | 'resourceId' | 'organizationId' | 'version' | 'receivedAt'
+  > {
   readonly stream?: string;
   readonly digest?: string;
   /** Why it is left as it is. */
@@ -47,9 +50,9 @@ interface Source<Row extends EventRow> {
 }
 
 export function choiceOf(row: EventRow, objection?: string): Choice {
-  const { eventId, eventType, state, resourceId, version, receivedAt } = row;
+  const { eventId, eventType, state, resourceId, organizationId, version, receivedAt } = row;
   const key = 'stream' in row ? { stream: row.stream } : { digest: row.digest };
-  return { eventId, eventType, state, resourceId, version, receivedAt, ...key, objection };
+  return { eventId, eventType, state, resourceId, organizationId, version, receivedAt, ...key, objection };
 }
 
 export function withoutObjection(choices: readonly Choice[]): Choice[] {
@@ -87,7 +90,7 @@ export async function choose<Row extends EventRow>(
   return named.sort(inVersionOrder);
 }
 
-function byResource(chosen: readonly Choice[]): Choice[][] {
+export function byResource(chosen: readonly Choice[]): Choice[][] {
   return groupBy(chosen.toSorted(inVersionOrder), ({ resourceId }) => resourceId);
 }
 
@@ -124,11 +127,12 @@ export function inOrderThenRing(
   return changeThenRing(operator, byResource(chosen), (group) => pMap(group, changeOne, { concurrency: 1 }));
 }
 
-/** In the same order, for an action that changes only the row and leaves the rest to the processor. */
+/** In the same order, for an action that changes the rows and leaves the rest to the processor. */
 export function changeRows(
   operator: Operator,
   chosen: readonly Choice[],
   edit: (row: InboxRow, planned: Choice) => InboxRow | undefined,
+  beforeRinging?: (changed: readonly Choice[]) => Promise<void>,
 ): Promise<Choice[]> {
   const { inbox } = operator;
   return changeThenRing(operator, joinShortGroups(byResource(chosen)), async (group) => {
@@ -145,6 +149,7 @@ export function changeRows(
         changed.push(row ? choiceOf(row) : { ...choice, objection: `it is no longer ${choice.state}` });
       }
     }
+    await beforeRinging?.(withoutObjection(changed));
     return changed;
   });
 }

@@ -1,19 +1,24 @@
-// Sets subscriptions' states without running a handler.
+// Sets subscriptions' states without running a handler. Each state is a row, which the command itself commits.
 import type { Json } from '../protocol/body';
 import type { Subscription } from '../protocol/events';
-import { eventsFrom } from '../queries/stream-events';
-import type { StreamKey } from '../store/entries';
-import { type InboxRow, isUnfinished, RECONCILED, subscriptionStream } from '../store/inbox-row';
-import type { HeadFields, Stream } from '../store/subscriptions';
-import { imported, replacedBy } from '../stream/head-transitions';
-import { wakeNext } from '../stream/hold';
-import { keepWatched } from '../stream/lapse';
-import { saveHead } from '../stream/processor';
-import { withdrawn } from '../stream/transitions';
-import { mapWithProgress, type Operator, whenFree } from './operator';
-
-/** From this many subscriptions on, one list of all unfinished events usually takes fewer calls than a look at each one's. */
-const LARGE_IMPORT = 100;
+import { parseExact } from '../protocol/exact-json';
+import { subscriptionKey } from '../store/entries';
+import {
+  IMPORTED,
+  type InboxRow,
+  inStreamOrder,
+  isFinished,
+  isFromGoodVision,
+  isUnfinished,
+  RECONCILED,
+} from '../store/inbox-row';
+import { committed, replaced } from '../stream/head-transitions';
+import { look, type Row, type Snapshot } from '../stream/look';
+import { inTheWayOf, isAhead, isTooLate } from '../stream/plan';
+import { admitState } from '../stream/request';
+import { madeDue, withHistory } from '../stream/transitions';
+import { Overtaken, saveHead } from '../stream/writes';
+import { commitByHand, mapWithProgress, type Operator, whenFree } from './operator';
 
 interface ImportRequest {
   /** One for each subscription. */
@@ -36,106 +41,84 @@ export interface ImportChange {
   readonly seenByOnChange?: number;
 }
 
-function keyOf({ value }: Json<Subscription>): StreamKey {
-  return { stream: subscriptionStream(value.id), resourceId: value.id };
-}
-
-function applies(head: HeadFields | undefined, { value }: Json<Subscription>, replace = false): boolean {
-  return replace || (head?.version ?? -1) < value.resource_version;
-}
-
-/** The resources that have an unfinished event. It is read once, and from an index, so it serves only a plan. */
-async function resourcesWithWork({ inbox }: Operator): Promise<Set<string>> {
-  const ids = new Set<string>();
-  for (const rows of [inbox.withWorkBy(), inbox.allFailed()]) for await (const row of rows) ids.add(row.resourceId);
-  return ids;
-}
-
 /** The subscriptions that will change. */
 export async function planImport(operator: Operator, { summaries, replace }: ImportRequest): Promise<ImportChange[]> {
-  // Only `replace` concerns finished events.
-  const withWork = !replace && summaries.length >= LARGE_IMPORT ? await resourcesWithWork(operator) : undefined;
-  const changes = await mapWithProgress(operator, 'Comparing', summaries, async (summary): Promise<ImportChange[]> => {
-    const key = keyOf(summary);
-    const stored = await operator.subscriptions.read(key.stream);
-    if (!applies(stored.head, summary, replace)) return [];
-    const { version: from, offered = -1 } = stored.head ?? {};
-    const to = summary.value.resource_version;
-    const isIdle = withWork !== undefined && !withWork.has(key.resourceId) && stored.waiting.length === 0;
-    const rows = isIdle ? [] : await eventsFrom(operator, key, stored, Math.min(from ?? 0, to));
-    const above = rows.filter(({ version }) => version > to);
-    const seen = Math.max(offered, above.findLast(({ state }) => state === 'processed')?.version ?? -1);
-    const ids = (list: readonly InboxRow[]): string[] => list.map(({ eventId }) => eventId);
-    const isReplayable = (row: InboxRow): boolean => row.event !== undefined && row.eventType !== RECONCILED;
-    return [
-      {
-        subscriptionId: key.resourceId,
-        from: from ?? null,
-        to,
-        passesOver: ids(rows.filter(isUnfinished).filter((row) => row.version < to && !row.replays && !row.failsAlone)),
-        toReplay: replace ? ids(above.filter((row) => row.state === 'superseded' && isReplayable(row))) : [],
-        seenByOnChange: replace && seen > to ? seen : undefined,
-      },
-    ];
-  });
+  const ids = (rows: readonly InboxRow[]): string[] => rows.map(({ eventId }) => eventId);
+  const changes = await mapWithProgress(
+    operator,
+    'Comparing',
+    summaries,
+    async ({ value }): Promise<ImportChange[]> => {
+      const { id: subscriptionId, resource_version: to } = value;
+      const snapshot = await look(operator, subscriptionKey(subscriptionId));
+      const { version: from = null, offered = -1 } = snapshot.head;
+      if (!replace && !isAhead(snapshot.head, { version: to })) return [];
+      const above = replace ? await rowsAbove(operator, snapshot, to) : [];
+      const given = above.findLast((row) => row.state === 'processed' && row.eventType !== IMPORTED);
+      const seen = Math.max(offered, given?.version ?? -1);
+      return [
+        {
+          subscriptionId,
+          from,
+          to,
+          passesOver: ids(inTheWayOf(snapshot).filter((row) => isTooLate({ version: to }, row))),
+          toReplay: ids(above.filter((row) => row.state === 'superseded' && row.event && isFromGoodVision(row))),
+          seenByOnChange: replace && seen > to ? seen : undefined,
+        },
+      ];
+    },
+  );
   return changes.flat();
+}
+
+async function rowsAbove({ entries, inbox }: Operator, snapshot: Snapshot, version: number): Promise<InboxRow[]> {
+  return (await inbox.getMany(await entries.ofStream(snapshot, version + 1, Infinity))).sort(inStreamOrder);
 }
 
 /** Returns how many subscriptions it changed. */
 export async function carryOutImport(operator: Operator, request: ImportRequest, by: string): Promise<number> {
-  const startedAt = operator.now();
-  // A write whose reply was lost must not be made again, over whatever has happened since.
-  const isReplacedAlready = ({ head }: Stream): boolean => head?.replaced?.by === by && head.replaced.at > startedAt;
-  const changed = await mapWithProgress(operator, 'Importing', request.summaries, (summary) =>
-    whenFree(
-      operator,
-      () => operator.subscriptions.read(keyOf(summary).stream),
-      async (stored) =>
-        isReplacedAlready(stored) || importOne(operator, stored, summary, request.replace ? by : undefined),
-    ),
-  );
+  const changed = await mapWithProgress(operator, 'Importing', request.summaries, ({ text, value }) => {
+    const summary = { ...parseExact<Subscription>(text), resource_version: value.resource_version };
+    return importOne(operator, summary, by, request.replace);
+  });
   return changed.filter(Boolean).length;
 }
 
-async function importOne(
-  operator: Operator,
-  stored: Stream,
-  summary: Json<Subscription>,
-  replacer: string | undefined,
-): Promise<boolean> {
-  const key = keyOf(summary);
-  const head: HeadFields = stored.head ?? {};
-  const changes = applies(head, summary, replacer !== undefined);
-  if (changes) {
-    if (replacer !== undefined) await withdrawAnswers(operator, stored, summary, replacer);
-    // Before the head, so that the stream goes on if we get no further.
-    await wakeNext(operator, stored);
+function importOne(operator: Operator, summary: Subscription, by: string, replace = false): Promise<boolean> {
+  const version = summary.resource_version;
+  let row: Row | undefined;
+  return whenFree(operator, subscriptionKey(summary.id), async (snapshot) => {
+    const { head, rows } = snapshot;
+    // An erase has overtaken an earlier attempt, and stands.
+    if (row && (await operator.inbox.get(row.eventId))?.event === undefined) return false;
+    if (!replace && !isAhead(head, { version })) {
+      // The operator vouches for the stored version, so the wait for a lapse starts again.
+      if (head.version === version && head.summary) await saveHead(operator, snapshot, { storedAt: operator.now() });
+      return false;
+    }
+    if (replace) await withdrawAnswers(operator, snapshot, version, by);
+    row = await admitState(operator, IMPORTED, summary, by);
     const at = operator.now();
-    const fields = replacer === undefined ? imported(head, summary, at) : replacedBy(head, summary, at, replacer);
-    await keepWatched(operator, { ...key, head }, fields);
-    await saveHead(operator, { ...key, head: stored.head }, fields);
-  } else if (head.version === summary.value.resource_version && head.summary !== undefined) {
-    // The operator vouches for the stored version, so the wait for a lapse starts again.
-    await saveHead(operator, { ...key, head: stored.head }, { storedAt: operator.now() });
-  }
-  // Also when nothing changed: an earlier run may have been stopped just here.
-  const [lowest] = stored.waiting;
-  if (lowest) await operator.doorbell.ring({ ...lowest, ...key });
-  return changes;
+    const cleared = replace ? replaced(head, at, by) : {};
+    const commit = committed({ ...head, ...cleared }, row, { advances: true, stale: false }, { at });
+    await commitByHand(operator, snapshot, row, { ...cleared, ...commit });
+    await operator.doorbell.ringAll(rows.filter((each) => each.withdrawn && isUnfinished(each)));
+    return true;
+  });
 }
 
 /** An answer from `reconcile` above the true version was wrong, and would undo the import if it ran. */
-async function withdrawAnswers(
-  operator: Operator,
-  stored: Stream,
-  summary: Json<Subscription>,
-  by: string,
-): Promise<void> {
-  const version = summary.value.resource_version;
-  for (const row of await eventsFrom(operator, keyOf(summary), stored, version + 1)) {
-    if (row.eventType !== RECONCILED || row.version <= version || row.withdrawn) continue;
-    await operator.inbox.change(row.eventId, (found) =>
-      withdrawn(found, operator.settings, { at: operator.now(), by }),
+async function withdrawAnswers(operator: Operator, snapshot: Snapshot, version: number, by: string): Promise<void> {
+  const above = await rowsAbove(operator, snapshot, version);
+  const answers = above.filter((row) => row.eventType === RECONCILED && !row.withdrawn);
+  const at = operator.now();
+  for (const { eventId } of answers) {
+    await operator.inbox.change(eventId, (row) =>
+      withHistory<InboxRow>({ ...(isFinished(row) ? row : madeDue(row, at)), withdrawn: true }, 'withdrawn', {
+        at,
+        by,
+      }),
     );
   }
+  if (answers.length > 0) throw new Overtaken();
 }

@@ -2,14 +2,19 @@
 // may be stopped at any point and run again. The command line, the inspector and the simulation all call these.
 import pMap from 'p-map';
 import type { HandlerList } from '../probe';
+import type { StreamKey } from '../store/entries';
 import type { Doorbell } from '../store/queue';
 import type { Stores } from '../store/stores';
-import type { Stream } from '../store/subscriptions';
+import type { HeadFields } from '../store/subscriptions';
 import { isLive } from '../stream/lease';
-import { Overtaken, type StreamAccess } from '../stream/processor';
+import { look, type Row, type Snapshot } from '../stream/look';
+import { unfinishedCommit } from '../stream/plan';
+import type { StreamAccess } from '../stream/processor';
+import { afterCommit } from '../stream/transitions';
+import { markCommitted, moveHead, Overtaken } from '../stream/writes';
 
 const CONCURRENCY = 16;
-export const LEASE_POLL = 200;
+const LEASE_POLL = 200;
 
 /** Runs `work`, which calls `tick` once for each item that it has done. */
 export type Progress = <T>(
@@ -72,24 +77,56 @@ export function collect<Row, T>(
   });
 }
 
-/** Waits until no handler of the stream is running, and does `work`: again from a new `read`, if it is overtaken. */
-export async function whenFree<Seen extends Stream, T>(
-  { now, sleep }: Operator,
-  read: () => Promise<Seen>,
-  work: (stream: Seen) => Promise<T>,
+/** Waits until a lease has ended. It does not wait for the next: a stream with a backlog may not be free for hours. */
+export async function untilEnded(
+  { subscriptions, now, sleep }: Operator,
+  stream: string,
+  owner?: string,
+): Promise<void> {
+  for (;;) {
+    const { lease } = await subscriptions.head(stream);
+    if (lease?.owner !== owner || !isLive(lease, now())) return;
+    await sleep(LEASE_POLL);
+  }
+}
+
+/**
+ * Does `work` once no handler of the stream is running and its last commit is finished: again from a new look, if it is
+ * overtaken. The snapshot also has the row that `key` names.
+ */
+export async function whenFree<T>(
+  operator: Operator,
+  key: StreamKey & { readonly eventId?: string },
+  work: (snapshot: Snapshot) => Promise<T>,
 ): Promise<T> {
   for (;;) {
-    const stream = await read();
-    if (isLive(stream.head?.lease, now())) {
-      await sleep(LEASE_POLL);
-      continue;
-    }
+    const snapshot = await look(operator, key, { eventId: key.eventId });
+    const { stream, head } = snapshot;
+    const committed = unfinishedCommit(snapshot);
     try {
-      return await work(stream);
+      if (isLive(head.lease, operator.now())) await untilEnded(operator, stream, head.lease?.owner);
+      else if (committed) await finishAndRing(operator, head, committed, [committed]);
+      else return await work(snapshot);
     } catch (error) {
       if (!(error instanceof Overtaken)) throw error;
     }
   }
+}
+
+/** Commits a row without running a handler, for `skip` and `import`. */
+export async function commitByHand(
+  operator: Operator,
+  snapshot: Snapshot,
+  row: Row,
+  commit: HeadFields,
+): Promise<void> {
+  const { head, woken } = await moveHead(operator, snapshot, commit);
+  await finishAndRing(operator, head, row, woken);
+}
+
+async function finishAndRing(operator: Operator, head: HeadFields, row: Row, rings: readonly Row[]): Promise<void> {
+  await markCommitted(operator, row, (found) => afterCommit(found, head, operator.settings, operator.now()));
+  await operator.doorbell.ringAll(rings);
 }
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {

@@ -3,11 +3,12 @@ import { UserError } from '../errors';
 import { inBatches } from '../queries/merge';
 import type { Pause, Pauses } from '../store/control';
 import type { DueRow } from '../store/inbox';
-import { isHead, type StreamRow } from '../store/subscriptions';
+import { type Head, isHead } from '../store/subscriptions';
+import { BATCH } from '../store/table';
 import { isLive, LEASE_MARGIN } from '../stream/lease';
 import { NO_PAUSES, PAUSE_TAKES } from '../stream/pause';
 import { RING_GRACE } from '../stream/transitions';
-import { collect, mapWithProgress, type Operator, whenFree } from './operator';
+import { collect, mapWithProgress, type Operator, untilEnded } from './operator';
 
 export const DEFAULT_PAUSE = 3_600_000;
 
@@ -15,7 +16,6 @@ export const DEFAULT_PAUSE = 3_600_000;
 const PAUSES_KEPT = 50;
 /** For the difference between two machines' clocks. */
 const MARGIN = 1000;
-const RINGS_AT_ONCE = 100;
 
 /** An event that runs, or is free to, is due now or within the time that its ring may take. */
 function dueRows(operator: Operator): Promise<DueRow[]> {
@@ -53,39 +53,31 @@ export async function carryOutPause(operator: Operator, alarmAfter: number, by: 
   return pause;
 }
 
-/** Follows the write that begins a pause. */
+/** Follows a write to the control rows. Waits for every run that may have begun without seeing it. */
 export async function waitForHandlers(operator: Operator): Promise<void> {
-  const { subscriptions } = operator;
-  await mapWithProgress(operator, 'Waiting for handlers', await leasesFromBefore(operator), ({ stream }) =>
-    whenFree(
-      operator,
-      () => subscriptions.read(stream, 0),
-      async () => {},
-    ),
-  );
-}
-
-/** Follows a write to the control rows. Finds the lease of every run that may have begun without seeing it. */
-export async function leasesFromBefore(operator: Operator): Promise<{ stream: string; owner?: string }[]> {
   await operator.sleep(PAUSE_TAKES + MARGIN);
-  return collect(operator, 'Looking for handlers', rowsWhileHandlersMayRun(operator), (row) => {
-    return isHead(row) && isLive(row.lease, operator.now()) && { stream: row.stream, owner: row.lease?.owner };
+  const heads = headsWhileHandlersMayRun(operator);
+  const leased = await collect(operator, 'Looking for handlers', heads, ({ stream, lease }) => {
+    return isLive(lease, operator.now()) && { stream, owner: lease?.owner };
   });
+  await mapWithProgress(operator, 'Waiting for handlers', leased, ({ stream, owner }) =>
+    untilEnded(operator, stream, owner),
+  );
 }
 
 /**
  * A scan is consistent, where the index of due rows may not yet show the event that a handler is running for. On a
  * large table it stops early: once the processor's time-out has passed, Lambda has ended every handler.
  */
-async function* rowsWhileHandlersMayRun({
+async function* headsWhileHandlersMayRun({
   subscriptions,
   processorTimeout = Infinity,
   now,
-}: Operator): AsyncIterable<StreamRow> {
+}: Operator): AsyncIterable<Head> {
   const allEndedAt = now() + processorTimeout + LEASE_MARGIN;
   for await (const row of subscriptions.scan()) {
     if (now() > allEndedAt) return;
-    yield row;
+    if (isHead(row)) yield row;
   }
 }
 
@@ -114,8 +106,10 @@ export function endedPause({ current, past }: Pauses, now: number): Pauses | und
 export async function ringDue(operator: Operator): Promise<number> {
   const due = (await dueRows(operator)).sort((a, b) => a.dueAt - b.dueAt);
   await operator.progress('Ringing', due.length, async (tick) => {
-    for await (const batch of inBatches(due, RINGS_AT_ONCE)) {
-      await operator.doorbell.ringAll(batch);
+    for await (const batch of inBatches(due, BATCH)) {
+      // The index does not name the customer, whose groups the messages go in.
+      const rows = await operator.inbox.getMany(batch.map(({ eventId }) => eventId));
+      await operator.doorbell.ringAll(rows.sort((a, b) => (a.dueAt ?? 0) - (b.dueAt ?? 0)));
       for (const _ of batch) tick();
     }
   });

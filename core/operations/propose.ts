@@ -1,6 +1,5 @@
 // The one way in to the actions that the command line and the inspector both offer.
 import type { EventFilter } from '../queries/event-filter';
-import type { Deployment } from '../settings';
 import type { Operator } from './operator';
 import { DEFAULT_PAUSE } from './pause';
 import {
@@ -15,7 +14,6 @@ import { type Recheck, readmit } from './readmit';
 import { release } from './release';
 import { replay } from './replay';
 import { skip } from './skip';
-import { requireThisRelease } from './this-release';
 
 export type ActionRequest =
   | {
@@ -33,18 +31,13 @@ export type ActionRequest =
   | { readonly action: 'resume' };
 
 interface Proposer extends Operator {
-  readonly deployment: Pick<Deployment, 'processing'>;
   /** The options that name this receiver, for a suggested command. */
   readonly target: string;
   readonly recheck: Recheck;
 }
 
-/** Release 0.1.0's functions understand what these write. */
-const FOR_ANY_RELEASE: readonly ActionRequest['action'][] = ['replay', 'release', 'readmit'];
-
 /** It only reads. */
 export async function propose(operator: Proposer, request: ActionRequest): Promise<Proposal> {
-  if (!FOR_ANY_RELEASE.includes(request.action)) requireThisRelease(operator);
   switch (request.action) {
     case 'pause':
       return proposePause(operator, request.alarmAfter ?? DEFAULT_PAUSE, operator.target);

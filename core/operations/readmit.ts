@@ -3,7 +3,7 @@ import { isTestEventId } from '../protocol/events';
 import type { Refusal } from '../protocol/refusal';
 import { digestOf } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
-import { readmitted, received } from '../stream/transitions';
+import { received, withHistory } from '../stream/transitions';
 import { type Choice, choiceOf, choose, type EventAction, inOrderThenRing } from './event-action';
 import { mapWithProgress, type Operator } from './operator';
 
@@ -50,7 +50,9 @@ async function moveToInbox(operator: Operator, choice: Choice, by: string): Prom
   if (kept?.event === undefined) return { ...choice, objection: 'it has left the quarantine' };
   const at = operator.now();
   const row = received({ text: kept.event, value: JSON.parse(kept.event) }, kept.deliveryId, at);
-  const admission = await operator.inbox.admit(readmitted(row, kept.history, { at, by }));
+  const admission = await operator.inbox.admit(
+    withHistory({ ...row, history: kept.history }, 'readmitted', { at, by }),
+  );
   if (admission.outcome === 'conflict') return { ...choice, objection: CONFLICT };
   if (admission.row.event === undefined) return { ...choice, objection: GONE };
   await operator.entries.add(admission.row);

@@ -2,6 +2,8 @@
 import { UserError } from '../errors';
 import { CHECK, type CheckResult, type InboxRow, isFinished, isUnfinished } from '../store/inbox-row';
 import type { Head } from '../store/subscriptions';
+import { look } from '../stream/look';
+import { inTheWayOf } from '../stream/plan';
 import type { Subject } from '../stream/request';
 import type { Operator } from './operator';
 import {
@@ -48,10 +50,9 @@ function whyUnsettled({ outcome, version }: CheckResult, error: string | undefin
 }
 
 /** An answer closes every gap below it, so only a failing event can stop it: itself, or an earlier one. */
-async function failingUpTo({ subscriptions, inbox }: Operator, answer: InboxRow): Promise<InboxRow | undefined> {
-  const [lowest] = (await subscriptions.read(answer.stream, 1)).waiting;
-  const earlier = lowest && lowest.version <= answer.version ? await inbox.get(lowest.eventId) : undefined;
-  return [answer, earlier].find((row) => isUnfinished(row) && (row.state === 'failed' || row.retry));
+async function failingUpTo(operator: Operator, answer: InboxRow): Promise<InboxRow | undefined> {
+  const [first] = inTheWayOf(await look(operator, answer, { forOneStep: true }));
+  return [answer, first].find((row) => isUnfinished(row) && row.retry && row.version <= answer.version);
 }
 
 function whyUnapplied({ version, eventId }: InboxRow, failing: InboxRow | undefined): string {

@@ -1,10 +1,14 @@
 // Lets held events run without the versions that are missing before them.
 import { inVersionOrder } from '../queries/event-filter';
-import { eventsFrom } from '../queries/stream-events';
-import { type InboxRow, isUnfinished } from '../store/inbox-row';
+import { subscriptionKey } from '../store/entries';
+import type { InboxRow } from '../store/inbox-row';
+import { covering } from '../stream/gaps';
+import { look } from '../stream/look';
+import { inTheWayOf } from '../stream/plan';
 import { released } from '../stream/transitions';
-import { isInTheWay } from '../stream/version-rules';
+import { moveHead } from '../stream/writes';
 import {
+  byResource,
   type Choice,
   changeRows,
   choiceOf,
@@ -13,7 +17,7 @@ import {
   inTheWay,
   withoutObjection,
 } from './event-action';
-import { groupBy, mapWithProgress, type Operator } from './operator';
+import { mapWithProgress, type Operator, whenFree } from './operator';
 
 function objection({ state }: InboxRow): string | undefined {
   return state === 'held' ? undefined : `it is ${state}, not held`;
@@ -21,11 +25,7 @@ function objection({ state }: InboxRow): string | undefined {
 
 /** The lowest version always goes first. So those below an event are released with it, and one that fails stops it. */
 async function withThoseBefore(operator: Operator, group: readonly Choice[]): Promise<Choice[]> {
-  const { stream = '', resourceId = '' } = group[0] as Choice;
-  const stored = await operator.subscriptions.read(stream);
-  const head = stored.head ?? {};
-  const rows = await eventsFrom(operator, { stream, resourceId }, stored, stored.head?.version ?? 0);
-  const inLine = rows.filter(isUnfinished).filter((row) => isInTheWay(head, row));
+  const inLine = inTheWayOf(await look(operator, subscriptionKey(group[0]?.resourceId ?? '')));
   const blocker = inLine.find(({ retry, state }) => retry && state !== 'held');
   const free = blocker ? inLine.slice(0, inLine.indexOf(blocker)) : inLine;
 
@@ -41,15 +41,25 @@ async function withThoseBefore(operator: Operator, group: readonly Choice[]): Pr
 export const release: EventAction = {
   async plan(operator, selection) {
     const named = await choose(operator, selection, { table: 'inbox', states: ['held'], objection });
-    const groups = groupBy(withoutObjection(named), ({ stream }) => stream);
+    const groups = byResource(withoutObjection(named));
     const found = await mapWithProgress(operator, 'Reading the subscriptions', groups, (group) =>
       withThoseBefore(operator, group),
     );
     return { choices: [...found.flat(), ...named.filter((each) => each.objection)].sort(inVersionOrder), notes: [] };
   },
 
-  carryOut: (operator, chosen, by) =>
-    changeRows(operator, chosen, (row) =>
-      row.state === 'held' || row.state === 'pending' ? released(row, { at: operator.now(), by }) : undefined,
-    ),
+  async carryOut(operator, chosen, by) {
+    const release = (row: InboxRow): InboxRow | undefined =>
+      row.state === 'held' || row.state === 'pending' ? released(row, { at: operator.now(), by }) : undefined;
+    return changeRows(operator, chosen, release, async (changed) => {
+      for (const group of byResource(changed)) await passGapsBelow(operator, group.at(-1) as Choice);
+    });
+  },
 };
+
+/** The caller rings. */
+export function passGapsBelow(operator: Operator, { resourceId = '', version = 0 }: Partial<Choice>): Promise<unknown> {
+  return whenFree(operator, subscriptionKey(resourceId), (snapshot) =>
+    moveHead(operator, snapshot, covering(snapshot.head, version - 1)),
+  );
+}

@@ -1,13 +1,14 @@
 // Runs events again, or at once if they are waiting for their next try.
 import { count } from '../count';
 import type { HandlerList } from '../probe';
-import { INBOX_STATES, type InboxRow, RECONCILED } from '../store/inbox-row';
+import { IMPORTED, INBOX_STATES, type InboxRow, RECONCILED } from '../store/inbox-row';
 import { replayed } from '../stream/transitions';
 import { type Choice, changeRows, choose, type EventAction, withoutObjection } from './event-action';
 import { groupBy } from './operator';
 
-function objection({ event, state, withdrawn }: InboxRow): string | undefined {
+function objection({ event, eventType, state, withdrawn }: InboxRow): string | undefined {
   if (event === undefined) return 'its content was erased or has expired';
+  if (eventType === IMPORTED) return 'it is an import, which runs no handler: resync its subscription';
   if (withdrawn) return 'it is an answer from reconcile that import --replace took back';
   return state === 'held' ? 'it is held: use release, or replay the event that it waits for' : undefined;
 }

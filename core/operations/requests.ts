@@ -1,7 +1,7 @@
 // What resync and reconcile share: choosing subscriptions, and having the processor serve a request for each.
 import pMap from 'p-map';
 import { UserError } from '../errors';
-import { areIndexesComplete } from '../queries/find-events';
+import { areIndexesComplete } from '../migrations/backfill';
 import {
   type InboxRow,
   isUnfinished,
@@ -10,8 +10,8 @@ import {
   subscriptionStream,
 } from '../store/inbox-row';
 import { type Head, isHead } from '../store/subscriptions';
-import { forEachRow } from '../stream/pass';
 import { request, type Subject } from '../stream/request';
+import { forEachRow } from '../sweeper/pass';
 import { collect, mapWithProgress, type Operator } from './operator';
 
 /** Two batches are under way at a time, so that live events never wait behind a long queue of requests. */
@@ -65,7 +65,7 @@ export async function chooseSubscriptions(
       ? [...new Set(ids)]
       : (await operator.entries.ofOrganization(organization)).subscriptionIds;
   const heads = await mapWithProgress(operator, 'Reading the subscriptions', named, async (id) => {
-    const { head } = await operator.subscriptions.read(subscriptionStream(id), 0);
+    const [head] = await operator.subscriptions.heads([subscriptionStream(id)]);
     if (head || organization !== undefined) return head ?? [];
     throw new UserError(`There is no subscription ${id}. List them with: gvhook subscriptions list`);
   });

@@ -1,8 +1,7 @@
 // Replaces the key that signs what the processor forwards. A run that was stopped is put right by the next.
 import { newStoredKey } from '../forwarding/signature';
-import { isLive } from '../stream/lease';
-import { LEASE_POLL, mapWithProgress, type Operator } from './operator';
-import { leasesFromBefore } from './pause';
+import type { Operator } from './operator';
+import { waitForHandlers } from './pause';
 
 export function planRotation({ settings }: Pick<Operator, 'settings'>): string[] {
   const hours = Number((settings.retryFor / 3_600_000).toPrecision(3));
@@ -18,18 +17,6 @@ export async function carryOutRotation(operator: Operator, putKey: (key: string)
   await putKey(newStoredKey());
   const rotatedAt = operator.now();
   await operator.control.set('forwardingRotatedAt', rotatedAt);
-  // Only these leases: a stream with a backlog takes the next at once, and may not be free for hours.
-  await mapWithProgress(
-    operator,
-    'Waiting for handlers',
-    await leasesFromBefore(operator),
-    async ({ stream, owner }) => {
-      for (;;) {
-        const lease = (await operator.subscriptions.read(stream, 0)).head?.lease;
-        if (lease?.owner !== owner || !isLive(lease, operator.now())) return;
-        await operator.sleep(LEASE_POLL);
-      }
-    },
-  );
+  await waitForHandlers(operator);
   return rotatedAt;
 }

@@ -1,15 +1,12 @@
 // Gives up on events whose handlers fail. Each is committed without them, so the versions behind it run.
 import { count } from '../count';
+import type { StreamKey } from '../store/entries';
 import { type InboxRow, isUnfinished, UNFINISHED_STATES } from '../store/inbox-row';
-import { finishSkipped } from '../stream/finish';
 import { committed, leavesStateUnseen } from '../stream/head-transitions';
-import { wakeNext } from '../stream/hold';
-import { keepWatched } from '../stream/lapse';
-import { saveHead } from '../stream/processor';
-import { isInTheWay, runOf } from '../stream/version-rules';
-import { lookAt, type View } from '../stream/view';
+import { look, type Snapshot } from '../stream/look';
+import { isInTheWay, nextInLine, runOf } from '../stream/plan';
 import { type Choice, choose, type EventAction, inOrderThenRing, inTheWay, withoutObjection } from './event-action';
-import { mapWithProgress, type Operator, whenFree } from './operator';
+import { commitByHand, mapWithProgress, type Operator, whenFree } from './operator';
 
 const MAX_NAMED = 5;
 
@@ -17,40 +14,30 @@ function objection(row: InboxRow): string | undefined {
   return isUnfinished(row) && row.retry ? undefined : `it is ${row.state}, and not failing`;
 }
 
-function look(operator: Operator, { stream = '', resourceId = '', eventId, version = 0 }: Choice): Promise<View> {
-  return lookAt(operator, { stream, resourceId, eventId, near: Math.max(version - 1, 0) });
+function keyOf({ stream = '', resourceId = '', eventId }: Choice): StreamKey & { readonly eventId: string } {
+  return { stream, resourceId, eventId };
 }
 
 /** Storing its version would supersede an earlier event that has yet to run. */
-function blockerOf({ head, rung, next }: View): InboxRow | undefined {
-  return rung && next !== rung && isInTheWay(head ?? {}, rung) ? next : undefined;
+function blockerOf(snapshot: Snapshot, now: number): InboxRow | undefined {
+  const { head, rung } = snapshot;
+  const next = nextInLine(snapshot, now);
+  return rung && next !== rung && isInTheWay(head, rung) ? next : undefined;
 }
 
-async function skipOne(operator: Operator, view: View, choice: Choice, by: string): Promise<Choice> {
-  const { rung: row, head } = view;
-  const refuse = (objection: string): Choice => ({ ...choice, objection });
-  if (!row) return refuse('it has finished');
-  if (view.committed) {
-    // Unless it is this very skip, from a run that was stopped before its last write.
-    if (view.committed !== row || head?.lastCommit?.skippedBy === undefined) {
-      return refuse(`${view.committed.eventId} has just been committed, and is being finished: run this again`);
-    }
-  } else {
-    const blocker = blockerOf(view);
-    const refusal = objection(row) ?? (blocker && inTheWay(blocker));
-    if (refusal) return refuse(refusal);
-    const run = runOf(head ?? {}, row);
-    if (leavesStateUnseen(row, run)) await operator.flags.raise('unseen', row, operator.now());
-    // A failed row is not due, so the next must be before the commit, in case we get no further.
-    await wakeNext(operator, view, row);
-    const commit = committed(head ?? {}, row, run, { at: operator.now(), by });
-    await keepWatched(operator, view, commit);
-    await saveHead(operator, view, commit);
-  }
-  await finishSkipped(operator, view, row, by);
-  const behind = view.waiting.find(({ eventId }) => eventId !== row.eventId);
-  if (behind) await operator.doorbell.ring({ ...behind, resourceId: row.resourceId });
-  return { ...choice, state: 'skipped' };
+async function skipOne(operator: Operator, snapshot: Snapshot, choice: Choice, by: string): Promise<Choice> {
+  const { rung: row, head } = snapshot;
+  const skipped: Choice = { ...choice, state: 'skipped' };
+  // It may be this very skip, from a run that was stopped before it rang.
+  if (row?.state === 'skipped') return operator.doorbell.ring(row).then(() => skipped);
+  if (!isUnfinished(row)) return { ...choice, objection: 'it has finished' };
+  const blocker = blockerOf(snapshot, operator.now());
+  const refusal = objection(row) ?? (blocker && inTheWay(blocker));
+  if (refusal) return { ...choice, objection: refusal };
+  const run = runOf(snapshot, row);
+  if (leavesStateUnseen(row, run)) await operator.flags.raise('unseen', row, operator.now());
+  await commitByHand(operator, snapshot, row, committed(head, row, run, { at: operator.now(), by }));
+  return skipped;
 }
 
 function unseenNotes(eventIds: readonly string[]): string[] {
@@ -69,10 +56,11 @@ export const skip: EventAction = {
     const unseen: string[] = [];
     const choices = await mapWithProgress(operator, 'Reading the subscriptions', named, async (choice) => {
       if (choice.objection) return choice;
-      const view = await look(operator, choice);
-      const blocker = blockerOf(view);
+      const snapshot = await look(operator, keyOf(choice), { eventId: choice.eventId, forOneStep: true });
+      const { rung: row } = snapshot;
+      const blocker = blockerOf(snapshot, operator.now());
       if (blocker && !skippedToo.has(blocker.eventId)) return { ...choice, objection: inTheWay(blocker) };
-      if (view.rung && leavesStateUnseen(view.rung, runOf(view.head ?? {}, view.rung))) unseen.push(choice.eventId);
+      if (isUnfinished(row) && leavesStateUnseen(row, runOf(snapshot, row))) unseen.push(choice.eventId);
       return choice;
     });
     return { choices, notes: unseenNotes(unseen.sort()) };
@@ -80,10 +68,6 @@ export const skip: EventAction = {
 
   carryOut: (operator, chosen, by) =>
     inOrderThenRing(operator, chosen, (choice) =>
-      whenFree(
-        operator,
-        () => look(operator, choice),
-        (view) => skipOne(operator, view, choice, by),
-      ),
+      whenFree(operator, keyOf(choice), (snapshot) => skipOne(operator, snapshot, choice, by)),
     ),
 };

@@ -1,7 +1,8 @@
 // How many events came in each stretch of time, and what became of them.
 import { INBOX_STATES, isFinished } from '../store/inbox-row';
 import { QUARANTINE_STATES } from '../store/quarantine';
-import { BATCH, findKeys, type Key, type Reader } from './event-keys';
+import { BATCH } from '../store/table';
+import { findKeys, type Key, type Reader } from './event-keys';
 import { firstOf, inBatches } from './merge';
 
 /** Of the inbox, and as many of each state of the quarantine. */

@@ -1,8 +1,12 @@
-// Answers "why is this customer locked out?" in plain words.
+// Answers "why is this customer locked out?" in plain words. What is so comes from `standing`; this is only the wording.
 import { count } from '../count';
-import type { CustomerFacts } from './customer';
-import { textOf } from './event-summary';
-import type { VersionLine } from './version-line';
+import { isoTime } from '../iso-time';
+import { isOfSubscription, isRequest, RESYNC, type UnfinishedRow } from '../store/inbox-row';
+import type { Reason, Standing } from '../stream/standing';
+import { summaryOf, textOf } from './event-summary';
+import type { SubscriptionFacts } from './facts';
+
+const MAX_FINDINGS = 10;
 
 export interface Finding {
   readonly text: string;
@@ -11,100 +15,152 @@ export interface Finding {
 }
 
 export interface Answer {
+  /** `failed` and `in doubt` say that the record may be out of date, whether or not it is active. */
+  readonly verdict: 'active' | 'not active' | 'in doubt' | 'failed';
   readonly headline: string;
   readonly findings: readonly Finding[];
 }
 
+type Subject = SubscriptionFacts & Standing;
+
 const PAUSED: Finding = { text: 'The receiver is paused, so no event runs.', command: ['resume'] };
 
-export function answerFor(facts: CustomerFacts, now: number): Answer {
-  const { organizationId: id, subscriptions } = facts;
-  const doubts = [...subscriptions.flatMap((line) => doubtAbout(line, now) ?? []), ...aboutOtherEvents(facts)];
-  const isActive = subscriptions.some(({ subscription }) => subscription?.status === 'active');
-  const findings = [...(facts.paused ? [PAUSED] : []), ...doubts];
-
-  if (subscriptions.length === 0 && doubts.length === 0) {
+/** `others` are about the customer's events that are no subscription's. */
+export function answerFor(
+  id: string,
+  subjects: readonly Subject[],
+  others: readonly Reason[],
+  paused: boolean,
+): Answer {
+  if (subjects.length + others.length === 0) {
     const text =
       "Check the id, and the Console's delivery log. A subscription from before this receiver needs an import.";
-    return { headline: `No subscription of ${id} is known here.`, findings: [...findings, { text }] };
+    const findings = [...(paused ? [PAUSED] : []), { text }];
+    return { verdict: 'not active', headline: `No subscription of ${id} is known here.`, findings };
   }
-  const standing = `${id} has ${isActive ? 'an' : 'no'} active subscription`;
-  if (doubts.length > 0) return { headline: `${standing} on record, but the record may be out of date.`, findings };
-  const headline = `${standing}, and nothing is waiting.`;
-  if (!isActive) return { headline, findings: [...findings, ...subscriptions.map(whyNotActive)] };
-  return { headline, findings: [...findings, lookElsewhere('--organization', id)] };
+  const claim = `${id} has ${subjects.some(({ active }) => active) ? 'an' : 'no'} active subscription`;
+  return answer(claim, subjects, others, paused, ['--organization', id]);
 }
 
 /** The same question, of one subscription. */
-export function answerForSubscription(line: VersionLine, isPaused: boolean, now: number): Answer {
-  const { subscriptionId: id, subscription } = line;
-  const pause = isPaused ? [PAUSED] : [];
-  const doubt = doubtAbout(line, now);
-  const standing = `${id} is ${subscription?.status === 'active' ? 'active' : 'not active'}`;
-  if (doubt)
-    return { headline: `${standing} on record, but the record may be out of date.`, findings: [...pause, doubt] };
-  const why = subscription?.status === 'active' ? lookElsewhere(id) : whyNotActive(line);
-  return { headline: `${standing}, and nothing is waiting.`, findings: [...pause, why] };
+export function answerForSubscription(subject: Subject, paused: boolean): Answer {
+  const { subscriptionId: id, active } = subject;
+  return answer(`${id} is ${active ? 'active' : 'not active'}`, [subject], [], paused, [id]);
 }
 
-function lookElsewhere(...selection: string[]): Finding {
+function answer(
+  claim: string,
+  subjects: readonly Subject[],
+  others: readonly Reason[],
+  paused: boolean,
+  selection: readonly string[],
+): Answer {
+  const reasons = [...subjects.flatMap(({ reasons }) => reasons), ...others];
+  const doubts = [...subjects.flatMap(doubtsAbout), ...aboutEvents(others), ...aboutRefused(reasons)];
+  const isActive = subjects.some(({ active }) => active);
+  const findings = [
+    ...(paused ? [PAUSED] : []),
+    ...firstFew(doubts, 'doubt'),
+    ...(isActive ? [] : firstFew(subjects.map(whyNotActive), 'subscription')),
+  ];
+  if (doubts.length > 0) {
+    const verdict = reasons.some(({ kind }) => kind === 'failed') ? 'failed' : 'in doubt';
+    return { verdict, headline: `${claim} on record, but the record may be out of date.`, findings };
+  }
+  const headline = `${claim}, and nothing is waiting.`;
+  if (!isActive) return { verdict: 'not active', headline, findings };
   const text =
     'If they are locked out, look at membership or at your own records. This gives onChange the state again:';
-  return { text, command: ['subscriptions', 'resync', ...selection] };
-}
-
-function doubtAbout(line: VersionLine, now: number): Finding | undefined {
-  return blocked(line) ?? skipped(line) ?? overdue(line, now);
-}
-
-function skipped({ subscriptionId, unseen }: VersionLine): Finding | undefined {
-  if (unseen === undefined) return undefined;
   return {
-    text: `${unseen} was skipped, so your own records may not have the state of ${subscriptionId}.`,
-    command: ['subscriptions', 'resync', subscriptionId],
+    verdict: 'active',
+    headline,
+    findings: [...findings, { text, command: ['subscriptions', 'resync', ...selection] }],
   };
 }
 
-function blocked({ subscriptionId, blocker, steps }: VersionLine): Finding | undefined {
-  if (!blocker) return undefined;
-  const { eventId, version, state, reason } = blocker;
-  const newest = steps.findLast((step) => 'status' in step);
-  const pending = reason ? 'is failing, and will be tried again' : 'has yet to run';
-  const what = { held: 'is held', failed: 'has failed' }[state as string] ?? pending;
-  const outcome = newest && 'status' in newest && newest.status ? ` Its newest event says ${newest.status}.` : '';
-  return {
-    text: `${subscriptionId} is behind.${outcome} Version ${version} ${what}${reason ? `: ${reason}` : '.'}`,
-    command: ['events', { held: 'release', failed: 'replay' }[state as string] ?? 'show', eventId],
-  };
+function firstFew(findings: readonly Finding[], noun: string): readonly Finding[] {
+  if (findings.length <= MAX_FINDINGS) return findings;
+  return [
+    ...findings.slice(0, MAX_FINDINGS),
+    { text: `And ${count(findings.length - MAX_FINDINGS, `other ${noun}`)}.` },
+  ];
 }
 
-function overdue({ subscriptionId, subscription }: VersionLine, now: number): Finding | undefined {
-  const end = textOf(subscription?.current_period_end);
-  if (subscription?.status !== 'active' || !end || !(Date.parse(end) < now)) return undefined;
-  return {
-    text: `The period of ${subscriptionId} ended at ${end}, and no renewal or cancellation has come.`,
-    command: ['subscriptions', 'reconcile', subscriptionId],
-  };
+function doubtsAbout(subject: Subject): Finding[] {
+  const { subscriptionId: id, subscription, reasons } = subject;
+  const aboutState = reasons.flatMap((reason): Finding | [] => {
+    if (reason.kind === 'unseen') {
+      const text = `${reason.eventId} was skipped, so your own records may not have the state of ${id}.`;
+      return { text, command: ['subscriptions', 'resync', id] };
+    }
+    if (reason.kind === 'contradiction') {
+      const text = `${reason.eventId} has contradicted the state of ${id} since ${isoTime(reason.since)}.`;
+      return { text, command: ['subscriptions', 'reconcile', id] };
+    }
+    if (reason.kind !== 'period over' && reason.kind !== 'lapsed') return [];
+    const text = `The period of ${id} ended at ${subscription?.current_period_end}, and no renewal or cancellation has come.`;
+    return { text, command: ['subscriptions', 'reconcile', id] };
+  });
+  return [...whyBehind(subject), ...aboutEvents(reasons), ...aboutState];
 }
 
-function aboutOtherEvents({ quarantined, membership }: CustomerFacts): Finding[] {
-  const findings: Finding[] = [];
-  const refused = quarantined.events.at(-1);
-  if (refused) {
-    const many = `${quarantined.hasEarlier ? 'More than ' : ''}${count(quarantined.events.length, 'event')}`;
-    const text = `${many} went to the quarantine and never ran. The latest: ${refused.reason}`;
-    findings.push({ text, command: ['events', 'show', refused.eventId] });
-  }
-  const stuck = membership.events.findLast(({ state }) => state === 'failed' || state === 'pending');
-  if (stuck) {
-    const text = `The event about ${stuck.member ?? stuck.resourceId} is ${stuck.state}${stuck.reason ? `: ${stuck.reason}` : '.'}`;
-    findings.push({ text, command: ['events', 'show', stuck.eventId] });
-  }
-  return findings;
+/** The first event in the way speaks for all that wait behind it. */
+function whyBehind({ subscriptionId, head, reasons }: Subject): Finding[] {
+  const inTheWay = reasons.flatMap((each) =>
+    each.kind === 'gap' || ('inTheWay' in each && each.inTheWay) ? each : [],
+  );
+  const [first] = inTheWay;
+  if (!first) return [];
+  const { row, since } = first;
+  const { status } = summaryOf((inTheWay.at(-1) ?? first).row);
+  const behind = `${subscriptionId} has been behind since ${isoTime(since)}. Its newest event says ${status}.`;
+  if (first.kind !== 'gap') return [{ text: `${behind} Version ${row.version} ${stateOf(row)}`, command: remedy(row) }];
+
+  const [from, to] = [first.from, row.version - 1];
+  const missing = from === to ? `version ${to} has` : `versions ${from} to ${to} have`;
+  const gap =
+    from === undefined
+      ? 'The subscription has no version yet, and earlier ones may still come.'
+      : `The subscription is at version ${head.version}, and ${missing} not arrived.`;
+  const failure = row.error && !row.retry ? ` reconcile failed: ${row.error}` : '';
+  return [{ text: `${behind} Version ${row.version} is held: ${gap}${failure}`, command: remedy(row) }];
 }
 
-function whyNotActive({ subscriptionId, subscription, version }: VersionLine): Finding {
-  if (!subscription) return { text: `${subscriptionId} ${version === null ? 'has no state yet' : 'was erased'}.` };
+/** Those that keep no version waiting: twins, replays, requests and notices. The longest failing comes first. */
+function aboutEvents(reasons: readonly Reason[]): Finding[] {
+  return reasons
+    .flatMap((reason) => ('inTheWay' in reason && !reason.inTheWay ? reason : []))
+    .sort((a, b) => Number(a.kind === 'waiting') - Number(b.kind === 'waiting') || a.since - b.since)
+    .map(({ row }) => ({ text: `${nameOf(row)} ${stateOf(row)}`, command: remedy(row) }));
+}
+
+function nameOf(row: UnfinishedRow): string {
+  const { eventId, eventType, resourceId, version } = row;
+  if (isRequest(row)) return `A ${eventType === RESYNC ? 'resync' : 'check'} of ${resourceId}`;
+  if (isOfSubscription(row)) return `${eventId}, at version ${version} of ${resourceId},`;
+  return `The event about ${summaryOf(row).member ?? resourceId}`;
+}
+
+function stateOf({ state, retry, error }: UnfinishedRow): string {
+  if (!retry) return 'has yet to run.';
+  return state === 'failed' ? `has failed: ${error}` : `is failing, and will be tried again: ${error}`;
+}
+
+function remedy({ state, eventId }: UnfinishedRow): string[] {
+  return ['events', { held: 'release', failed: 'replay', pending: 'show' }[state], eventId];
+}
+
+function aboutRefused(reasons: readonly Reason[]): Finding[] {
+  const rows = reasons.flatMap((reason) => (reason.kind === 'refused' ? reason.row : []));
+  const last = rows.sort((a, b) => a.receivedAt - b.receivedAt).at(-1);
+  if (!last) return [];
+  const text = `${count(rows.length, 'event')} went to the quarantine and never ran. The latest: ${last.reason}`;
+  return [{ text, command: ['events', 'show', last.eventId] }];
+}
+
+function whyNotActive({ subscriptionId, subscription, head }: Subject): Finding {
+  if (!subscription)
+    return { text: `${subscriptionId} ${head.version === undefined ? 'has no state yet' : 'was erased'}.` };
   const [since, reason] = [textOf(subscription.status_effective_at), textOf(subscription.reason_code)];
   return {
     text: `${subscriptionId} is ${subscription.status}${since ? ` since ${since}` : ''}${reason ? ` (${reason})` : ''}.`,

@@ -1,15 +1,24 @@
-// All that is known of one customer, bounded however many events they have.
-import { isOfSubscription } from '../store/inbox-row';
+// All that is known of one customer. The answer covers everything of theirs, and each list shows the latest.
+import pMap from 'p-map';
+import { areIndexesComplete } from '../migrations/backfill';
+import type { ProcessorSettings } from '../settings';
+import { keyOfStream, resourceOfEntry } from '../store/entries';
+import { isOfSubscription, isUnfinished, type UnfinishedRow } from '../store/inbox-row';
+import type { QuarantineRow } from '../store/quarantine';
+import { standing } from '../stream/standing';
+import { RING_GRACE } from '../stream/transitions';
 import { type Answer, answerFor } from './customer-answer';
 import type { EventFilter } from './event-filter';
-import { dueForCustomer } from './event-keys';
 import { summaryOf } from './event-summary';
+import { factsOf, unfinishedEvents } from './facts';
 import { findEvents, type Reader } from './find-events';
-import { findSubscriptions } from './find-subscriptions';
+import { subscriptionStreams } from './find-subscriptions';
 import { reasonFor } from './reason';
 import { type ExplainedEvent, type VersionLine, versionLine } from './version-line';
 
 const MAX_SUBSCRIPTIONS = 10;
+
+export type CustomerReader = Reader & { readonly settings: ProcessorSettings };
 
 export interface Latest {
   /** Oldest first. */
@@ -17,10 +26,11 @@ export interface Latest {
   readonly hasEarlier: boolean;
 }
 
-export interface CustomerFacts {
+export interface Customer {
+  readonly answer: Answer;
   readonly organizationId: string;
   readonly paused: boolean;
-  /** Those that have something waiting come first, and then the active ones. */
+  /** Those that are in doubt come first, and then the active ones. */
   readonly subscriptions: readonly VersionLine[];
   readonly subscriptionsLeftOut: number;
   /** Membership events, and any others that are not a subscription's. */
@@ -28,37 +38,63 @@ export interface CustomerFacts {
   readonly quarantined: Latest;
 }
 
-export type Customer = CustomerFacts & { readonly answer: Answer };
-
 /** Each list has its last `size` events. */
-export async function customerOf(reader: Reader, organization: string, size: number): Promise<Customer> {
-  const [ids, membership, quarantined, { pauses }] = await Promise.all([
-    subscriptionIds(reader, organization),
+export async function customerOf(reader: CustomerReader, organization: string, size: number): Promise<Customer> {
+  const [streams, unfinished, refused, membership, quarantined, { pauses }] = await Promise.all([
+    subscriptionStreams(reader, organization),
+    unfinishedOf(reader, organization),
+    refusedOf(reader, organization),
     latest(reader, { organization, noticesOnly: true }, size),
     latest(reader, { organization, state: ['quarantined'] }, size),
     reader.control.read(),
   ]);
-  const facts: CustomerFacts = {
+  const all = new Set([...streams, ...unfinished.filter(isOfSubscription).map(({ stream }) => stream)]);
+  const read = await pMap([...all].sort(), (stream) => factsOf(reader, keyOfStream(stream).resourceId, unfinished), {
+    concurrency: 16,
+  });
+  const isTheirs = (row: { organizationId?: string }): boolean => row.organizationId === organization;
+  const subscriptions = read
+    .filter(({ head, rows }) => isTheirs(head) || rows.some((row) => isUnfinished(row) && isTheirs(row)))
+    .map((facts) => ({ ...facts, ...standing(facts, reader.settings, reader.now()) }))
+    .sort((a, b) => Math.sign(b.reasons.length) - Math.sign(a.reasons.length) || Number(b.active) - Number(a.active));
+
+  const ids = new Set<string | undefined>(subscriptions.map(({ subscriptionId }) => subscriptionId));
+  const rest = {
+    head: {},
+    rows: unfinished.filter((row) => !isOfSubscription(row)),
+    refused: refused.filter(({ resourceId }) => !ids.has(resourceId)),
+  };
+  const paused = pauses?.current !== undefined;
+  const shown = subscriptions.slice(0, MAX_SUBSCRIPTIONS);
+  return {
+    answer: answerFor(organization, subscriptions, standing(rest, reader.settings, reader.now()).reasons, paused),
     organizationId: organization,
-    paused: pauses?.current !== undefined,
-    subscriptions: await Promise.all(ids.slice(0, MAX_SUBSCRIPTIONS).map((id) => versionLine(reader, id, size))),
-    subscriptionsLeftOut: Math.max(ids.length - MAX_SUBSCRIPTIONS, 0),
+    paused,
+    subscriptions: await Promise.all(shown.map((facts) => versionLine(reader, facts, size))),
+    subscriptionsLeftOut: subscriptions.length - shown.length,
     membership,
     quarantined,
   };
-  return { answer: answerFor(facts, reader.now()), ...facts };
 }
 
-async function subscriptionIds(reader: Reader, organization: string): Promise<string[]> {
-  const [waits, active, others] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  for await (const row of dueForCustomer(reader, organization)) {
-    if ('stream' in row && isOfSubscription(row)) waits.add(row.resourceId);
+/** A new subscription is not in the index by organization until the processor has looked at it. Until then it is due. */
+async function unfinishedOf(reader: Reader, organization: string): Promise<UnfinishedRow[]> {
+  const known = (await areIndexesComplete(reader)) && (await reader.entries.ofOrganization(organization));
+  const resources = known && new Set([...known.subscriptionIds, ...known.others.map(resourceOfEntry)]);
+  const soon = reader.now() + RING_GRACE;
+  return unfinishedEvents(
+    reader,
+    ({ resourceId, dueAt }) => !resources || resources.has(resourceId) || dueAt <= soon,
+    (row) => row.organizationId === organization,
+  );
+}
+
+async function refusedOf(reader: Reader, organization: string): Promise<QuarantineRow[]> {
+  const rows: QuarantineRow[] = [];
+  for await (const row of findEvents(reader, { organization, state: ['quarantined'] })) {
+    rows.push({ ...(row as QuarantineRow), event: undefined });
   }
-  for await (const { subscriptionId, subscription, waiting } of findSubscriptions(reader, { organization })) {
-    if (waiting > 0) waits.add(subscriptionId);
-    else (subscription?.status === 'active' ? active : others).add(subscriptionId);
-  }
-  return [...new Set([...waits, ...active, ...others])];
+  return rows;
 }
 
 async function latest(reader: Reader, filter: EventFilter, size: number): Promise<Latest> {

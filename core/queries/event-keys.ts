@@ -1,17 +1,14 @@
 // The keys of the events that may match a filter, in order of arrival, from the index that fits the filter best.
+import type { Clock } from '../clock';
+import { areIndexesComplete } from '../migrations/backfill';
 import type { DueRow } from '../store/inbox';
-import { FINISHED_STATES, INBOX_STATES, isFinished, isRequest } from '../store/inbox-row';
+import { FINISHED_STATES, INBOX_STATES } from '../store/inbox-row';
 import { QUARANTINE_STATES } from '../store/quarantine';
 import type { Stores } from '../store/stores';
-import { sortable } from '../store/table';
-import { backfillOf } from '../stream/backfill';
-import type { Clock } from '../stream/clock';
+import { BATCH, sortable } from '../store/table';
 import { RING_GRACE } from '../stream/transitions';
 import { type EventFilter, type EventRow, isInPeriod, matches, mayMatch } from './event-filter';
 import { inBatches, merged } from './merge';
-
-/** What DynamoDB reads in one call. */
-export const BATCH = 100;
 
 export type Reader = Stores & Pick<Clock, 'now'>;
 
@@ -41,11 +38,6 @@ export function cursorOf({ receivedAt, eventId, digest = '' }: Key): string {
 function keyAt(cursor: string): Key {
   const parts = cursor.split('\n');
   return { receivedAt: Number(parts[0]), eventId: parts.slice(1, -1).join('\n'), digest: parts.at(-1) || undefined };
-}
-
-/** False until the rows of release 0.1.0 are in the indexes. Until then a question is answered by a scan. */
-export async function areIndexesComplete({ control, now }: Reader): Promise<boolean> {
-  return backfillOf(await control.read(), now()).stage === 'done';
 }
 
 export async function* findKeys(reader: Reader, wanted: EventFilter, order: Order): AsyncIterable<Key> {
@@ -128,10 +120,7 @@ async function* withTiesSorted(keys: AsyncIterable<Key>, order: Order): AsyncIte
 
 async function* scanned({ inbox, quarantine }: Reader, filter: EventFilter): AsyncIterable<Key> {
   if (mayMatch(filter, INBOX_STATES)) {
-    for await (const row of inbox.scan()) {
-      // A request that has been served is in no index either.
-      if (matches(filter, row) && !(isRequest(row) && isFinished(row))) yield keyOf(row);
-    }
+    for await (const row of inbox.scan()) if (matches(filter, row)) yield keyOf(row);
   }
   if (mayMatch(filter, QUARANTINE_STATES)) {
     for await (const row of quarantine.scan()) if (matches(filter, row)) yield keyOf(row);
@@ -148,7 +137,7 @@ async function* ofCustomer(reader: Reader, organization: string, filter: EventFi
 }
 
 /** A new subscription has no head until the processor has looked at it. Until then its events are due. */
-export function dueForCustomer(reader: Reader, organization: string): AsyncIterable<EventRow> {
+function dueForCustomer(reader: Reader, organization: string): AsyncIterable<EventRow> {
   return dueRows(reader, reader.inbox.withWorkBy(reader.now() + RING_GRACE), { organization });
 }
 
@@ -163,7 +152,7 @@ async function* unfinished(reader: Reader, filter: EventFilter): AsyncIterable<K
 /** The index of due rows holds too little to filter or sort them, so the rows are read for that. */
 async function* dueRows({ inbox }: Reader, due: AsyncIterable<DueRow>, filter: EventFilter): AsyncIterable<EventRow> {
   for await (const batch of inBatches(due, BATCH)) {
-    const rows = await inbox.getMany([...new Set(batch.map(({ eventId }) => eventId))]);
+    const rows = await inbox.getMany(batch.map(({ eventId }) => eventId));
     yield* rows.filter((row) => matches(filter, row));
   }
 }

@@ -1,8 +1,9 @@
 // The two ways to list events: a page at a time from the newest back, and as a stream that ends with the newest.
 
 import { isoTime } from '../iso-time';
+import { BATCH } from '../store/table';
 import type { EventFilter, EventRow } from './event-filter';
-import { BATCH, cursorOf, findKeys, type Key, keyOf } from './event-keys';
+import { cursorOf, findKeys, type Key, keyOf } from './event-keys';
 import { type EventSummary, summaryOf } from './event-summary';
 import { findEvents, isListed, type Reader, rowsOf } from './find-events';
 import { inBatches } from './merge';

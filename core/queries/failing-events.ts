@@ -2,7 +2,7 @@
 import type { Flag } from '../store/flags';
 import { type InboxRow, isUnfinished, type Retry, type UnfinishedRow } from '../store/inbox-row';
 import type { StreamStores } from '../store/stores';
-import { forEachRow } from '../stream/pass';
+import { forEachRow } from '../sweeper/pass';
 import { inBatches } from './merge';
 
 const PAGE = 100;

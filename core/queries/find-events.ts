@@ -1,11 +1,13 @@
 // Finds events in the inbox and the quarantine. It first finds their keys, and then reads the rows a batch at a time,
 // so its cost follows the answer and not the table.
+import { isEvent, isFinished } from '../store/inbox-row';
 import type { QuarantineKey } from '../store/quarantine';
+import { BATCH } from '../store/table';
 import { type EventFilter, type EventRow, matches } from './event-filter';
-import { BATCH, findKeys, type Key, keyOf, type Order, type Reader } from './event-keys';
+import { findKeys, type Key, keyOf, type Order, type Reader } from './event-keys';
 import { inBatches } from './merge';
 
-export { areIndexesComplete, type Order, type Reader } from './event-keys';
+export type { Order, Reader } from './event-keys';
 
 /** In order of arrival. */
 export async function* findEvents(reader: Reader, filter: EventFilter, order: Order = {}): AsyncIterable<EventRow> {
@@ -20,9 +22,10 @@ export async function* findEvents(reader: Reader, filter: EventFilter, order: Or
   }
 }
 
-/** An erased row of the quarantine only keeps a redelivery out. It waits for nobody. */
+/** A request or an import is listed only while it is unfinished. An erased row of the quarantine waits for nobody. */
 export function isListed(filter: EventFilter, row: EventRow): boolean {
-  return matches(filter, row) && !(row.state === 'quarantined' && row.event === undefined);
+  if ('stream' in row ? !isEvent(row) && isFinished(row) : row.state === 'quarantined' && !row.event) return false;
+  return matches(filter, row);
 }
 
 /** Tells a row from every other, of the inbox or the quarantine. */

@@ -1,20 +1,19 @@
 import type { Flag } from '../store/flags';
 import { subscriptionStream } from '../store/inbox-row';
-import type { StreamStores } from '../store/stores';
-import { hasLapsed } from '../stream/lapse';
+import type { StreamAccess } from '../stream/processor';
+import { hasLapsed } from '../stream/standing';
 
 /**
  * The flags of the lapses that `reconcile` did not settle, oldest first, each with whether it still holds. A state that
  * has been stored or confirmed since ends the lapse.
  */
 export async function* lapseFlags(
-  { flags, subscriptions }: StreamStores,
-  lapseWindow: number,
+  { flags, subscriptions, settings }: Pick<StreamAccess, 'flags' | 'subscriptions' | 'settings'>,
   now: number,
 ): AsyncIterable<{ readonly flag: Flag; readonly holds: boolean }> {
   for await (const flag of flags.list('lapsed', 0, 20)) {
-    const { head } = await subscriptions.read(subscriptionStream(flag.resourceId), 0);
-    const isSameState = head?.version === flag.version && (head.storedAt ?? 0) === flag.at;
-    yield { flag, holds: isSameState && hasLapsed(head, lapseWindow, now) };
+    const head = await subscriptions.head(subscriptionStream(flag.resourceId));
+    const isSameState = head.version === flag.version && (head.storedAt ?? 0) === flag.at;
+    yield { flag, holds: isSameState && hasLapsed(head, settings, now) };
   }
 }

@@ -8,11 +8,10 @@ export interface DeployedFunctions {
 }
 
 /**
- * Asks the deployed processor which handlers it has, and runs none. Undefined if it cannot say: it is of release 0.1.0,
+ * Asks the deployed processor which handlers it has, and runs none. Undefined if it cannot say: it
  * does not load, or may not be invoked by the caller.
  */
 export async function listHandlers({ deployment, invoke }: DeployedFunctions): Promise<HandlerList | undefined> {
-  if (!deployment.processorFunction) return undefined;
   try {
     const { reply } = await invoke<ProbeReply>(deployment.processorFunction, { probe: 'load' } satisfies ProbeRequest);
     return reply?.handlers;

@@ -1,7 +1,7 @@
 // Tells a page that polls whether to read anything again.
+import { backfillOf } from '../migrations/backfill';
 import { sha256 } from '../protocol/credentials';
 import { QUARANTINE_STATES } from '../store/quarantine';
-import { backfillOf } from '../stream/backfill';
 import type { Key, Reader } from './event-keys';
 import { firstOf } from './merge';
 
@@ -18,12 +18,12 @@ export interface Pulse {
  * It costs the same at any size of table. Both of the inbox's indexes have 16 shards, so it makes 37 small reads, which
  * come to about 20 read units: the newest key of each shard, the first few that are due, the pause and the newest row.
  */
-export async function pulseOf({ inbox, quarantine, control, now }: Reader): Promise<Pulse> {
+export async function pulseOf({ inbox, quarantine, control }: Reader): Promise<Pulse> {
   const state = await control.read();
   const range = { descending: true };
   // An index cannot be read until it is complete.
   const lists: AsyncIterable<Key>[] =
-    backfillOf(state, now()).stage === 'done'
+    backfillOf(state).stage === 'done'
       ? [...inbox.arrivals(range, 1), ...QUARANTINE_STATES.map((each) => quarantine.arrivals(each, range, 1))]
       : [];
   const [arrivals, due, failed] = await Promise.all([

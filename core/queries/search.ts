@@ -34,7 +34,7 @@ async function asEvent({ inbox, quarantine }: Reader, id: string): Promise<Match
 
 /** A resource that is no subscription, such as a membership, leads to its newest events. */
 async function asResource(reader: Reader, id: string): Promise<Match[]> {
-  const { head } = await reader.subscriptions.read(subscriptionStream(id), 0);
+  const [head] = await reader.subscriptions.heads([subscriptionStream(id)]);
   const rows = head ? [] : await firstOf(newest(reader, { subscription: id }, MAX_MATCHES), MAX_MATCHES);
   if (head || rows.some((row) => 'stream' in row && isOfSubscription(row))) return [{ kind: 'subscription', id }];
   return [...new Set(rows.map(({ eventId }) => eventId))].map((eventId) => ({ kind: 'event', id: eventId }));

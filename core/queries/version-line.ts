@@ -1,22 +1,13 @@
 // One subscription: where it stands, what waits, and its latest versions in order.
-
-import type { StreamKey } from '../store/entries';
-import {
-  type InboxRow,
-  inStreamOrder,
-  isOfSubscription,
-  isRequest,
-  isUnfinished,
-  RECONCILED,
-  subscriptionStream,
-} from '../store/inbox-row';
+import { areIndexesComplete } from '../migrations/backfill';
+import { type StreamKey, subscriptionKey } from '../store/entries';
+import { IMPORTED, type InboxRow, inStreamOrder, isOfSubscription, isRequest, RECONCILED } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { changesBetween, type FieldChange } from './changes';
-import { BATCH } from './event-keys';
 import { dataOf, type EventSummary, summaryOf } from './event-summary';
-import { areIndexesComplete, findEvents, type Reader } from './find-events';
-import { type ListedSubscription, viewOf } from './find-subscriptions';
-import { inBatches } from './merge';
+import type { SubscriptionFacts } from './facts';
+import { findEvents, type Reader } from './find-events';
+import { type ListedSubscription, listed } from './find-subscriptions';
 import { reasonFor } from './reason';
 
 export interface ExplainedEvent extends EventSummary {
@@ -25,7 +16,7 @@ export interface ExplainedEvent extends EventSummary {
 
 export interface EventStep extends ExplainedEvent {
   /** `reconciled` is an answer from `reconcile`. */
-  readonly kind: 'event' | 'reconciled';
+  readonly kind: 'event' | 'reconciled' | 'imported';
   readonly version: number;
   /** Against the nearest earlier event that has its content. */
   readonly changes?: readonly FieldChange[];
@@ -33,7 +24,7 @@ export interface EventStep extends ExplainedEvent {
 
 export type Step =
   | EventStep
-  /** The stored state, where no event brought it. */
+  /** The stored state, where no row that is kept brought it. */
   | { readonly kind: 'imported'; readonly version: number }
   /** Versions that have no event. The subscription still waits for them if the gap is `open`. */
   | { readonly kind: 'gap'; readonly version: number; readonly to: number; readonly open: boolean };
@@ -43,56 +34,44 @@ export interface VersionLine extends ListedSubscription {
   readonly steps: readonly Step[];
   /** If there are earlier events: the `below` that gives them. */
   readonly earlierBelow?: number;
-  /** The lowest unfinished event that would move the version. */
-  readonly blocker?: ExplainedEvent;
-  /** The skipped event whose state `onChange` may not have seen. */
-  readonly unseen?: string;
 }
 
 /** With the last `size` events, or the last below a version. */
 export async function versionLine(
   reader: Reader,
-  id: string,
+  facts: SubscriptionFacts,
   size: number,
   below = Number.MAX_SAFE_INTEGER,
 ): Promise<VersionLine> {
-  const key = { stream: subscriptionStream(id), resourceId: id };
-  const { head, waiting } = await reader.subscriptions.read(key.stream);
-  const read = await lastEvents(reader, key, below, size + 1);
+  const { subscriptionId, head } = facts;
+  const read = await lastEvents(reader, subscriptionKey(subscriptionId), below, size + 1);
   // The one more that was read is only there to be compared with.
   const before = read.length > size ? read[0] : undefined;
-  const rows = read.slice(-size);
-  const lowest = await reader.inbox.getMany(waiting.slice(0, 1).map(({ eventId }) => eventId));
-  const blocker = [...lowest, ...read].find((row) => isUnfinished(row) && row.version > (head?.version ?? -1));
+  const rows = read.slice(-size).filter((row) => row.eventType !== IMPORTED || row.state === 'processed');
 
-  const steps: Step[] = await eventSteps(reader, rows, before);
-  const version = head?.version;
+  const steps: Step[] = await eventSteps(reader, facts, rows, before);
+  const version = head.version;
   const isInView = version !== undefined && version < below && version > (before?.version ?? -1);
   const brought = (row: InboxRow): boolean => row.version === version && row.state !== 'superseded';
-  if (isInView && head?.summary !== undefined && !rows.some(brought)) steps.push({ kind: 'imported', version });
+  if (isInView && head.summary !== undefined && !rows.some(brought)) steps.push({ kind: 'imported', version });
   return {
-    ...viewOf(id, head),
-    waiting: waiting.length,
+    ...listed(subscriptionId, facts),
     steps: withGaps(
       steps.sort((a, b) => a.version - b.version),
       before?.version,
       head,
     ),
     earlierBelow: before && (before.version === rows[0]?.version ? before.version : before.version + 1),
-    blocker: blocker && { ...summaryOf(blocker), reason: await reasonFor(reader, blocker) },
-    unseen: head?.unseen,
   };
 }
 
 /** In the stream's order. */
 async function lastEvents(reader: Reader, key: StreamKey, below: number, limit: number): Promise<InboxRow[]> {
+  if (await areIndexesComplete(reader)) {
+    return (await reader.inbox.getMany(await reader.entries.lastOfStream(key, below, limit))).sort(inStreamOrder);
+  }
   const rows: InboxRow[] = [];
   const last = (): InboxRow[] => rows.sort(inStreamOrder).slice(-limit);
-  if (await areIndexesComplete(reader)) {
-    const ids = new Set(await reader.entries.lastOfStream(key, below, limit));
-    for await (const batch of inBatches(ids, BATCH)) rows.push(...(await reader.inbox.getMany(batch)));
-    return last();
-  }
   for await (const row of findEvents(reader, { subscription: key.resourceId })) {
     if (!('stream' in row) || !isOfSubscription(row) || isRequest(row) || row.version >= below) continue;
     if (rows.push(row) > 2 * limit) rows.splice(0, Infinity, ...last());
@@ -100,20 +79,25 @@ async function lastEvents(reader: Reader, key: StreamKey, below: number, limit: 
   return last();
 }
 
-function eventSteps(reader: Reader, rows: readonly InboxRow[], before: InboxRow | undefined): Promise<EventStep[]> {
+function eventSteps(
+  reader: Reader,
+  facts: SubscriptionFacts,
+  rows: readonly InboxRow[],
+  before: InboxRow | undefined,
+): Promise<EventStep[]> {
   let previous = before && dataOf(before);
   return Promise.all(
     rows.map(async (row): Promise<EventStep> => {
       const data = dataOf(row);
       const changes = previous && data && changesBetween(previous, data);
       previous = data ?? previous;
-      const kind = row.eventType === RECONCILED ? 'reconciled' : 'event';
-      return { kind, ...summaryOf(row), version: row.version, reason: await reasonFor(reader, row), changes };
+      const kind = row.eventType === RECONCILED ? 'reconciled' : row.eventType === IMPORTED ? 'imported' : 'event';
+      return { kind, ...summaryOf(row), version: row.version, reason: await reasonFor(reader, row, facts), changes };
     }),
   );
 }
 
-function withGaps(steps: readonly Step[], from: number | undefined, head: HeadFields = {}): Step[] {
+function withGaps(steps: readonly Step[], from: number | undefined, head: HeadFields): Step[] {
   const settledTo = Math.max(head.version ?? -1, head.coveredTo ?? -1);
   return steps.flatMap((step, at): Step[] => {
     const version = (steps[at - 1]?.version ?? from ?? step.version) + 1;

@@ -3,7 +3,7 @@ import { type Cursor, change, firstRows, type Table } from './table';
 
 const PARTITION = 'control';
 
-/** How far the sweeper is with giving release 0.1.0's rows their entries and index keys. */
+/** How far the sweeper is with core/migrations/backfill.ts. */
 export interface Backfill {
   readonly stage: 'inbox' | 'quarantine' | 'indexes' | 'done';
   readonly cursor?: Cursor;
@@ -52,36 +52,40 @@ export interface ControlState {
   readonly retention?: RetentionChange;
 }
 
-interface ControlRow {
+export type Topic = keyof ControlState;
+
+export interface ControlRow {
   readonly stream: typeof PARTITION;
-  readonly position: keyof ControlState;
-  readonly value: ControlState[keyof ControlState];
+  readonly position: Topic;
+  readonly value: ControlState[Topic];
+}
+
+export function controlKey(position: Topic): Omit<ControlRow, 'value'> {
+  return { stream: PARTITION, position };
+}
+
+export function controlState(rows: readonly ControlRow[]): ControlState {
+  return Object.fromEntries(rows.map(({ position, value }) => [position, value]));
 }
 
 export class Control {
   constructor(private readonly table: Table<ControlRow>) {}
 
   async read(): Promise<ControlState> {
-    const rows = await firstRows(this.table, { partition: PARTITION }, Infinity);
-    return Object.fromEntries(rows.map(({ position, value }) => [position, value]));
+    return controlState(await firstRows(this.table, { partition: PARTITION }, Infinity));
   }
 
-  async set<Topic extends keyof ControlState>(position: Topic, value: ControlState[Topic]): Promise<void> {
-    const key = { stream: PARTITION, position } as const;
+  async set<Name extends Topic>(topic: Name, value: ControlState[Name]): Promise<void> {
+    const key = controlKey(topic);
     await change(this.table, key, () => ({ ...key, value }));
   }
 
   /** An edit of undefined writes nothing. */
   async changePauses(edit: (pauses?: Pauses) => Pauses | undefined): Promise<void> {
-    const key = { stream: PARTITION, position: 'pauses' } as const;
+    const key = controlKey('pauses');
     await change(this.table, key, (row) => {
       const value = edit(row?.value as Pauses | undefined);
       return value && { ...key, value };
     });
-  }
-
-  /** For when release 0.1.0 may have stored events since the last backfill. */
-  restartBackfill(): Promise<void> {
-    return this.set('backfill', undefined);
   }
 }

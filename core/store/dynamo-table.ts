@@ -12,7 +12,17 @@ import {
 } from '@aws-sdk/client-dynamodb';
 import { marshall, unmarshall } from '@aws-sdk/util-dynamodb';
 import { awsCall, undefinedOn } from '../errors';
-import { type Cursor, FORMAT, type Layout, type Page, type Query, type Stored, stamp, type Table } from './table';
+import {
+  type Cursor,
+  FORMAT,
+  type IndexLayout,
+  type Layout,
+  type Page,
+  type Query,
+  type Stored,
+  stamp,
+  type Table,
+} from './table';
 
 type Item = Record<string, AttributeValue>;
 
@@ -83,10 +93,11 @@ export class DynamoTable<Row> implements Table<Row> {
     return this.toPage(await awsCall('dynamodb:Query', this.client.send(command)));
   }
 
-  async scan(limit: number, after?: Cursor): Promise<Page<Row>> {
+  async scan(limit: number, after?: Cursor, index?: IndexLayout): Promise<Page<Row>> {
     const command = new ScanCommand({
       TableName: this.name,
-      ConsistentRead: true,
+      IndexName: index?.name,
+      ConsistentRead: !index,
       ExclusiveStartKey: after && toItem(after),
       Limit: limit,
     });

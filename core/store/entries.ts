@@ -1,7 +1,7 @@
 // An entry says that an event exists. It is written before the event is acknowledged and is never changed, so a
 // consistent read of a stream's entries finds every acknowledged event, and a resource's entries are its timeline.
-import { type EventFacts, isOfSubscription, positionOf, subscriptionIdOf } from './inbox-row';
-import type { QuarantineRow } from './quarantine';
+import { type EventFacts, isOfSubscription, positionOf, subscriptionIdOf, subscriptionStream } from './inbox-row';
+import type { QuarantineKey, QuarantineRow } from './quarantine';
 import { firstRows, type IndexLayout, queryRows, sortable, startingWith, type Table } from './table';
 
 /** On the subscriptions table. It holds each subscription's head, and the entries that name their organization. */
@@ -13,12 +13,13 @@ export const ORGANIZATION_INDEX: IndexLayout = {
   projected: ['eventId', 'digest', 'receivedAt'],
 };
 
-/** A resource's entries have a partition of their own: release 0.1.0 deletes what it does not know beside a head. */
+/** Each resource's entries have a partition of their own. */
 const PARTITION = 'entries#';
 /** Within that partition, the subscription's entries come under this, and each other stream's under its own key. */
 const OF_SUBSCRIPTION = 'subscription#';
 /** Says only that the subscription has events of one more organization. */
 const LINK = 'link#';
+const QUARANTINED = 'quarantine#';
 
 interface Entry {
   readonly stream: string;
@@ -31,14 +32,16 @@ interface Entry {
   readonly digest?: string;
 }
 
-/** An event's place in its stream. */
-export interface Place {
-  readonly eventId: string;
-  readonly version: number;
-  readonly position: string;
+export type StreamKey = Pick<EventFacts, 'stream' | 'resourceId'>;
+
+export function subscriptionKey(subscriptionId: string): StreamKey {
+  return { stream: subscriptionStream(subscriptionId), resourceId: subscriptionId };
 }
 
-export type StreamKey = Pick<EventFacts, 'stream' | 'resourceId'>;
+/** Enough for a subscription's stream. Of any other it finds only the head. */
+export function keyOfStream(stream: string): StreamKey {
+  return { stream, resourceId: subscriptionIdOf(stream) ?? '' };
+}
 
 export class Entries {
   constructor(private readonly table: Table<Entry>) {}
@@ -48,9 +51,10 @@ export class Entries {
     return this.put(row, prefixOf(row) + positionOf(row), isOfSubscription(row) ? undefined : row.organizationId);
   }
 
-  /** For a row from release 0.1.0, whose stream may have no head. */
-  addUnderOrganization(row: EventFacts): Promise<void> {
-    return this.put(row, prefixOf(row) + positionOf(row), row.organizationId);
+  /** For an event that no processor may see, so that no head may name its customer. */
+  async addWithLink(row: EventFacts): Promise<void> {
+    await this.add(row);
+    if (isOfSubscription(row) && row.organizationId) await this.link(row, row.organizationId);
   }
 
   /** Makes a subscription's events found under an organization that its head does not name, or soon will not. */
@@ -59,20 +63,17 @@ export class Entries {
   }
 
   async addQuarantined({ eventId, digest, resourceId, receivedAt, organizationId }: QuarantineRow): Promise<void> {
-    const key = { stream: PARTITION + (resourceId ?? eventId), position: `quarantine#${eventId}#${digest}` };
+    const key = { stream: PARTITION + (resourceId ?? eventId), position: `${QUARANTINED}${eventId}#${digest}` };
     await this.table.replace(undefined, { ...key, eventId, digest, receivedAt, organizationId });
   }
 
-  /** The first `limit` from a version on, in the stream's order. */
-  async ofStream(key: StreamKey, fromVersion: number, limit: number): Promise<Place[]> {
-    const prefix = prefixOf(key);
-    const query = { partition: PARTITION + key.resourceId, between: startingWith(prefix, sortable(fromVersion)) };
-    const entries = await firstRows(this.table, query, limit);
-    return entries.map(({ eventId, version = 0, position }) => ({
-      eventId,
-      version,
-      position: position.slice(prefix.length),
-    }));
+  /** The ids of the first `limit` from a version on, in the stream's order. */
+  async ofStream(key: StreamKey, fromVersion: number, limit: number): Promise<string[]> {
+    const query = {
+      partition: PARTITION + key.resourceId,
+      between: startingWith(prefixOf(key), sortable(fromVersion)),
+    };
+    return (await firstRows(this.table, query, limit)).map(({ eventId }) => eventId);
   }
 
   /** The ids of the last `limit` below a version, highest first. */
@@ -88,13 +89,19 @@ export class Entries {
     return queryRows(this.table, { partition: PARTITION + resourceId });
   }
 
+  /** The keys of the resource's rows in the quarantine. A row that was readmitted keeps its entry. */
+  async quarantined(resourceId: string): Promise<QuarantineKey[]> {
+    const query = { partition: PARTITION + resourceId, between: startingWith(QUARANTINED) };
+    return (await firstRows(this.table, query, Infinity)) as QuarantineKey[];
+  }
+
   /** The customer's subscriptions, and the entries of their other events. The index lags the table by a moment. */
   async ofOrganization(organizationId: string): Promise<{ subscriptionIds: string[]; others: Entry[] }> {
     const subscriptionIds = new Set<string>();
     const others: Entry[] = [];
     for await (const row of queryRows(this.table, { partition: organizationId, index: ORGANIZATION_INDEX })) {
       const isEntry = row.stream.startsWith(PARTITION);
-      const id = isEntry ? row.stream.slice(PARTITION.length) : subscriptionIdOf(row.stream);
+      const id = isEntry ? resourceOfEntry(row) : subscriptionIdOf(row.stream);
       if (isEntry && ![OF_SUBSCRIPTION, LINK].some((prefix) => row.position.startsWith(prefix))) others.push(row);
       else if (id !== undefined) subscriptionIds.add(id);
     }
@@ -107,6 +114,10 @@ export class Entries {
     const stream = PARTITION + (row.resourceId || eventId);
     await this.table.replace(undefined, { stream, position, eventId, version, receivedAt, organizationId });
   }
+}
+
+export function resourceOfEntry({ stream }: Entry): string {
+  return stream.slice(PARTITION.length);
 }
 
 function prefixOf(key: StreamKey): string {

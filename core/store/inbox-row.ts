@@ -14,6 +14,9 @@ export type FinishedState = (typeof FINISHED_STATES)[number];
 /** The type of the row that carries a `reconcile` answer to `onChange`. GoodVision never sends it. */
 export const RECONCILED = 'gvhook.reconciled';
 
+/** The type of the row that carries an imported state. It runs no handler. */
+export const IMPORTED = 'gvhook.imported';
+
 /** The types of the rows that core/stream/request.ts makes. */
 export const RESYNC = 'gvhook.resync';
 export const CHECK = 'gvhook.check';
@@ -46,7 +49,9 @@ export interface EventFacts {
   readonly replays?: number;
   /** A `reconcile` answer that `import --replace` took back. It may not be replayed. */
   readonly withdrawn?: true;
-  /** Its partition in the index by time. A row from release 0.1.0 has none until it has been given its entry. */
+  /** Each time that its summary became the stored state. Empty if it has finished and never did. */
+  readonly setStateAt?: readonly number[] | 'unknown';
+  /** Its partition in the index by time. Requests and imports are not in that index. */
   readonly timeShard?: string;
 }
 
@@ -69,10 +74,8 @@ interface Work extends EventFacts {
   /** When the sweeper should ring for it. For a failed row, when it failed. */
   readonly dueAt: number;
   readonly heldSince?: number;
-  /** When the gap before it is next dealt with. */
-  readonly holdUntil?: number;
-  /** It may run although earlier versions are missing. */
-  readonly pastGap?: boolean;
+  /** When the gap before it last set off the alarm. */
+  readonly overdueAt?: number;
   /** It failed without being in the way. Later versions go ahead, and it is retried instead of superseded. */
   readonly failsAlone?: boolean;
   readonly retry?: Retry;
@@ -86,7 +89,6 @@ export interface PendingRow extends Work {
 export interface HeldRow extends Work {
   readonly state: 'held';
   readonly heldSince: number;
-  readonly holdUntil: number;
 }
 
 export interface FailedRow extends Work {
@@ -157,7 +159,12 @@ export function isRequest({ eventType }: Pick<EventFacts, 'eventType'>): boolean
 
 /** False for the rows that we make ourselves, which have no reaction. */
 export function isFromGoodVision(row: Pick<EventFacts, 'eventType'>): boolean {
-  return row.eventType !== RECONCILED && !isRequest(row);
+  return row.eventType !== RECONCILED && isEvent(row);
+}
+
+/** False for requests and imports, which are neither listed with the events nor published. */
+export function isEvent(row: Pick<EventFacts, 'eventType'>): boolean {
+  return row.eventType !== IMPORTED && !isRequest(row);
 }
 
 export function digestOf(row: InboxRow): string {
@@ -180,7 +187,7 @@ export function isOfSubscription({ stream }: Pick<EventFacts, 'stream'>): boolea
 
 /** A notice is later than another only if both are about the same resource and the same member. */
 export function streamOf({ event_type: type, resource_id: id, data }: WebhookEvent): string {
-  if (isSubscriptionType(type) || type === RECONCILED) return subscriptionStream(id);
+  if (isSubscriptionType(type) || type === RECONCILED || type === IMPORTED) return subscriptionStream(id);
   return `notice#${sha256(JSON.stringify([type, id, data.subject_id])).toString('base64url')}`;
 }
 

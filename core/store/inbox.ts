@@ -1,12 +1,13 @@
 import { sha256 } from '../protocol/credentials';
 import { contentDigest } from '../protocol/exact-json';
-import { digestOf, type InboxRow, isFinished } from './inbox-row';
+import { digestOf, type InboxRow, isEvent, isFinished } from './inbox-row';
 import {
   type Cursor,
   change,
   firstRows,
   type IndexLayout,
   type Layout,
+  manyRows,
   type Page,
   type Query,
   queryRows,
@@ -77,9 +78,12 @@ export class Inbox {
     return row !== undefined && digestOf(row) === contentDigest(event);
   }
 
-  /** At most 100, in any order. */
-  getMany(eventIds: readonly string[]): Promise<Stored<InboxRow>[]> {
-    return this.table.getMany(eventIds.map((eventId) => ({ eventId })));
+  /** Those that exist, in any order. */
+  getMany(eventIds: Iterable<string>): Promise<Stored<InboxRow>[]> {
+    return manyRows(
+      this.table,
+      [...new Set(eventIds)].map((eventId) => ({ eventId })),
+    );
   }
 
   /** Undefined if someone else has written the row since `previous`. */
@@ -121,6 +125,12 @@ export class Inbox {
     }
   }
 
+  /** Every row that is unfinished, or has yet to be published. In no order. */
+  async *withWork(): AsyncIterable<DueRow> {
+    yield* this.withWorkBy();
+    yield* this.allFailed();
+  }
+
   allFailed(): AsyncIterable<DueRow> {
     return queryRows(this.table, { partition: FAILED_SHARD, index: DUE_INDEX }) as AsyncIterable<DueRow>;
   }
@@ -150,7 +160,7 @@ function shardOf({ eventId }: InboxRow): number {
 }
 
 export function indexedByTime<Row extends InboxRow>(row: Row): Row {
-  return { ...row, timeShard: String(shardOf(row)) };
+  return isEvent(row) ? { ...row, timeShard: String(shardOf(row)) } : row;
 }
 
 function withDueShard<Row extends InboxRow>(row: Row): Row {

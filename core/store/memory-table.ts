@@ -1,4 +1,13 @@
-import { type Cursor, type Layout, type Page, type Query, type Stored, stamp, type Table } from './table';
+import {
+  type Cursor,
+  type IndexLayout,
+  type Layout,
+  type Page,
+  type Query,
+  type Stored,
+  stamp,
+  type Table,
+} from './table';
 
 /** A table for `goodvision-webhooks/testing`. Rows are never changed in place, so they are shared, not copied. */
 export class MemoryTable<Row> implements Table<Row> {
@@ -44,8 +53,9 @@ export class MemoryTable<Row> implements Table<Row> {
     return this.page(rows.filter(matches), [sortKey], descending ? -1 : 1, limit, after);
   }
 
-  async scan(limit: number, after?: Cursor): Promise<Page<Row>> {
-    return this.page(this.rows(), [], 1, limit, after);
+  async scan(limit: number, after?: Cursor, index?: IndexLayout): Promise<Page<Row>> {
+    const rows = this.rows().filter((row) => !index || (row as Cursor)[index.partitionKey] !== undefined);
+    return this.page(rows, [], 1, limit, after);
   }
 
   rows(): Stored<Row>[] {

@@ -12,6 +12,7 @@ import {
   firstRows,
   type IndexLayout,
   type Layout,
+  manyRows,
   type Page,
   type Query,
   queryRows,
@@ -94,9 +95,12 @@ export class Quarantine {
     return firstRows(this.table, { partition: eventId }, Infinity);
   }
 
-  /** At most 100, in any order. */
+  /** Those that exist, in any order. */
   getMany(keys: readonly QuarantineKey[]): Promise<Stored<QuarantineRow>[]> {
-    return this.table.getMany(keys.map(({ eventId, digest }) => ({ eventId, digest })));
+    return manyRows(
+      this.table,
+      keys.map(({ eventId, digest }) => ({ eventId, digest })),
+    );
   }
 
   arrivals(

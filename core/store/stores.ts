@@ -1,3 +1,4 @@
+import { upgradeHead, upgradeRow, upgrading } from '../migrations/old-rows';
 import { Control } from './control';
 import { Entries } from './entries';
 import { Erasures } from './erasures';
@@ -28,8 +29,8 @@ export function openStreamStores(open: OpenTable): StreamStores {
   // Five kinds of row share this table, each in partitions of its own.
   const shared = open<never>('subscriptions', SUBSCRIPTIONS_LAYOUT);
   return {
-    inbox: new Inbox(open('inbox', INBOX_LAYOUT)),
-    subscriptions: new Subscriptions(shared),
+    inbox: new Inbox(upgrading(open('inbox', INBOX_LAYOUT), upgradeRow)),
+    subscriptions: new Subscriptions(upgrading(shared, upgradeHead)),
     entries: new Entries(shared),
     flags: new Flags(shared),
     control: new Control(shared),

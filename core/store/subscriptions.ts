@@ -1,11 +1,12 @@
-// Each stream's own partition of the subscriptions table: its head, and the list of its waiting events.
+// Each stream's head, in a partition of its own in the subscriptions table.
 // The table's other partitions belong to entries.ts, flags.ts, control.ts and erasures.ts.
-import { type EventFacts, positionOf } from './inbox-row';
-import { type Cursor, firstRows, type Layout, type Page, type Stored, scanRows, type Table } from './table';
+import { type ControlRow, type ControlState, controlKey, controlState, type Topic } from './control';
+import { ORGANIZATION_INDEX } from './entries';
+import { subscriptionIdOf } from './inbox-row';
+import { type Cursor, firstRows, type Layout, manyRows, type Page, type Stored, scanRows, type Table } from './table';
 
 export const SUBSCRIPTIONS_LAYOUT: Layout = { partitionKey: 'stream', sortKey: 'position' };
 
-/** Sorts before every waiting event, so that one query reads the head and the lowest of them. */
 export const HEAD = '#';
 
 /** The right to run user code for a stream. Nobody else writes the head until it has ended. */
@@ -24,6 +25,8 @@ interface Commit {
   readonly replays: number;
   /** The operator who skipped it. */
   readonly skippedBy?: string;
+  /** It set the state. */
+  readonly moved?: true;
 }
 
 /** Where a stream stands. Writing it is the commit. With the example's summary it just fits one write unit, 1 KB. */
@@ -31,17 +34,17 @@ export interface HeadFields {
   readonly version?: number;
   /** The subscription as JSON text. */
   readonly summary?: string;
-  /** When `summary` was written, or last confirmed. Release 0.1.0 did not record it. */
+  /** When `summary` was written, or last confirmed. */
   readonly storedAt?: number;
   readonly organizationId?: string;
-  /** Missing versions up to this one are no longer waited for. */
+  /** Missing versions up to this one are not waited for. This alone lets a gap be passed, whoever decided it. */
   readonly coveredTo?: number;
   /** `onChange` may have seen this version, which is not committed. It is given no lower one. */
   readonly offered?: number;
   /** The skipped event whose state `onChange` may not have seen. */
   readonly unseen?: string;
-  /** The first `count` entries at `version` have had their turn, if the last of them is still `eventId`. */
-  readonly twins?: { readonly count: number; readonly eventId: string };
+  /** An event that cannot be true together with the state at `version`. */
+  readonly contradiction?: { readonly eventId: string; readonly at: number; readonly version?: number };
   /** The last `import --replace`, and the version that it replaced. */
   readonly replaced?: { readonly at: number; readonly by: string; readonly version?: number };
   readonly lease?: Lease;
@@ -53,61 +56,53 @@ export interface Head extends HeadFields {
   readonly position: typeof HEAD;
 }
 
-/** An event that is held, or is failing in the way of later versions. Release 0.1.0 orders by these alone. */
-export interface Waiting {
-  readonly stream: string;
-  readonly position: string;
-  readonly eventId: string;
-  readonly version: number;
-}
+/** A head as it was read. A stream that has none yet has an empty one, without a revision. */
+export type SeenHead = HeadFields & { readonly revision?: string };
 
-export type StreamRow = Head | Waiting;
-
-export interface Stream {
-  readonly head?: Stored<Head>;
-  /** Lowest version first. */
-  readonly waiting: readonly Waiting[];
-}
-
-export function isHead(row: StreamRow): row is Head {
+export function isHead<Row extends { readonly position?: string }>(row: Row): row is Row & Head {
   return row.position === HEAD;
 }
 
 export class Subscriptions {
-  constructor(private readonly table: Table<StreamRow>) {}
+  constructor(private readonly table: Table<Head | ControlRow>) {}
 
-  /** The head and at least the lowest `atLeast` waiting events, or all of them. */
-  async read(stream: string, atLeast = Infinity): Promise<Stream> {
-    const rows = await firstRows(this.table, { partition: stream }, atLeast + 1);
-    const head = rows.find(isHead) as Stored<Head> | undefined;
-    return { head, waiting: rows.filter((row) => !isHead(row)) as Waiting[] };
+  async head(stream: string): Promise<SeenHead> {
+    const rows = await firstRows(this.table, { partition: stream, between: [HEAD, HEAD] }, 1);
+    return rows.find(isHead) ?? {};
+  }
+
+  /** Those that exist, in any order. */
+  heads(streams: readonly string[]): Promise<Stored<Head>[]> {
+    return manyRows(this.table, streams.map(keyOf)) as Promise<Stored<Head>[]>;
+  }
+
+  /** The head and some of the control rows, in one call. */
+  async headAnd(stream: string, topics: readonly Topic[]): Promise<{ head: SeenHead; control: ControlState }> {
+    const rows = await this.table.getMany([keyOf(stream), ...topics.map(controlKey)]);
+    return { head: rows.find(isHead) ?? {}, control: controlState(rows.filter((row) => !isHead(row)) as ControlRow[]) };
   }
 
   /** Changes the given fields. Undefined if someone else has written the head since `previous`. */
-  saveHead(
-    stream: string,
-    previous: Stored<Head> | undefined,
-    fields: HeadFields,
-    revision?: string,
-  ): Promise<Stored<Head> | undefined> {
-    return this.table.replace<Head>(previous, { ...previous, ...fields, stream, position: HEAD }, revision);
+  saveHead(stream: string, previous: SeenHead, fields: HeadFields, revision?: string): Promise<SeenHead | undefined> {
+    const stored = previous.revision === undefined ? undefined : (previous as Stored<Head>);
+    return this.table.replace<Head>(stored, { ...previous, ...fields, ...keyOf(stream) }, revision);
   }
 
-  async startWaiting(row: EventFacts): Promise<void> {
-    const { stream, eventId, version } = row;
-    await this.table.replace(undefined, { stream, position: positionOf(row), eventId, version });
-  }
-
-  stopWaiting(row: EventFacts): Promise<void> {
-    return this.table.delete({ stream: row.stream, position: positionOf(row) });
+  /** Every subscription's stream. It reads the index, which lags by a moment and holds no subscription's entries. */
+  async *streams(): AsyncIterable<string> {
+    for await (const { stream } of scanRows(this.table, ORGANIZATION_INDEX)) if (subscriptionIdOf(stream)) yield stream;
   }
 
   /** The whole table, with the rows of its other partitions. */
-  scan(): AsyncIterable<Stored<StreamRow>> {
+  scan(): AsyncIterable<Stored<Head | ControlRow>> {
     return scanRows(this.table);
   }
 
-  scanPage(limit: number, after?: Cursor): Promise<Page<StreamRow>> {
+  scanPage(limit: number, after?: Cursor): Promise<Page<Head | ControlRow>> {
     return this.table.scan(limit, after);
   }
+}
+
+function keyOf(stream: string): Pick<Head, 'stream' | 'position'> {
+  return { stream, position: HEAD };
 }

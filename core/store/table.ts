@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 
-/** The layout of the rows that this release writes. Release 0.1.0 refuses a higher one, so rows only gain attributes. */
+/** The layout of the rows. Every release refuses a higher one, and the last release runs beside this one in a deploy. */
 export const FORMAT = 1;
 
 const PAGE_ROWS = 1000;
+/** How many keys DynamoDB reads in one call. */
+export const BATCH = 100;
 
 export interface Layout {
   readonly partitionKey: string;
@@ -41,7 +43,7 @@ export interface Page<Row> {
 /** The few things that we ask of DynamoDB. Every read but an index's is consistent. */
 export interface Table<Row> {
   get(key: Partial<Row>): Promise<Stored<Row> | undefined>;
-  /** Those that exist of at most 100 different keys, in any order. */
+  /** Those that exist of at most BATCH different keys, in any order. */
   getMany(keys: readonly Partial<Row>[]): Promise<Stored<Row>[]>;
   /**
    * Writes `row` if the stored one is still `previous`, or there is none and `previous` is undefined. A call that is
@@ -54,7 +56,7 @@ export interface Table<Row> {
   ): Promise<Stored<New> | undefined>;
   delete(key: Partial<Row>): Promise<void>;
   query(query: Query, limit: number, after?: Cursor): Promise<Page<Row>>;
-  scan(limit: number, after?: Cursor): Promise<Page<Row>>;
+  scan(limit: number, after?: Cursor, index?: IndexLayout): Promise<Page<Row>>;
 }
 
 export function stamp<Row>(row: Row, revision: string = randomUUID()): Stored<Row> {
@@ -92,8 +94,15 @@ export function queryRows<Row>(
   return rowsOf((limit, after) => table.query(query, limit, after ?? start), firstPage);
 }
 
-export function scanRows<Row>(table: Table<Row>): AsyncIterable<Stored<Row>> {
-  return rowsOf((limit, after) => table.scan(limit, after));
+export function scanRows<Row>(table: Table<Row>, index?: IndexLayout): AsyncIterable<Stored<Row>> {
+  return rowsOf((limit, after) => table.scan(limit, after, index));
+}
+
+/** Those that exist of any number of different keys, in any order. */
+export async function manyRows<Row>(table: Table<Row>, keys: readonly Partial<Row>[]): Promise<Stored<Row>[]> {
+  const rows: Stored<Row>[] = [];
+  for (let at = 0; at < keys.length; at += BATCH) rows.push(...(await table.getMany(keys.slice(at, at + BATCH))));
+  return rows;
 }
 
 async function* rowsOf<Row>(

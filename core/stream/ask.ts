@@ -1,108 +1,79 @@
-// Calls the user's `reconcile`, checks its answer and stores it.
-import { type Json, parseBody } from '../protocol/body';
-import { checkSubscription } from '../protocol/built-in-schema';
-import { sha256 } from '../protocol/credentials';
-import type { Subscription, SubscriptionEvent } from '../protocol/events';
-import { parseExact, stringifyExact } from '../protocol/exact-json';
-import { isRefusal, orRefusal, Refusal } from '../protocol/refusal';
-import { checkBodySize } from '../protocol/request';
-import { isUnfinished, RECONCILED } from '../store/inbox-row';
+// Calls the user's `reconcile` under the lease, and stores what comes of it.
+import { checkAnswer } from '../protocol/check-answer';
+import type { Subscription } from '../protocol/events';
+import { type CheckResult, isRequest, RECONCILED } from '../store/inbox-row';
 import { describeError, type UserCodeError } from './failure';
-import type { Gap } from './handlers';
-import { insist } from './lease';
-import type { Processor, Runner } from './processor';
-import { received } from './transitions';
-import { versionsBetween } from './version-rules';
-import type { Row } from './view';
+import { judgeAnswer, type Question } from './gaps';
+import { endLease, insist, takeLease } from './lease';
+import { look, type Row, type Snapshot } from './look';
+import { inTheWayOf } from './plan';
+import { idsOf, type Runner } from './processor';
+import { admitState, isForLapse } from './request';
+import { finished, overdue } from './transitions';
+import { prepareMove } from './writes';
 
-const IDENTITY = ['id', 'organization_id', 'open_platform_application_id', 'environment'] as const;
+const SETTLES_A_LAPSE: readonly CheckResult['outcome'][] = ['newer', 'same', 'other status', 'erased', 'not lapsed'];
 
-class ReconcileAnswerError extends Error {
-  static override readonly name = 'ReconcileAnswerError';
-  override readonly name = 'ReconcileAnswerError';
-}
-
-interface Question extends Pick<Gap, 'reason' | 'currentVersion' | 'heldVersion'> {
-  /** The summary, stored or held, that the answer must be about. */
-  readonly known: Subscription;
-}
-
-export interface Reply {
-  readonly answer?: Subscription;
-  readonly failure?: UserCodeError;
-  /** The customer was erased while `reconcile` ran, so its answer is dropped. */
-  readonly erased?: true;
-}
-
-/** Under a lease, for the held event or the request `row`. */
-export async function ask(runner: Runner, row: Row, question: Question): Promise<Reply> {
+/** `row` is a request, or the held event whose gap is asked about. */
+export async function ask(runner: Runner, snapshot: Snapshot, row: Row, question: Question): Promise<void> {
+  const leased = await takeLease(runner, snapshot, { eventId: row.eventId, reconciling: true });
+  let failure: UserCodeError | undefined;
   let answer: Subscription | undefined;
   try {
-    answer = await checkedAnswer(runner, question);
+    answer = await answerTo(runner, question);
   } catch (error) {
-    return { failure: describeError(runner, error) };
+    failure = describeError(runner, error);
   }
-  const isErased = answer && (await insist(runner, () => runner.inbox.get(row.eventId)))?.event === undefined;
-  return isErased ? { erased: true } : { answer };
+  const verdict = answer && judgeAnswer(leased.head, question, answer, runner.now());
+
+  const result = await insist(runner, async (): Promise<CheckResult> => {
+    if (!answer || !verdict) return { outcome: failure ? 'error' : 'no answer' };
+    // The customer may have been erased while `reconcile` ran.
+    if ((await runner.inbox.get(row.eventId))?.event === undefined) return { outcome: 'erased' };
+    const eventId = verdict.isKept ? await keepAnswer(runner, leased, answer) : undefined;
+    if (verdict.outcome !== 'newer') return { outcome: verdict.outcome, version: answer.resource_version };
+    await prepareMove(runner, leased, verdict.changes ?? {});
+    return { outcome: verdict.outcome, version: answer.resource_version, eventId };
+  });
+  const isOpen = !isRequest(row) && result.outcome !== 'newer' && result.outcome !== 'erased';
+  if (isOpen) await insist(runner, () => raiseGapAlarm(runner, row, failure));
+  await endLease(runner, leased, result.outcome === 'erased' ? {} : verdict?.changes);
+  if (isRequest(row)) await closeRequest(runner, snapshot, row, result, failure);
+  else if (!isOpen) runner.report('gap reconciled', idsOf(row));
 }
 
-async function checkedAnswer(
-  { handlers, forwarder, settings, deadline }: Runner,
-  question: Question,
-): Promise<Subscription | undefined> {
-  const { known, reason, currentVersion, heldVersion } = question;
-  const gap: Gap = {
-    reason,
-    subscriptionId: known.id,
-    organizationId: known.organization_id,
-    currentVersion,
-    heldVersion,
-    missingVersions: versionsBetween(currentVersion, heldVersion),
-  };
-  const answer: unknown = await (handlers.reconcile ? handlers.reconcile(gap) : forwarder?.reconcile?.(gap, deadline));
-  if (answer === undefined) return undefined;
-  const checked = orRefusal(() => checkAnswer(answer, settings.productCodes ?? [known.product_code]));
-  if (isRefusal(checked)) throw new ReconcileAnswerError(`In the answer, ${checked.message}.`);
-  const other = IDENTITY.find((field) => checked[field] !== known[field]);
-  if (other) throw new ReconcileAnswerError(`The answer is for another subscription: its ${other} differs.`);
-  return checked;
+async function answerTo(runner: Runner, { gap, known }: Question): Promise<Subscription | undefined> {
+  const { handlers, forwarder, settings, deadline } = runner;
+  const copy = structuredClone(gap);
+  const answer = await (handlers.reconcile ? handlers.reconcile(copy) : forwarder?.reconcile?.(copy, deadline));
+  return answer === undefined ? undefined : checkAnswer(answer, known, settings.productCodes);
 }
 
-/** Holds an answer to a delivery's limits and scope. What is checked is what will be stored: its JSON. */
-function checkAnswer(answer: unknown, productCodes: readonly string[]): Subscription {
-  const bytes = Buffer.from(stringifyExact({ data: answer }));
-  checkBodySize(bytes);
-  const { text, value } = parseBody(bytes);
-  const { data } = value;
-  checkSubscription(data);
-  if (!productCodes.includes(data.product_code)) {
-    throw new Refusal('out_of_scope', 'product_code', 'does not match the productCodes prop');
-  }
-  // A backend's numbers keep their digits, but for the one that we compute with.
-  return { ...parseExact<{ data: Subscription }>(text).data, resource_version: data.resource_version };
+/** Returns the id of the row that brings the answer's state. An event that waits at its version brings it itself. */
+async function keepAnswer(runner: Runner, snapshot: Snapshot, answer: Subscription): Promise<string> {
+  const waiting = inTheWayOf(await look(runner, snapshot)).find(({ version }) => version === answer.resource_version);
+  return (waiting ?? (await admitState(runner, RECONCILED, answer))).eventId;
 }
 
-/** A newer answer becomes a row, so that it is ordered, retried, replayed and erased like any event. Returns its id. */
-export async function storeAnswer({ inbox, entries, now }: Processor, answer: Subscription): Promise<string> {
-  const stem = `reconciled_${sha256(answer.id).toString('hex', 0, 12)}_${answer.resource_version}`;
-  // An earlier answer at this version may have been withdrawn or erased. Its id is then taken.
-  for (let taken = 0; ; taken++) {
-    const event = eventFor(answer, taken === 0 ? stem : `${stem}_${taken}`);
-    const admission = await inbox.admit({ ...received(event, undefined, now()), pastGap: true });
-    if (admission.outcome === 'conflict' || !isUnfinished(admission.row)) continue;
-    await entries.add(admission.row);
-    return admission.row.eventId;
-  }
+/** `failure` is what `reconcile` failed with. */
+export async function raiseGapAlarm(runner: Runner, row: Row, failure?: UserCodeError): Promise<void> {
+  runner.report('gap overdue', { ...idsOf(row), ...failure?.logged }, { OverdueGaps: 1 });
+  // If an operator has released or erased it meanwhile, that stands.
+  await runner.inbox.save(row, overdue(row, runner.now(), failure?.text));
 }
 
-function eventFor(answer: Subscription, eventId: string): Json<SubscriptionEvent> {
-  const value: SubscriptionEvent = {
-    event_id: eventId,
-    event_type: RECONCILED,
-    schema_version: '1',
-    resource_id: answer.id,
-    resource_version: answer.resource_version,
-    data: answer,
-  };
-  return { text: stringifyExact(value), value };
+/** A check has no commit, since it changes no state itself. Nor has a resync that finds nothing to give. */
+export async function closeRequest(
+  runner: Runner,
+  { head: { version = 0, storedAt = 0 } }: Snapshot,
+  row: Row,
+  result: CheckResult,
+  failure?: UserCodeError,
+): Promise<void> {
+  if (isForLapse(row) && !SETTLES_A_LAPSE.includes(result.outcome))
+    await runner.flags.raise('lapsed', { ...row, version }, storedAt, result.outcome);
+  const done = finished(row, 'processed', runner.settings, { at: runner.now() });
+  // If it has been requested anew meanwhile, that stands.
+  await runner.inbox.save(row, { ...done, result, error: failure?.text });
+  runner.report('checked', { ...idsOf(row), result: result.outcome, ...failure?.logged });
 }

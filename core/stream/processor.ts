@@ -1,13 +1,11 @@
+import type { Clock } from '../clock';
 import type { ProcessorSettings } from '../settings';
-import type { EventFacts, InboxRow } from '../store/inbox-row';
+import type { EventFacts } from '../store/inbox-row';
+import type { Doorbell } from '../store/queue';
 import type { StreamStores } from '../store/stores';
-import type { Head, HeadFields } from '../store/subscriptions';
-import type { Stored } from '../store/table';
 import type { Report } from '../telemetry';
-import type { Clock } from './clock';
 import type { Forwarder } from './forwarder';
 import type { AnyHandlers } from './handlers';
-import type { PauseWatch } from './pause';
 
 /** What it takes to change a stream. The processor and the operations both have it. */
 export interface StreamAccess extends StreamStores, Clock {
@@ -20,8 +18,10 @@ export interface Processor extends StreamAccess {
   readonly forwarder?: Forwarder;
   /** Sends a committed event to the event bus. */
   readonly publish?: (row: EventFacts & { readonly event: string }) => Promise<void>;
-  /** Outlives an invocation. */
-  readonly pauseWatch: PauseWatch;
+  /** The FIFO queue, for first tries. */
+  readonly doorbell: Pick<Doorbell, 'ring'>;
+  /** The queue that can delay a ring. */
+  readonly retries: Pick<Doorbell, 'ring'>;
   readonly report: Report;
   /** Hears what user code threw, message and all. */
   readonly onUserError?: (error: unknown) => void;
@@ -31,30 +31,7 @@ export interface Processor extends StreamAccess {
 export interface Runner extends Processor {
   /** When Lambda ends the invocation. */
   readonly deadline: number;
-}
-
-/** Someone else wrote first, so what was decided no longer holds. Look at the stream again. */
-export class Overtaken extends Error {}
-
-export async function saveRow<Row extends InboxRow>(
-  { inbox }: StreamStores,
-  previous: Stored<InboxRow>,
-  row: Row,
-): Promise<Stored<Row>> {
-  const saved = await inbox.save(previous, row);
-  if (!saved) throw new Overtaken();
-  return saved;
-}
-
-export async function saveHead(
-  { subscriptions }: StreamStores,
-  { stream, head }: { readonly stream: string; readonly head?: Stored<Head> },
-  fields: HeadFields,
-  revision?: string,
-): Promise<Stored<Head>> {
-  const saved = await subscriptions.saveHead(stream, head, fields, revision);
-  if (!saved) throw new Overtaken();
-  return saved;
+  readonly hops: number;
 }
 
 export function canReconcile({ handlers, forwarder }: Pick<Processor, 'handlers' | 'forwarder'>): boolean {

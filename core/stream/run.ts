@@ -1,72 +1,73 @@
+// Runs an event's handlers under the lease, and commits it or records its failure.
 import { ACCESS_CHANGED, type WebhookEvent } from '../protocol/events';
-import { isFromGoodVision, isOfSubscription, isRequest } from '../store/inbox-row';
+import { type FinishedRow, isFinished, isFromGoodVision, isRequest } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { describeError, recordFailure } from './failure';
-import { finishCheck, finishProcessed } from './finish';
+import { versionsBetween } from './gaps';
 import { type EventContext, reactionTo } from './handlers';
-import { committed, summaryIn } from './head-transitions';
-import { keepWatched } from './lapse';
+import { committed } from './head-transitions';
 import { endLease, insist, takeLease } from './lease';
-import type { Runner } from './processor';
-import { type Run, versionsBetween } from './version-rules';
-import type { Row, View } from './view';
+import type { Row, Snapshot } from './look';
+import type { Run } from './plan';
+import { idsOf, type Processor, type Runner } from './processor';
+import { publish } from './publish';
+import { ringAt } from './ring-at';
+import { afterCommit, awaitingExpiry } from './transitions';
+import { markCommitted, prepareMove } from './writes';
 
-/** Runs an event's handlers under the lease, and commits it or records its failure. */
-export async function run(runner: Runner, view: View, row: Row, decision: Run): Promise<void> {
-  const head: HeadFields = view.head ?? {};
-  const offered = decision.advances && decision.callsOnChange ? row.version : head.offered;
-  // A customer's events are found by this, also if the first of them never commits.
-  const organizationId = head.organizationId ?? (isOfSubscription(row) ? row.organizationId : undefined);
-  const stored = decision.callsOnChange && !decision.advances ? await latestState(runner, view) : undefined;
-  if (isRequest(row) && !stored) return finishCheck(runner, view, row, { outcome: 'erased' });
-  const leased = await takeLease(runner, view, { eventId: row.eventId }, { offered, organizationId });
+/** `fields` are written with the lease. */
+export async function run(
+  runner: Runner,
+  snapshot: Snapshot,
+  { row, run: how }: { readonly row: Row; readonly run: Run },
+  fields: HeadFields,
+): Promise<void> {
+  const { handlers, forwarder } = runner;
+  const { state, advances } = how;
+  const offered = advances && state ? row.version : snapshot.head.offered;
+  const leased = await takeLease(runner, snapshot, { eventId: row.eventId }, { ...fields, offered });
 
   // Each handler gets arguments of its own, so that what one does to them is not seen by the next.
   const parse = (): WebhookEvent => JSON.parse(row.event);
-  const context = (): EventContext => contextOf(head, row, decision);
-  const { handlers, forwarder } = runner;
+  const context = (): EventContext => contextOf(snapshot.head, row, how);
   let stateGiven = false;
   try {
-    if (decision.callsOnChange) {
-      await handlers.onChange?.(stored ? JSON.parse(stored) : parse().data, context());
-      // A backend is told last, so it has the state only if nothing fails.
-      stateGiven = !forwarder;
-    }
+    if (state) await handlers.onChange?.(JSON.parse(state), context());
+    // A backend is told last, so it has the state only if nothing fails.
+    stateGiven = Boolean(state) && !forwarder;
     const event = isFromGoodVision(row) ? row.event : undefined;
     if (event) await reactionTo(handlers, row.eventType)?.(parse(), context());
     if (event) await handlers.onEvent?.(parse(), context());
-    if (forwarder && (event || decision.callsOnChange)) {
-      const subscription = decision.callsOnChange ? (stored ?? summaryIn(row.event)) : undefined;
-      await forwarder.send({ row, event, subscription, context: context() }, runner.deadline);
-    }
+    if (event || state) await forwarder?.send({ row, event, subscription: state, context: context() }, runner.deadline);
   } catch (error) {
     const failure = { ...describeError(runner, error), lease: leased.owner, stateGiven };
-    await insist(runner, () => recordFailure(runner, view, row, failure));
+    const nextTry = await insist(runner, () => recordFailure(runner, leased.head, row, failure));
     // A replay that fails in its reaction has still given onChange the state that a skip left unseen.
     await endLease(runner, leased, stateGiven ? { unseen: undefined } : {});
-    return;
+    return ringAt(runner, row, nextTry);
   }
-  const commit = committed(leased.head, row, decision, { at: runner.now() });
-  await insist(runner, () => keepWatched(runner, view, commit));
-  await endLease(runner, leased, { ...commit, ...twinsAfter(view, row) });
-  await finishProcessed(runner, view, row);
+  const commit = committed(leased.head, row, how, { at: runner.now() });
+  if (advances) await insist(runner, () => prepareMove(runner, leased, commit));
+  const head = await endLease(runner, leased, commit);
+  await finish(runner, head, row, await publish(runner, afterCommit(row, head, runner.settings, runner.now())));
 }
 
-/**
- * The summary that a replay or a resync gives `onChange`, as JSON text. It is the stored one, which a twin or an import
- * may have set. If `onChange` has already seen a later version whose event is still failing, it is that event's
- * summary, so that the user's records never go back.
- */
-async function latestState({ inbox, subscriptions }: Runner, { head, stream }: View): Promise<string | undefined> {
-  if ((head?.offered ?? -1) <= (head?.version ?? -1)) return head?.summary;
-  for (const { eventId, version } of (await subscriptions.read(stream)).waiting) {
-    const event = version === head?.offered ? (await inbox.get(eventId))?.event : undefined;
-    if (event) return summaryIn(event);
+/** Follows the commit that `head` records. The row is written last, so until then it is due. */
+export async function finish(processor: Processor, head: HeadFields, row: Row, isPublished: boolean): Promise<void> {
+  const { settings, now } = processor;
+  const settled = (done: FinishedRow): FinishedRow => (isPublished ? awaitingExpiry(done, settings.retention) : done);
+  const isMarked = await markCommitted(processor, row, (found) => settled(afterCommit(found, head, settings, now())));
+  if (!isMarked && isPublished) {
+    await processor.inbox.change(row.eventId, (found) =>
+      isFinished(found) && found.unpublished && found.replays === row.replays ? settled(found) : undefined,
+    );
   }
-  return undefined;
+  if (!isMarked || head.lastCommit?.skippedBy !== undefined) return;
+  const delay = row.replays ? {} : { ProcessingDelay: now() - row.receivedAt };
+  processor.report('event', { outcome: 'processed', ...idsOf(row) }, { Processed: 1, ...delay });
 }
 
-function contextOf(head: HeadFields, row: Row, { stale, advances, callsOnChange }: Run): EventContext {
+function contextOf(head: HeadFields, row: Row, { stale, advances, state }: Run): EventContext {
   return {
     // A subscription's resyncs share a row. Under one id, a handler that skips known ids would skip all but the first.
     eventId: isRequest(row) ? `${row.eventId}.${row.replays}` : row.eventId,
@@ -74,13 +75,7 @@ function contextOf(head: HeadFields, row: Row, { stale, advances, callsOnChange 
     attempt: (row.retry?.tries ?? 0) + 1,
     replay: Boolean(row.replays),
     stale,
-    missedVersions: advances && callsOnChange ? versionsBetween(head.version, row.version) : [],
+    missedVersions: advances && state ? versionsBetween(head.version, row.version) : [],
     membershipId: row.eventType === ACCESS_CHANGED ? String(JSON.parse(row.event).data.subject_id) : undefined,
   };
-}
-
-/** Spares the next look a read of every event at this version. Those before a twin have all had their turn. */
-function twinsAfter({ head, entries }: View, { eventId, version }: Row): HeadFields {
-  const count = version === head?.version ? entries.findIndex((entry) => entry.eventId === eventId) + 1 : 0;
-  return count > 1 ? { twins: { count, eventId } } : {};
 }

@@ -1,12 +1,11 @@
-// Every change to an event's row, as pure functions. The drain and the operations read, ask here, and write what they
-// get. head-transitions.ts does the same for a stream's head, and docs/architecture.md has the diagram.
+// Every change to an event's row, as pure functions. head-transitions.ts does the same for a stream's head, and
+// docs/architecture.md has the diagram.
 import type { Json } from '../protocol/body';
 import type { WebhookEvent } from '../protocol/events';
 import { organizationOf } from '../protocol/scope';
 import type { ProcessorSettings } from '../settings';
 import type { Pauses } from '../store/control';
 import {
-  type CheckResult,
   digestOf,
   type EmptiedRow,
   type EventFacts,
@@ -16,11 +15,13 @@ import {
   type HeldRow,
   type HistoryEntry,
   type InboxRow,
+  isEvent,
   isFinished,
   type PendingRow,
   streamOf,
   type UnfinishedRow,
 } from '../store/inbox-row';
+import type { HeadFields } from '../store/subscriptions';
 import { pausedSince } from './pause';
 
 /** How long a ring gets to arrive before the sweeper may ring again. */
@@ -29,8 +30,6 @@ export const RING_GRACE = 10_000;
 const MAX_HISTORY = 20;
 /** A row behind another is made due when its turn comes. This is only a safety net. */
 const RECHECK_BEHIND = 3_600_000;
-/** Often enough to keep the alarm on. */
-const MAX_RECHECK_GAP = 5 * 60_000;
 /** An expired lease may also be a commit that we could not store, so it takes several in a row to fail an event. */
 const DEATHS_TO_FAIL = 3;
 
@@ -51,7 +50,7 @@ export interface Failure {
 interface RetryPolicy {
   readonly retryFor: number;
   readonly inTheWay: boolean;
-  readonly pauses: Pauses;
+  readonly pauses?: Pauses;
   readonly now: number;
 }
 
@@ -62,24 +61,12 @@ export function withHistory<Row extends EventFacts>(row: Row, what: string, { at
   return { ...row, history, actedBy: by ?? row.actedBy };
 }
 
-/** Without what belongs to one state. Release 0.1.0 wrote `running` where we take a lease. */
+/** Without what belongs to one state. */
 function factsOf(row: EventFacts): EventFacts {
-  const {
-    event,
-    dueAt,
-    heldSince,
-    holdUntil,
-    pastGap,
-    failsAlone,
-    retry,
-    running,
-    error,
-    unpublished,
-    finishedAt,
-    result,
-    ...facts
-  } = row as EventFacts & Record<string, unknown>;
-  return facts;
+  const { eventId, eventType, resourceId, version, stream, organizationId, deliveryId, correlationId } = row;
+  const ids = { eventId, eventType, resourceId, version, stream, organizationId, deliveryId, correlationId };
+  const { receivedAt, history, actedBy, replays, withdrawn, setStateAt, timeShard } = row;
+  return { ...ids, receivedAt, history, actedBy, replays, withdrawn, setStateAt, timeShard };
 }
 
 /** Waits as long again as the trouble has lasted, or as long as it was asked to, from 5 seconds to 15 minutes. */
@@ -105,65 +92,31 @@ export function received({ text, value }: Json<WebhookEvent>, deliveryId: string
   };
 }
 
-export function readmitted(row: PendingRow, history: readonly HistoryEntry[], moment: Moment): PendingRow {
-  return withHistory({ ...row, history }, 'readmitted', moment);
-}
-
-/** Counted as a replay, so that it is in nobody's way and no commit is taken for another's. */
-export function requested(
-  ids: Pick<EventFacts, 'eventId' | 'eventType' | 'resourceId' | 'organizationId' | 'stream'>,
-  earlier: InboxRow | undefined,
-  moment: Moment,
-): PendingRow {
-  const event = JSON.stringify({ event_id: ids.eventId, event_type: ids.eventType, resource_id: ids.resourceId });
-  const facts = { ...ids, version: 0, receivedAt: moment.at, replays: (earlier?.replays ?? 0) + 1, history: [] };
-  return withHistory<PendingRow>(
-    { ...facts, event, state: 'pending', dueAt: moment.at + RING_GRACE },
-    'requested',
-    moment,
-  );
-}
-
-export function checked(
-  row: UnfinishedRow,
-  result: CheckResult,
-  error: string | undefined,
-  settings: ProcessorSettings,
-  at: number,
-): FinishedRow {
-  return { ...finished(row, 'processed', settings, { at }), result, error };
-}
-
-/** It waits for a missing version until `holdUntil`, or behind an earlier event until that one makes it due. */
-export function held(row: PendingRow | HeldRow, why: 'gap' | 'behind', gapWindow: number, now: number): HeldRow {
-  const { heldSince = now, holdUntil = now + gapWindow } = row;
-  const dueAt = why === 'gap' ? holdUntil : now + RECHECK_BEHIND;
-  const next: HeldRow = { ...row, state: 'held', heldSince, holdUntil, dueAt };
+function held(row: UnfinishedRow, dueAt: number, now: number): HeldRow {
+  const next: HeldRow = { ...row, state: 'held', heldSince: row.heldSince ?? now, dueAt };
   return row.state === 'held' ? next : withHistory(next, 'held', { at: now });
 }
 
-/** Its gap is still open after `gapWindow`. `error` is what `reconcile` failed with. */
-export function stillHeld(row: UnfinishedRow, gapWindow: number, now: number, error?: string): HeldRow {
-  const holdUntil = now + Math.min(gapWindow, MAX_RECHECK_GAP);
-  return { ...row, state: 'held', heldSince: row.heldSince ?? now, holdUntil, dueAt: holdUntil, error };
+/** If it had been failing, an operator has since changed the state, and its tries start again. */
+export function heldUntil(row: UnfinishedRow, dueAt: number, now: number): HeldRow {
+  return { ...held(row, dueAt, now), retry: undefined, error: row.retry ? undefined : row.error };
 }
 
-/** Time spent paused is added to a hold's `gapWindow`. */
-export function withPausesAdded<Row extends UnfinishedRow>(
-  row: Row,
-  gapWindow: number,
-  pauses: Pauses,
-  now: number,
-): Row {
-  const { heldSince = now, holdUntil } = row;
-  const paused = pausedSince(pauses, heldSince, now);
-  return holdUntil === undefined || paused === 0
-    ? row
-    : { ...row, holdUntil: Math.max(holdUntil, heldSince + gapWindow + paused) };
+/** It waits behind an earlier event, until that one makes it due. */
+export function heldBehind(row: UnfinishedRow, now: number): UnfinishedRow {
+  const waitsAlready = row.state === 'failed' || (row.state === 'held' && row.dueAt > now + RING_GRACE);
+  return waitsAlready ? row : held(row, now + RECHECK_BEHIND, now);
 }
 
-export function madeDue<Row extends PendingRow | HeldRow>(row: Row, now: number): Row {
-  return { ...row, dueAt: Math.min(row.dueAt, now + RING_GRACE) };
+/** Its gap is still open after the wait. It stays due, so that the planner says when to try again. */
+export function overdue(row: UnfinishedRow, now: number, error?: string): HeldRow {
+  return { ...heldUntil(row, now, now), overdueAt: now, error };
+}
+
+/** A failed row is never rung for, so it becomes a held one. */
+export function madeDue(row: UnfinishedRow, now: number): PendingRow | HeldRow {
+  const dueAt = Math.min(row.dueAt, now + RING_GRACE);
+  return row.state === 'failed' ? heldUntil(row, now, now) : { ...row, dueAt };
 }
 
 /** `retryFor` counts from the first failure, so time in the queue cannot fail an event. Nor can a pause. */
@@ -176,23 +129,20 @@ export function afterFailure(
   const deaths = died ? earlierDeaths + 1 : 0;
   const giveUpAt = since + retryFor + pausedSince(pauses, since, now);
   const failed = now >= giveUpAt && (!died || deaths >= DEATHS_TO_FAIL);
-  // After a first death, waiting for the lease to end has been the backoff.
-  const nextAt = died && tries === 0 ? now : Math.max(now, Math.min(nextTry(since, now, retryAfter), giveUpAt));
+  // Waiting for the lease to end has been the backoff, unless it keeps dying.
+  const nextAt =
+    died && deaths < DEATHS_TO_FAIL ? now : Math.max(now, Math.min(nextTry(since, now, retryAfter), giveUpAt));
   const retry = { tries: tries + 1, since, nextAt, lease, deaths, stateGiven: stateGiven || row.retry?.stateGiven };
-  const tried = { ...row, retry, dueAt: nextAt, error: text, pastGap: true, failsAlone: !inTheWay };
+  const tried = { ...row, retry, dueAt: nextAt, error: text, failsAlone: !inTheWay };
   if (failed) return withHistory<FailedRow>({ ...tried, state: 'failed' }, 'failed', { at: now });
   const pending: PendingRow = { ...tried, state: 'pending' };
   return tries === 0 ? withHistory(pending, 'retrying', { at: now }) : pending;
 }
 
-/** Its turn has come before its next try has, or after its last. Undefined if the row says so already. */
-export function awaitingRetry(row: UnfinishedRow, inTheWay: boolean): PendingRow | FailedRow | undefined {
-  const failsAlone = !inTheWay;
-  const isMarked = Boolean(row.failsAlone) === failsAlone;
-  if (row.state === 'failed') return isMarked ? undefined : { ...row, failsAlone };
-  const dueAt = row.retry?.nextAt ?? row.dueAt;
-  if (isMarked && row.state === 'pending' && row.dueAt === dueAt) return undefined;
-  return { ...row, state: 'pending', dueAt, failsAlone };
+/** Its turn has come before its next try has, or after its last. */
+export function awaitingRetry(row: UnfinishedRow, inTheWay: boolean): UnfinishedRow {
+  if (row.state === 'failed') return row;
+  return { ...row, state: 'pending', dueAt: row.retry?.nextAt ?? row.dueAt, failsAlone: !inTheWay };
 }
 
 export function finished(
@@ -201,17 +151,31 @@ export function finished(
   { retention }: Pick<ProcessorSettings, 'retention'>,
   moment: Moment,
 ): FinishedRow {
-  const error = state === 'skipped' ? row.error : undefined;
-  const done: FinishedRow = { ...factsOf(row), state, event: row.event, finishedAt: moment.at, error };
-  return withHistory(awaitingExpiry(done, retention), state, moment);
+  const { event, error, setStateAt = [] } = row;
+  const done = { ...factsOf(row), state, event, setStateAt, finishedAt: moment.at };
+  return withHistory(awaitingExpiry(state === 'skipped' ? { ...done, error } : done, retention), state, moment);
 }
 
-/** The event bus did not take it. */
+/** The row of the head's last commit. If it is an event that ran, it has yet to be published. */
+export function afterCommit(
+  row: UnfinishedRow | FinishedRow,
+  { lastCommit, storedAt = 0 }: HeadFields,
+  settings: Pick<ProcessorSettings, 'retention'>,
+  at: number,
+): FinishedRow {
+  const by = lastCommit?.skippedBy;
+  const earlier = Array.isArray(row.setStateAt) ? row.setStateAt : [];
+  const facts = lastCommit?.moved ? { ...row, setStateAt: [...earlier, storedAt] } : row;
+  const done = finished(facts, by === undefined ? 'processed' : 'skipped', settings, { at, by });
+  return by === undefined && isEvent(row) ? awaitingPublication(done, at) : done;
+}
+
+/** The event bus has yet to take it. */
 export function awaitingPublication(row: FinishedRow, now: number): FinishedRow {
   return { ...row, unpublished: true, dueAt: nextTry(row.finishedAt, now) };
 }
 
-function awaitingExpiry(row: FinishedRow, retention: number | undefined): FinishedRow {
+export function awaitingExpiry(row: FinishedRow, retention: number | undefined): FinishedRow {
   return { ...row, unpublished: undefined, dueAt: retention === undefined ? undefined : row.finishedAt + retention };
 }
 
@@ -246,30 +210,5 @@ export function replayed(row: PendingRow | FailedRow | FinishedRow, moment: Mome
 }
 
 export function released(row: PendingRow | HeldRow, moment: Moment): PendingRow {
-  const pending: PendingRow = { ...row, state: 'pending', pastGap: true, dueAt: moment.at + RING_GRACE };
-  return withHistory(pending, 'released', moment);
-}
-
-/** A copy of another receiver's event. A late one counts as a replay, which is never superseded. */
-export function pulled(
-  row: PendingRow,
-  { isLate, waits }: Record<'isLate' | 'waits', boolean>,
-  moment: Moment,
-): PendingRow {
-  return withHistory({ ...row, pastGap: !waits, replays: isLate ? 1 : undefined }, 'pulled', moment);
-}
-
-export function pulledAgain(row: UnfinishedRow | FinishedRow, moment: Moment): PendingRow {
-  return row.state === 'held' ? released(row, moment) : { ...replayed(row, moment), pastGap: true };
-}
-
-/** A `reconcile` answer above the version that an operator has set. */
-export function withdrawn(row: InboxRow, settings: ProcessorSettings, moment: Moment): InboxRow {
-  const done = isFinished(row) ? row : finished(row, 'superseded', settings, moment);
-  return withHistory<InboxRow>({ ...done, withdrawn: true }, 'withdrawn', moment);
-}
-
-/** What it was allowed in the stream that it leaves does not hold in the other. */
-export function movedToStream(row: UnfinishedRow, stream: string): UnfinishedRow {
-  return { ...row, stream, pastGap: undefined, failsAlone: undefined };
+  return withHistory<PendingRow>({ ...row, state: 'pending', dueAt: moment.at + RING_GRACE }, 'released', moment);
 }

@@ -1,13 +1,15 @@
 // The answers that come from the receiver's tables, through the queries that the commands use.
 import { examine, type Health } from '../../core/health/examine';
 import { stringifyExact } from '../../core/protocol/exact-json';
+import type { CustomerReader } from '../../core/queries/customer';
 import { answerForSubscription } from '../../core/queries/customer-answer';
 import { type EventDetails, eventDetails } from '../../core/queries/event-details';
 import { type EventPage, pageOfEvents } from '../../core/queries/event-list';
 import { summaryOf } from '../../core/queries/event-summary';
+import { factsOf } from '../../core/queries/facts';
 import { isListed, type Reader } from '../../core/queries/find-events';
 import { versionLine } from '../../core/queries/version-line';
-import { subscriptionStream } from '../../core/store/inbox-row';
+import { standing } from '../../core/stream/standing';
 import type { ActivityRange, Reads, ShownEvent } from '../api';
 import type { Connected } from './link';
 import { Problem, withoutSecretNames } from './problem';
@@ -64,19 +66,15 @@ function shown({ event, changed, ...details }: EventDetails): ShownEvent {
 }
 
 export async function subscription(
-  reader: Reader,
+  reader: CustomerReader,
   { id, below }: Reads['subscription']['query'],
 ): Promise<Reads['subscription']['answer']> {
-  const [line, { head }, { pauses }] = await Promise.all([
-    versionLine(reader, id, LINE_SIZE, below),
-    reader.subscriptions.read(subscriptionStream(id), 0),
-    reader.control.read(),
-  ]);
-  if (!head && line.steps.length === 0 && below === undefined)
+  const [facts, { pauses }] = await Promise.all([factsOf(reader, id), reader.control.read()]);
+  const line = await versionLine(reader, facts, LINE_SIZE, below);
+  if (!facts.head.revision && line.steps.length === 0 && below === undefined)
     throw new Problem('not found', `There is no subscription ${id}. Check the id, or search for it.`);
   const newest = line.steps.findLast((step) => 'eventId' in step);
-  // The answer speaks of the newest event, also when older versions are asked for.
-  const latest = below === undefined ? line : await versionLine(reader, id, 1);
-  const answer = answerForSubscription(latest, pauses?.current !== undefined, reader.now());
-  return { ...line, organizationId: head?.organizationId ?? newest?.organizationId, answer };
+  const subject = { ...facts, ...standing(facts, reader.settings, reader.now()) };
+  const answer = answerForSubscription(subject, pauses?.current !== undefined);
+  return { ...line, organizationId: facts.head.organizationId ?? newest?.organizationId, answer };
 }

@@ -20,8 +20,8 @@ interface CallOptions {
 export const WHILE_SENDER_WAITS: CallOptions = { timeoutMs: 2000, maxAttempts: 2 };
 
 /**
- * For calls that nobody waits for. They try harder, because after a failed invocation SQS withholds that subscription's
- * messages for minutes.
+ * For calls that nobody waits for. They try harder, because after a failed invocation SQS withholds that customer's
+ * messages for a whole time-out.
  */
 export const IN_BACKGROUND: CallOptions = { timeoutMs: 2000, maxAttempts: 4 };
 

@@ -1,15 +1,14 @@
 // Connects the user's handlers to the drain and to DynamoDB.
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { SYSTEM_CLOCK } from '../../core/clock';
 import { type ProbeReply, type ProbeRequest, unusedId } from '../../core/probe';
 import { env, type TableName } from '../../core/settings';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { type QueueRecord, ringOf } from '../../core/store/ring';
 import { openStreamStores } from '../../core/store/stores';
 import type { Layout, Table } from '../../core/store/table';
-import { SYSTEM_CLOCK } from '../../core/stream/clock';
 import { drain } from '../../core/stream/drain';
 import type { AnyHandlers } from '../../core/stream/handlers';
-import { PauseWatch } from '../../core/stream/pause';
 import type { Processor } from '../../core/stream/processor';
 import { report } from '../../core/telemetry';
 import { tellDev } from '../../core/user-errors';
@@ -40,7 +39,8 @@ export function startDrainer(handlers: AnyHandlers, outputs: Outputs = {}): Drai
     forwarder: outputs.forwarder,
     publish: outputs.publish,
     ...stores,
-    pauseWatch: new PauseWatch({ ...stores, ...SYSTEM_CLOCK }),
+    doorbell: { ring: async (...ring) => (await import('./queues')).doorbell.ring(...ring) },
+    retries: { ring: async (...ring) => (await import('./queues')).retries.ring(...ring) },
     report,
     onUserError: tellDev,
     ...SYSTEM_CLOCK,
@@ -48,6 +48,6 @@ export function startDrainer(handlers: AnyHandlers, outputs: Outputs = {}): Drai
   return {
     handle: (record, deadline) => drain(processor, ringOf(record), deadline),
     probe: (request) => answerProbe(request, processor, open, outputs.readForwardingKey),
-    warmUp: () => Promise.all([processor.pauseWatch.isPaused(0), stores.inbox.getMany([unusedId()]), rehearse()]),
+    warmUp: () => Promise.all([stores.control.read(), stores.inbox.getMany([unusedId()]), rehearse()]),
   };
 }

@@ -16,7 +16,7 @@ export async function answerProbe(
   if (probe === 'load') return { findings: [], handlers };
   const findings = await Promise.all([
     probeTable(open, 'inbox', INBOX_LAYOUT, ['get', 'getMany', 'put']),
-    probeTable(open, 'subscriptions', SUBSCRIPTIONS_LAYOUT, ['query', 'put', 'delete']),
+    probeTable(open, 'subscriptions', SUBSCRIPTIONS_LAYOUT, ['query', 'getMany', 'put']),
     ...(readKey ? [find('forwarding-secret', async () => ((await readKey()) ? undefined : NO_VALUE))] : []),
   ]);
   return { findings, handlers };

@@ -11,11 +11,10 @@ import type { Ringable } from '../../core/store/queue';
 import { openStreamStores } from '../../core/store/stores';
 import { drain } from '../../core/stream/drain';
 import { type AnyHandlers, HANDLERS } from '../../core/stream/handlers';
-import { checkWatches } from '../../core/stream/lapse-watch';
-import { PauseWatch } from '../../core/stream/pause';
 import type { Processor } from '../../core/stream/processor';
 import { request } from '../../core/stream/request';
 import { received } from '../../core/stream/transitions';
+import { checkWatches } from '../../core/sweeper/lapse-watch';
 import type { ProcessorHandler } from './create-processor';
 
 /** The clock stands still while a handler runs, so any time-out will do. */
@@ -77,7 +76,9 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
     },
     handlers,
     ...stores,
-    pauseWatch: new PauseWatch({ ...stores, now: () => now }),
+    // `advance` finds whatever comes due, as the sweeper does.
+    doorbell: { ring: async () => {} },
+    retries: { ring: async () => {} },
     report: () => {},
     onUserError: (error) => errors.push(error),
     now: () => now,
@@ -93,13 +94,13 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
   let watchedAt = -Infinity;
   const checkLapses = async (): Promise<void> => {
     const rung: string[] = [];
-    const doorbell = { ring: async ({ eventId }: Ringable) => void rung.push(eventId) };
+    const retries = { ring: async ({ eventId }: Ringable) => void rung.push(eventId) };
     watchedAt = now;
-    await checkWatches({ ...processor, doorbell }, { lapseWindow: lapseWindow ?? 0, since: 0 });
+    await checkWatches({ ...processor, retries }, { lapseWindow: lapseWindow ?? 0, since: 0 });
     for (const eventId of rung) await ring(eventId);
   };
   const serve = async (type: RequestType, subscriptionId: string): Promise<void> => {
-    const { head } = await stores.subscriptions.read(subscriptionStream(subscriptionId), 0);
+    const [head] = await stores.subscriptions.heads([subscriptionStream(subscriptionId)]);
     if (!head) throw new Error(`There is no subscription ${subscriptionId}. Deliver one of its events first.`);
     await ring((await request(stores, type, { subscriptionId }, { at: now, by: 'testProcessor' })).eventId);
     rethrow();
@@ -110,8 +111,7 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
     reconcile: (subscriptionId) => serve(CHECK, subscriptionId),
     async lapsed() {
       const ids: string[] = [];
-      for await (const { flag, holds } of lapseFlags(stores, lapseWindow ?? 0, now))
-        if (holds) ids.push(flag.resourceId);
+      for await (const { flag, holds } of lapseFlags(processor, now)) if (holds) ids.push(flag.resourceId);
       return ids;
     },
     async deliver(...events) {
@@ -149,8 +149,8 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
     },
     state,
     async subscription(subscriptionId) {
-      const { head } = await processor.subscriptions.read(subscriptionStream(subscriptionId), 1);
-      return head?.summary === undefined ? undefined : JSON.parse(head.summary);
+      const { summary } = await stores.subscriptions.head(subscriptionStream(subscriptionId));
+      return summary === undefined ? undefined : JSON.parse(summary);
     },
   };
 }

@@ -37,7 +37,7 @@ let queue: Queue | undefined;
 /** The ring is an event's last call, so its first calls need not wait for this. */
 function openQueue(): Queue {
   if (!queue) void openEarly(['SQS']);
-  queue ??= new Queue(createClient(SQSClient, 'SQS', WHILE_SENDER_WAITS), queueUrl);
+  queue ??= new Queue(createClient(SQSClient, 'SQS', WHILE_SENDER_WAITS), queueUrl, settings.groupsPerCustomer);
   return queue;
 }
 
@@ -59,7 +59,7 @@ const receiver: Receiver = {
   inbox: new Inbox(openTable('inbox', INBOX_LAYOUT)),
   entries: new Entries(openTable('subscriptions', SUBSCRIPTIONS_LAYOUT)),
   quarantine: new Quarantine(openTable('quarantine', QUARANTINE_LAYOUT)),
-  doorbell: { ring: (row, hint) => openQueue().ring(row, hint) },
+  doorbell: { ring: (row) => openQueue().ring(row) },
   // After the nonce's request has gone out, so that the work falls in the wait for its answer.
   onSigned: () => void (queue ?? setImmediate(openQueue)),
   invokeCallback: process.env[ENV.callbacks]

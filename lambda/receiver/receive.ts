@@ -23,7 +23,6 @@ import type { Nonces } from '../../core/store/nonces';
 import type { Quarantine } from '../../core/store/quarantine';
 import type { Doorbell } from '../../core/store/queue';
 import { received } from '../../core/stream/transitions';
-import { hintFor } from '../../core/stream/version-rules';
 import { answerCallback, type InvokeCallback } from './callback';
 import type { Keyring } from './keyring';
 import type { Delivery, Success, Trace } from './outcome';
@@ -141,7 +140,7 @@ async function admit(
     // The row is due, so the sweeper rings for it if this fails.
     const ring =
       row.state === 'pending' &&
-      doorbell.ring(row, hintFor(row)).catch((error: unknown) => {
+      doorbell.ring(row).catch((error: unknown) => {
         trace.ringError = loggable(error).error;
       });
     // No acknowledgement without the entry. A duplicate writes it too: the first attempt may have failed just here.

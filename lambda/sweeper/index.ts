@@ -4,7 +4,7 @@ import { env } from '../../core/settings';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { Queue } from '../../core/store/queue';
 import { openStores } from '../../core/store/stores';
-import { type Sweeper, sweep } from '../../core/stream/sweep';
+import { type Sweeper, sweep } from '../../core/sweeper/sweep';
 import { report } from '../../core/telemetry';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { type Handler, loggedHandler } from '../logged-handler';
@@ -16,6 +16,7 @@ const sweeper: Sweeper = {
   ...openStores((name, layout) => new DynamoTable(dynamodb, env(name), layout)),
   settings: JSON.parse(env('settings')),
   doorbell: new Queue(sqs, env('queue')),
+  retries: new Queue(sqs, env('retries')),
   report,
   now: Date.now,
 };

@@ -16,7 +16,9 @@ type Target =
   | TableName
   | 'dueIndex'
   | 'listIndexes'
+  | 'organizationIndex'
   | 'queue'
+  | 'retries'
   | 'deadLetters'
   | 'secrets'
   | 'forwardingSecret'
@@ -38,10 +40,13 @@ const RECEIVER: Permissions = {
   callbacks: ['lambda:InvokeFunction'],
 };
 
+const CONSUME_AND_RING = ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes', 'sqs:SendMessage'];
+
 const PROCESSOR: Permissions = {
   inbox: ['dynamodb:GetItem', 'dynamodb:BatchGetItem', 'dynamodb:PutItem'],
-  subscriptions: ['dynamodb:Query', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
-  queue: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'],
+  subscriptions: ['dynamodb:Query', 'dynamodb:BatchGetItem', 'dynamodb:PutItem'],
+  queue: CONSUME_AND_RING,
+  retries: CONSUME_AND_RING,
   forwardingSecret: ['secretsmanager:GetSecretValue'],
   eventBus: ['events:PutEvents', 'events:DescribeEventBus'],
 };
@@ -52,7 +57,8 @@ const SWEEPER: Permissions = {
   quarantine: ['dynamodb:Scan'],
   listIndexes: ['dynamodb:Query'],
   dueIndex: ['dynamodb:Query'],
-  queue: ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
+  queue: ['sqs:GetQueueAttributes'],
+  retries: ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
 };
 
 const READ_EVENTS: Permissions = {
@@ -60,7 +66,8 @@ const READ_EVENTS: Permissions = {
   inbox: ['dynamodb:GetItem', 'dynamodb:BatchGetItem', 'dynamodb:Scan'],
   dueIndex: ['dynamodb:Query'],
   listIndexes: ['dynamodb:Query'],
-  subscriptions: ['dynamodb:Query', 'dynamodb:Scan'],
+  organizationIndex: ['dynamodb:Scan'],
+  subscriptions: ['dynamodb:Query', 'dynamodb:BatchGetItem', 'dynamodb:Scan'],
   quarantine: ['dynamodb:Query', 'dynamodb:BatchGetItem', 'dynamodb:Scan'],
 };
 
@@ -79,7 +86,7 @@ const OPERATE: Permissions = {
   forwardingSecret: ['secretsmanager:PutSecretValue'],
   nonces: ['dynamodb:GetItem', 'dynamodb:PutItem'],
   inbox: ['dynamodb:PutItem'],
-  subscriptions: ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
+  subscriptions: ['dynamodb:GetItem', 'dynamodb:PutItem'],
   quarantine: ['dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   queue: ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
   deadLetters: ['sqs:GetQueueAttributes'],
@@ -96,19 +103,22 @@ export class Access {
     functions: Functions,
     eventBus: IEventBus | undefined,
   ) {
-    const { tables, queue, deadLetters, secrets } = resources;
+    const { tables, queue, retries, deadLetters, secrets } = resources;
+    const organizationIndex = `${tables.subscriptions.tableArn}/index/${ORGANIZATION_INDEX.name}`;
     this.arns = {
       nonces: [tables.nonces.tableArn],
       inbox: [tables.inbox.tableArn],
       dueIndex: [`${tables.inbox.tableArn}/index/${DUE_INDEX.name}`],
       listIndexes: [
         `${tables.inbox.tableArn}/index/${TIME_INDEX.name}`,
-        `${tables.subscriptions.tableArn}/index/${ORGANIZATION_INDEX.name}`,
+        organizationIndex,
         `${tables.quarantine.tableArn}/index/${STATE_INDEX.name}`,
       ],
       subscriptions: [tables.subscriptions.tableArn],
       quarantine: [tables.quarantine.tableArn],
+      organizationIndex: [organizationIndex],
       queue: [queue.queueArn],
+      retries: [retries.queueArn],
       deadLetters: [deadLetters.queueArn],
       secrets: Object.values(secrets),
       forwardingSecret: [resources.forwardingSecret],

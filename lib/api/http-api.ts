@@ -64,7 +64,7 @@ function createApi(scope: Construct, props: WebhookReceiverProps): Endpoint {
   stage.accessLogSettings = { destinationArn: accessLogs.logGroupArn, format: ACCESS_LOG_FORMAT };
 
   const throttled = countThrottled(scope, accessLogs);
-  // Release 0.1.0 logged here. A group cannot be renamed, so this one stays in the stack with the lines that it has.
+  // A stack may have older lines in this group. It cannot be renamed, so it stays beside the one that is written to.
   countThrottled(scope, createLogGroup(scope, 'AccessLogs', props));
   return {
     apiId: httpApi.apiId,

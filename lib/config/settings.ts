@@ -1,17 +1,39 @@
 import { Duration, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { DEFAULT_FORWARD_TIMEOUT, type ForwardSettings } from '../../core/forwarding/settings';
-import { PROCESSOR_DEFAULTS, type ProcessorSettings, type ReceiverSettings } from '../../core/settings';
+import {
+  PROCESSOR_DEFAULTS,
+  type ProcessorSettings,
+  type QueueSettings,
+  type ReceiverSettings,
+} from '../../core/settings';
 import type { ForwardProps, WebhookReceiverProps } from '../props';
 
 export const DEFAULT_PATH = '/webhooks/goodvision';
 
 export const DEFAULT_PROCESSOR_TIMEOUT: Duration = Duration.seconds(30);
 
+// A new account may run 10 instances in all. First tries, retries and the sweeper then leave three to the receiver.
+export const DEFAULT_MAX_CONCURRENCY = 4;
+
+/** One customer can keep at most half of the instances busy. */
+export function queueSettings({ maxConcurrency = DEFAULT_MAX_CONCURRENCY }: WebhookReceiverProps): QueueSettings {
+  const instances = Token.isUnresolved(maxConcurrency) ? DEFAULT_MAX_CONCURRENCY : maxConcurrency;
+  return { groupsPerCustomer: Math.floor(instances / 2) };
+}
+
 export function receiverSettings(props: WebhookReceiverProps): ReceiverSettings {
   const { applicationId, environment, productCodes, organizationIds, encrypted = false } = props;
   const rotationWindow = (props.rotationWindow ?? Duration.hours(1)).toMilliseconds();
-  return { applicationId, environment, productCodes, organizationIds, encrypted, rotationWindow };
+  return {
+    applicationId,
+    environment,
+    productCodes,
+    organizationIds,
+    encrypted,
+    rotationWindow,
+    ...queueSettings(props),
+  };
 }
 
 export function processorSettings(props: WebhookReceiverProps): ProcessorSettings {

@@ -14,6 +14,9 @@ const PSEUDO: Record<string, Record<Bound, number>> = {
   'AWS::URLSuffix': { least: 'amazonaws.com'.length, most: 'amazonaws.com.cn'.length },
 };
 
+/** A queue's URL has its region, its account and a name of up to 80 characters. */
+const QUEUE_URL: Record<Bound, number> = { least: 50, most: 140 };
+
 /** Nothing says how long a parameter or an import is. Few names and ARNs are longer than this. */
 const UNKNOWN: Record<Bound, number> = { least: 0, most: 256 };
 
@@ -53,13 +56,13 @@ function standIn(stack: Stack, value: unknown, bound: Bound): string {
 
 /** CloudFormation names a table `<stack>-<logical id>-<12 or 13 characters>`, and cuts that to fit 255. */
 function generatedName(stack: Stack, logicalId: string | undefined): Record<Bound, number> | undefined {
-  const isUnnamedTable = (each: unknown): boolean =>
-    CfnResource.isCfnResource(each) &&
-    each.cfnResourceType === 'AWS::DynamoDB::Table' &&
-    each.stack === stack &&
-    stack.resolve(each.logicalId) === logicalId &&
-    !stack.resolve(Object(each).tableName);
-  if (!logicalId || !stack.node.findAll().some(isUnnamedTable)) return undefined;
+  const isNamed = (each: unknown): each is CfnResource =>
+    CfnResource.isCfnResource(each) && each.stack === stack && stack.resolve(each.logicalId) === logicalId;
+  const resource = logicalId && stack.node.findAll().find(isNamed);
+  if (!resource) return undefined;
+  if (resource.cfnResourceType === 'AWS::SQS::Queue') return QUEUE_URL;
+  if (resource.cfnResourceType !== 'AWS::DynamoDB::Table' || stack.resolve(Object(resource).tableName))
+    return undefined;
   const length = (stackName: number, suffix: number): number =>
     Math.min(stackName + logicalId.length + suffix + 2, 255);
   // A nested stack's own name is generated too, and has at most 128 characters.

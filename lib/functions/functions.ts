@@ -6,10 +6,12 @@ import type { Construct } from 'constructs';
 import { ENV, type EnvName, type FunctionName, NETWORK_ACTIONS, RECEIVER_TIMEOUT } from '../../core/settings';
 import {
   bundledLists,
+  DEFAULT_MAX_CONCURRENCY,
   DEFAULT_PROCESSOR_TIMEOUT,
   forwardSettings,
   type Lists,
   processorSettings,
+  queueSettings,
   receiverSettings,
 } from '../config/settings';
 import { createLogGroup } from '../monitoring/logs';
@@ -20,8 +22,8 @@ import type { Bundles } from './bundles';
 import { checkEnvironmentSize } from './environment-size';
 import { splitProps } from './user-code';
 
-// A new account may run 10 instances in all. A backlog and the sweeper then leave five to the receiver and callbacks.
-const DEFAULT_MAX_CONCURRENCY = 4;
+/** The least that Lambda allows. These instances are extra to `maxConcurrency`. */
+const RETRY_CONCURRENCY = 2;
 
 // Lambda gives CPU in proportion to memory, a whole core at 1,769 MB. These sizes are for the CPU alone.
 const SIZE: Record<FunctionName, UserFunctionProps> = {
@@ -51,7 +53,7 @@ export function createFunctions(
   code: Bundles,
   resources: Resources,
 ): Functions {
-  const { tables, queue, secrets } = resources;
+  const { tables, queue, retries, secrets } = resources;
   const create = (
     name: FunctionName,
     bundle: Code,
@@ -88,9 +90,11 @@ export function createFunctions(
     'processor',
     code.processor,
     {
-      settings: jsonWithout(processorSettings(props), bundled.processor),
+      settings: jsonWithout({ ...processorSettings(props), ...queueSettings(props) }, bundled.processor),
       inbox,
       subscriptions,
+      queue: queue.queueUrl,
+      retries: retries.queueUrl,
       eventBus: props.eventBus?.eventBusArn,
       forwardTo: props.forwardTo && jsonWithout(forwardSettings(props.forwardTo, props)),
       forwardingSecret: resources.forwardingSecret,
@@ -102,14 +106,20 @@ export function createFunctions(
     batchSize: 1,
     maxConcurrency: props.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY,
   });
+  processor.addEventSourceMapping('Retries', {
+    eventSourceArn: retries.queueArn,
+    batchSize: 1,
+    maxConcurrency: RETRY_CONCURRENCY,
+  });
   const sweeper = create('sweeper', code.sweeper, {
     settings: Stack.of(scope).toJsonString({ ...processorSettings(props), productCodes: undefined }),
     inbox,
     subscriptions,
     quarantine,
     queue: queue.queueUrl,
+    retries: retries.queueUrl,
   });
-  // Updated last, so that its backfill starts when the other two no longer write as release 0.1.0 did.
+  // Updated last, so that a migration starts when the other two no longer write the old way.
   for (const earlier of [receiver, processor]) cfn(sweeper).addResourceDependency(cfn(earlier));
   schedule(scope, sweeper);
   return { receiver, processor, sweeper, callbacks };

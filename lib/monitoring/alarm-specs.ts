@@ -8,7 +8,7 @@ import type { MetricName } from '../../core/telemetry';
 import type { Endpoint } from '../api/endpoint';
 import { DEFAULT_PROCESSOR_TIMEOUT, processorSettings } from '../config/settings';
 import type { WebhookReceiverProps } from '../props';
-import { TIMEOUTS_UNTIL_REDELIVERY } from '../storage/storage';
+import { redeliveredAfter } from '../storage/storage';
 import { ownMetric } from './metrics';
 
 /** Unless it says otherwise, an alarm goes off when its metric is 1 or more in one period. Without one it is left out. */
@@ -151,7 +151,7 @@ export function alarmSpecs(scope: Construct, props: WebhookReceiverProps, watche
     DeadLetters: {
       kind: 'lasting',
       runbook: 'Dead letters',
-      meaning: 'The processor failed five times on one message. Its event is still in the inbox.',
+      meaning: 'The processor failed 20 times on one message. Its event is still in the inbox.',
       metric: deadLetters.metricApproximateNumberOfMessagesVisible(),
     },
     SilentSweeper: {
@@ -192,6 +192,6 @@ export function alarmSpecs(scope: Construct, props: WebhookReceiverProps, watche
  * unless that would take more than five minutes.
  */
 function repeatedFailure(timeout: Duration): Pick<AlarmProps, 'evaluationPeriods' | 'datapointsToAlarm'> {
-  const minutesApart = Math.ceil((TIMEOUTS_UNTIL_REDELIVERY * timeout.toSeconds()) / 60);
+  const minutesApart = Math.ceil(redeliveredAfter(timeout).toSeconds() / 60);
   return { evaluationPeriods: 2 * minutesApart + 4, datapointsToAlarm: minutesApart <= 5 ? 2 : 1 };
 }

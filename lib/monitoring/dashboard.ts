@@ -9,7 +9,7 @@ import { ownMetric } from './metrics';
 export function createDashboard(
   scope: Construct,
   alarms: readonly Alarm[],
-  { receiver, processor, queue, deadLetters, throttled }: Functions & Queues & Endpoint,
+  { receiver, processor, queue, retries, deadLetters, throttled }: Functions & Queues & Endpoint,
 ): Dashboard {
   const sums = (...names: MetricName[]): IMetric[] => names.map((name) => ownMetric(scope, name));
   const graph = (title: string, left: IMetric[], right?: IMetric[]): GraphWidget =>
@@ -42,7 +42,7 @@ export function createDashboard(
       ]),
       graph(
         'Backlog',
-        [queue, deadLetters].map((each) => each.metricApproximateNumberOfMessagesVisible()),
+        [queue, retries, deadLetters].map((each) => each.metricApproximateNumberOfMessagesVisible()),
         [ownMetric(scope, 'OldestDueAge', peak)],
       ),
     ],

@@ -20,13 +20,21 @@ import type { IndexLayout, Layout } from '../../core/store/table';
 import type { WebhookReceiverProps } from '../props';
 import { explainToNag, marked } from '../template/parts';
 
-/** AWS's advice. It also means that a processor is dead long before its message comes back. */
-export const TIMEOUTS_UNTIL_REDELIVERY = 6;
+/**
+ * A message whose invocation died comes back soon after its lease has ended. AWS advises six time-outs, so that no
+ * message is lost to throttling. Here the sweeper makes up for a lost one, and its group would wait all that time.
+ */
+export function redeliveredAfter(processorTimeout: Duration): Duration {
+  return processorTimeout.plus(Duration.seconds(10));
+}
 
 export type Tables = Readonly<Record<TableName, Table>>;
 
 export interface Queues {
+  /** FIFO, for first tries. */
   readonly queue: Queue;
+  /** For rings that are delayed, and for the sweeper's. */
+  readonly retries: Queue;
   readonly deadLetters: Queue;
 }
 
@@ -90,18 +98,30 @@ function addIndex(table: Table, { name, partitionKey, sortKey, sortKeyType, proj
 
 export function createQueues(scope: Construct, encryptionKey: IKey | undefined, processorTimeout: Duration): Queues {
   const common: QueueProps = {
-    fifo: true,
     enforceSSL: true,
     encryption: encryptionKey ? QueueEncryption.KMS : QueueEncryption.SQS_MANAGED,
     encryptionMasterKey: encryptionKey,
   };
-  const deadLetters = new Queue(scope, 'DeadLetters', { ...common, retentionPeriod: Duration.days(14) });
+  const deadLetters = new Queue(scope, 'DeadLetters', { ...common, fifo: true, retentionPeriod: Duration.days(14) });
+  const visibilityTimeout = Duration.seconds(redeliveredAfter(processorTimeout).toSeconds());
   const queue = new Queue(scope, 'Queue', {
     ...common,
+    fifo: true,
     fifoThroughputLimit: FifoThroughputLimit.PER_MESSAGE_GROUP_ID,
     deduplicationScope: DeduplicationScope.MESSAGE_GROUP,
-    visibilityTimeout: Duration.seconds(TIMEOUTS_UNTIL_REDELIVERY * processorTimeout.toSeconds()),
-    deadLetterQueue: { queue: deadLetters, maxReceiveCount: 5 },
+    visibilityTimeout,
+    // About a quarter of an hour with the default time-out, so that a short outage leaves no dead letters.
+    deadLetterQueue: { queue: deadLetters, maxReceiveCount: 20 },
   });
-  return { queue: marked(scope, 'queue', queue), deadLetters: marked(scope, 'deadLetters', deadLetters) };
+  const retries = new Queue(scope, 'Retries', { ...common, visibilityTimeout, retentionPeriod: Duration.minutes(10) });
+  explainToNag(
+    retries,
+    'SQS3',
+    'A message only points to a row of the inbox, and the sweeper replaces one that expires.',
+  );
+  return {
+    queue: marked(scope, 'queue', queue),
+    retries: marked(scope, 'retries', retries),
+    deadLetters: marked(scope, 'deadLetters', deadLetters),
+  };
 }

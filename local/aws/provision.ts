@@ -21,7 +21,7 @@ export interface Engines {
   readonly secrets: LocalSecrets;
 }
 
-const QUEUE_ATTRIBUTES = ['VisibilityTimeout', 'RedrivePolicy'];
+const QUEUE_ATTRIBUTES = ['VisibilityTimeout', 'RedrivePolicy', 'MessageRetentionPeriod'];
 
 export async function provision(
   { dynamodb, sqs, secrets }: Engines,
@@ -39,7 +39,8 @@ export async function provision(
       name,
       typeof value === 'string' ? value : JSON.stringify(value),
     ]);
-    const create = new CreateQueueCommand({ QueueName: lookup(id, 'QueueName'), Attributes: { FifoQueue: 'true' } });
+    const Attributes = resource.Properties?.FifoQueue ? { FifoQueue: 'true' } : {};
+    const create = new CreateQueueCommand({ QueueName: lookup(id, 'QueueName'), Attributes });
     await undefinedOn('QueueNameExists', awsCall('sqs:CreateQueue', sqs.send(create)));
     await sqs.send(new SetQueueAttributesCommand({ QueueUrl: lookup(id), Attributes: Object.fromEntries(attributes) }));
   }

@@ -3,8 +3,8 @@ import type { InvocationResult } from './function-host';
 import { type FunctionConfig, Instance } from './instance';
 import { TaskFolder } from './task-folder';
 
-/** Instances of one function at once. Further invocations wait their turn. */
-const MAX_INSTANCES = 4;
+/** Instances of one function at once: what a default processor has for its two queues. Further invocations wait. */
+const MAX_INSTANCES = 6;
 
 /** How long a debugger gets to attach to the next instance, and then to set its breakpoints. */
 const REATTACH_WITHIN = 5000;

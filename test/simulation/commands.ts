@@ -30,7 +30,8 @@ export class Commands {
   notice(row, before) {
     const { dice, faults } = this.world;
     const hasFailed = row.retry?.tries > (before?.retry?.tries ?? 0);
-    const isStuck = hasFailed || (row.state === 'held' && row.holdUntil !== before?.holdUntil);
+    const isStuck =
+      hasFailed || (row.state === 'held' && (before?.state !== 'held' || row.overdueAt !== before.overdueAt));
     if (!isStuck || !faults.chance(0.35) || this.responses-- <= 0) return;
     const remedies = hasFailed ? ['skip', 'skip', 'skip', 'skip', 'replay', 'pause'] : ['release', 'release', 'pause'];
     const name = dice.pick(dice.chance(0.4) ? NAMES : remedies);

@@ -31,7 +31,7 @@ export class FaultyTable {
     return {
       get: (key) => call(() => table.get(key)),
       getMany: (keys) => call(async () => (await table.getMany(keys)).reverse()),
-      scan: (limit, after) => call(() => table.scan(this.shortPage(limit), after)),
+      scan: (limit, after, index) => call(() => table.scan(this.shortPage(limit), after, index)),
       // An index is stale anyway, so its 16 shards need no turn each.
       query: (query, limit, after) =>
         query.index

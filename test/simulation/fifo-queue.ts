@@ -1,17 +1,17 @@
-import type { Doorbell } from '../../core/store/queue';
+import { type Doorbell, groupOf } from '../../core/store/queue';
 import type { Actor } from './actor';
 import { MINUTE, SECOND } from './scheduler';
 import type { World } from './world';
 
 export const PROCESSOR_TIMEOUT = 30 * SECOND;
-const VISIBILITY = 6 * PROCESSOR_TIMEOUT;
+const VISIBILITY = PROCESSOR_TIMEOUT + 10 * SECOND;
 const MAX_RECEIVES = 5;
-const DEDUPLICATION = 5 * MINUTE;
+const LAMBDA_CUTS_A_CHAIN_AT = 16;
 
-/** An SQS FIFO queue with its event source mapping. It may be far behind, lose a message, or deliver one twice. */
-export class FifoQueue {
-  private readonly groups = new Map<string, { messages; busy: boolean }>();
-  private readonly sentAt = new Map<string, number>();
+/** Both queues, with their event source mappings. They may be far behind, lose a message, or deliver one twice. */
+export class Queues {
+  /** Each message of the retry queue is a group of its own. */
+  private readonly groups = new Map<string | object, { key; isFifo: boolean; messages; busy: boolean }>();
   private readonly backlog: number;
   private readonly lossRate: number;
   private readonly doubleRate: number;
@@ -25,56 +25,58 @@ export class FifoQueue {
     this.doubleRate = world.dice.pick([0, 0.1, 0.5]);
   }
 
-  doorbellFor(actor: Actor): Doorbell {
+  doorbellFor(actor: Actor, isFifo: boolean): Doorbell {
     return {
-      ring: (row, hint) => actor.call('queue', () => this.send(row, undefined, hint)),
-      ringAll: async (rows, occasion) => {
-        for (const row of rows) await actor.call('queue', () => this.send(row, occasion?.(row)));
+      ring: (row, options) => actor.call('queue', () => this.send(isFifo, row, options)),
+      ringAll: async (rows) => {
+        for (const row of rows) await actor.call('queue', () => this.send(isFifo, row));
       },
-      depth: () => actor.call('queue', () => this.depth()),
+      depth: () => actor.call('queue', () => this.depth((group) => group.isFifo === isFifo && group.isWaiting)),
     };
   }
 
-  /** What a killed `gvhook dev` does to its queue. */
+  /** What a killed `gvhook dev` does to its queues. */
   purge() {
     for (const group of this.groups.values()) group.messages = [];
   }
 
-  depth() {
-    return [...this.groups.values()].reduce((sum, { messages }) => sum + messages.length, 0);
+  depth(isCounted = (_group) => true) {
+    return [...this.groups.values()].filter(isCounted).reduce((sum, { messages }) => sum + messages.length, 0);
   }
 
-  private send({ eventId, resourceId }, occasion?: string, hint?) {
+  private send(isFifo: boolean, row, { delay = 0, hops = 0 } = {}) {
     const { scheduler, faults } = this.world;
-    if (occasion) {
-      const id = `${occasion} ${eventId}`;
-      if (scheduler.now < this.sentAt.get(id) + DEDUPLICATION) return;
-      this.sentAt.set(id, scheduler.now);
-    }
+    const { eventId, stream, resourceId } = row;
+    scheduler.check(hops < LAMBDA_CUTS_A_CHAIN_AT, 'Lambda would cut the chain', eventId);
+    scheduler.check(!isFifo || delay === 0, 'the FIFO queue has no delays', eventId);
     if (faults.chance(this.lossRate)) return;
-    const group = this.groups.get(resourceId) ?? { messages: [], busy: false };
-    this.groups.set(resourceId, group);
-    group.messages.push({ eventId, hint, receives: 0 });
-    this.poll(group);
+    const key = isFifo ? groupOf(row, 2) : {};
+    const group = this.groups.get(key) ?? { key, isFifo, messages: [], busy: false };
+    this.groups.set(key, group);
+    group.messages.push({ eventId, hint: stream && { stream, resourceId }, hops, receives: 0 });
+    scheduler.after(Math.ceil(delay / SECOND) * SECOND, () => this.poll(group));
   }
 
   private poll(group) {
     const { scheduler, faults, dice } = this.world;
-    if (group.busy || group.messages.length === 0) return;
+    if (group.busy) return;
+    if (group.messages.length === 0) return void (group.isFifo || this.groups.delete(group.key));
     group.busy = true;
+    group.isWaiting = true;
     scheduler.after(faults.chance(0.3) ? dice.below(this.backlog) : 0, () => this.deliver(group));
   }
 
   private deliver(group) {
     const { scheduler, faults, dice } = this.world;
     const [message] = group.messages;
+    group.isWaiting = false;
     const settle = (deleted: boolean) => {
       if (deleted && group.messages[0] === message) group.messages.shift();
       group.busy = false;
       this.poll(group);
     };
     const isDeadLetter = message && ++message.receives > MAX_RECEIVES;
-    if (isDeadLetter) this.world.count('dead letters');
+    if (isDeadLetter && group.isFifo) this.world.count('dead letters');
     if (!message || isDeadLetter) return settle(true);
 
     const visibleAt = scheduler.now + VISIBILITY;

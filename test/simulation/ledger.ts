@@ -1,5 +1,5 @@
 // Watches every write and every handler call, and fails the run when a promise is broken.
-import { isFinished, isOfSubscription, isRequest, RECONCILED } from '../../core/store/inbox-row';
+import { IMPORTED, isFinished, isOfSubscription, isRequest, RECONCILED } from '../../core/store/inbox-row';
 import type { Actor } from './actor';
 import { PROCESSOR_TIMEOUT } from './fifo-queue';
 import { SECOND } from './scheduler';
@@ -103,12 +103,14 @@ export class Ledger {
       this.check(this.lastTryThrew.has(eventId) || wasKilled, 'store errors failed an event', eventId);
       this.world.pauses.failed(row);
     }
-    if (state === 'superseded' && !by && row.eventType !== RECONCILED) this.superseded(row);
+    if (state === 'superseded' && !by && !row.eventType.startsWith('gvhook.')) this.superseded(row);
   }
 
   private superseded({ eventId, stream, version }) {
     const move = this.moves.get(stream)?.findLast(({ from, to }) => from <= version && version < to);
     this.check(move, 'superseded by no later version', eventId);
+    // An import passes over what waits, as its plan says.
+    if (this.rows.get(move?.eventId)?.eventType === IMPORTED) return;
     const cameLater = this.arrivedAt.get(move?.eventId) > this.acknowledgedAt.get(eventId);
     this.check(!cameLater, 'superseded by an event that arrived after it was acknowledged', eventId);
   }
@@ -142,7 +144,7 @@ export class Ledger {
     this.committed.add(runOf(row, lastCommit.replays));
     if (isRequest(row))
       this.check(to === from && head.summary === before.summary, 'a request moved the state', eventId);
-    else if (!lastCommit.skippedBy) this.checkCommit(row, from, to);
+    else if (!lastCommit.skippedBy && row.eventType !== IMPORTED) this.checkCommit(row, from, to);
   }
 
   private checkCommit(row, from: number, to: number) {

@@ -1,6 +1,7 @@
 // Checks that every stream that can move does.
-import { isFinished, isOfSubscription, isRequest, positionOf } from '../../core/store/inbox-row';
+import { isEvent, isFinished, isOfSubscription, positionOf } from '../../core/store/inbox-row';
 import { RING_GRACE } from '../../core/stream/transitions';
+import { MINUTE } from './scheduler';
 import type { World } from './world';
 
 /** Each stream that has unfinished events, with those events in order. */
@@ -11,9 +12,19 @@ export function openStreams({ ledger }: World) {
     rows.sort((a, b) => (positionOf(a) < positionOf(b) ? -1 : 1));
     const version = ledger.heads.get(stream)?.version;
     // The first event that would move the version, which the later ones wait for.
-    const first = rows.find((row) => isOfSubscription(row) && !isRequest(row) && row.version > (version ?? -1));
+    const first = rows.find(
+      (row) => isOfSubscription(row) && isEvent(row) && !row.withdrawn && row.version > (version ?? -1),
+    );
     return { stream, rows, version, first };
   });
+}
+
+function gapEndsAt({ settings, scheduler, pauses }: World, { heldSince, overdueAt = 0 }) {
+  if (heldSince === undefined) return 0;
+  const paused = scheduler.now - heldSince - pauses.unpausedSince(heldSince, scheduler.now);
+  // The product counts a pause from when it was asked for, and the simulation from when it was stored.
+  const margin = pauses.touches(heldSince) ? MINUTE : 0;
+  return Math.max(heldSince + paused + margin, overdueAt) + settings.gapWindow;
 }
 
 /** Between processes: were the queue lost now, the sweeper would still move each stream as soon as it can move. */
@@ -26,7 +37,7 @@ export function checkStreamsAreDue(world: World) {
     for (const row of rows) {
       if (row.state === 'failed' || (first && rows.indexOf(row) > rows.indexOf(first))) continue;
       const isInGap = row === first && row.version !== version + 1;
-      const movesAt = row.retry?.nextAt ?? (isInGap ? row.holdUntil : undefined) ?? 0;
+      const movesAt = row.retry?.nextAt ?? (isInGap ? gapEndsAt(world, row) : 0);
       const isDue = earliest <= Math.max(movesAt, scheduler.now) + RING_GRACE;
       scheduler.check(isDue, 'a stream that can move is not due', `${stream} ${row.eventId}`);
     }
@@ -51,7 +62,7 @@ export function checkNothingIsStranded(world: World) {
       scheduler.check(row.state !== 'held' || mayBeHeld, 'an event is held for no reason', row.eventId);
     }
   }
-  for (const { eventId, state, event } of all.filter((row) => !isRequest(row))) {
+  for (const { eventId, state, event } of all.filter(isEvent)) {
     scheduler.check(state !== 'processed' || !event || published.has(eventId), 'an event was not published', eventId);
   }
 }

@@ -1,7 +1,8 @@
 // Checks that the indexes and entries give the same answers as the tables.
+import { areIndexesComplete } from '../../core/migrations/backfill';
 import { matches } from '../../core/queries/event-filter';
-import { areIndexesComplete, findEvents, type Reader } from '../../core/queries/find-events';
-import { isRequest } from '../../core/store/inbox-row';
+import { findEvents, type Reader } from '../../core/queries/find-events';
+import { isEvent } from '../../core/store/inbox-row';
 import { customerOf } from './sender';
 import type { World } from './world';
 
@@ -17,8 +18,8 @@ export async function checkReads({ scheduler, dice, tables }: World, reader: Rea
   for (const filter of filters) {
     const found = [];
     for await (const row of findEvents(reader, filter)) found.push(nameOf(row));
-    // A request is no event, and is listed only among what is unfinished.
-    const stored = rows.filter((row) => matches(filter, row) && (filter.state || !isRequest(row))).map(nameOf);
+    // A request or an import is no event, and is listed only among what is unfinished.
+    const stored = rows.filter((row) => matches(filter, row) && (filter.state || isEvent(row))).map(nameOf);
     const [got, wanted] = [found, stored].map((names) => names.sort().join());
     scheduler.check(got === wanted, 'findEvents and the tables differ', `${Object.keys(filter)}: ${got} / ${wanted}`);
   }

@@ -1,14 +1,12 @@
 // Checks that an event has its turn only when the manual's table of versions says so, and what its handlers are told.
 import { ACTIVATED } from '../../core/protocol/events';
-import { isFinished, isOfSubscription, isRequest, subscriptionStream } from '../../core/store/inbox-row';
+import { isFinished, isOfSubscription, isRequest, RECONCILED, subscriptionStream } from '../../core/store/inbox-row';
 import type { Actor } from './actor';
 import { PROCESSOR_TIMEOUT } from './fifo-queue';
 import type { World } from './world';
 
 export class Turns {
-  /** The unfinished events that no gap holds any more: they were released, or have begun to run. */
-  private readonly pastTheirGap = new Set<string>();
-  /** By stream: an answer from `reconcile`, or an activation, has ended the wait for every version up to this one. */
+  /** By stream: a release, an answer from `reconcile`, an activation or the time has ended the wait for every version up to this one. */
   private readonly reach = new Map<string, number>();
   /** The same, but not forgotten when an operator replaces the state, since a restore may bring it back. */
   private readonly highestReach = new Map<string, number>();
@@ -20,9 +18,7 @@ export class Turns {
   }
 
   rowWritten(row) {
-    const { eventId, stream } = row;
-    if (isFinished(row)) this.pastTheirGap.delete(eventId);
-    else if (row.history.at(-1).what === 'released') this.pastTheirGap.add(eventId);
+    const { stream } = row;
     const hasState = this.world.ledger.heads.get(stream)?.version !== undefined;
     if (row.eventType === ACTIVATED && !hasState) this.extendReach(stream, row.version - 1);
   }
@@ -31,6 +27,7 @@ export class Turns {
     const { stream, lease } = head;
     if (head.replaced !== before?.replaced) this.reach.delete(stream);
     if (actor.name === 'restore') this.reach.set(stream, this.highestReach.get(stream));
+    if (head.coveredTo > (before?.coveredTo ?? 0)) this.gapPassed(head, actor);
     if (!lease || lease.owner === before?.lease?.owner || lease.reconciling) return;
     const row = this.world.ledger.rows.get(lease.eventId);
     // An erase may have overtaken the processor.
@@ -38,7 +35,6 @@ export class Turns {
     const isEarly = row.state === 'failed' || row.retry?.nextAt > this.world.scheduler.now;
     this.check(!isEarly, 'an event was tried again before its wait was over', row.eventId);
     if (isOfSubscription(row) && !row.eventType.startsWith('gvhook.')) this.checkGap(row, before ?? {});
-    this.pastTheirGap.add(row.eventId);
   }
 
   askedAboutGap(id: string) {
@@ -78,17 +74,31 @@ export class Turns {
     this.check(data.marker === summary.marker, 'onChange was given another state', eventId);
   }
 
-  private checkGap(row, { version: current, offered }) {
+  private checkGap({ eventId, eventType, stream, version }, { version: current }) {
+    const isNext = version <= (current ?? 0) + 1 || (current === undefined && eventType === ACTIVATED);
+    this.check(isNext || version <= this.reach.get(stream) + 1, 'an event ran past a gap', eventId);
+  }
+
+  /** An operator may pass any gap. The processor needs a reason. */
+  private gapPassed({ stream, version: current, coveredTo, offered }, actor: Actor) {
     const { ledger, settings, userCode } = this.world;
-    const { eventId, stream, version } = row;
-    const isNext = version <= (current ?? 0) + 1 || (current === undefined && row.eventType === ACTIVATED);
-    if (isNext || this.pastTheirGap.has(eventId) || version <= this.reach.get(stream) + 1 || version <= offered) return;
+    const rows = [...ledger.rows.values()].filter((row) => row.stream === stream);
+    const next = rows.filter(({ version }) => version === coveredTo + 1);
     // Nothing can fill a version whose event has lost its content.
-    const isErased = (each) => each.stream === stream && each.version === version - 1 && !each.event;
-    if ([...ledger.rows.values()].some((each) => isErased(each) && !each.eventType.startsWith('gvhook.'))) return;
-    const endsWithTime = userCode.reconciles === 'absent' && (settings.onGap === 'apply' || current === undefined);
-    this.check(endsWithTime, 'a gap was passed for no reason', eventId);
-    this.checkWaited(row);
+    const isErased = rows.some(
+      (row) => row.version === coveredTo && !row.event && !row.eventType.startsWith('gvhook.'),
+    );
+    const waitsForNothing = ({ eventType }) => eventType === RECONCILED || (eventType === ACTIVATED && !current);
+    const hasReason =
+      coveredTo <= this.reach.get(stream) || coveredTo < offered || isErased || next.some(waitsForNothing);
+    if (actor.name.startsWith('processor') && !hasReason) {
+      const endsWithTime = userCode.reconciles === 'absent' && (settings.onGap === 'apply' || current === undefined);
+      this.check(endsWithTime, 'a gap was passed for no reason', stream);
+      const held = next.filter(({ heldSince }) => heldSince).sort((a, b) => a.heldSince - b.heldSince);
+      // An erase may have overtaken the processor.
+      if (next.every(({ event }) => event)) this.checkWaited(held[0] ?? { eventId: stream });
+    }
+    this.extendReach(stream, coveredTo);
   }
 
   private checkWaited({ eventId, heldSince }) {

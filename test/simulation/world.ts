@@ -5,8 +5,7 @@ import { QUARANTINE_LAYOUT } from '../../core/store/quarantine';
 import { openStores } from '../../core/store/stores';
 import { isHead, SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import { drain } from '../../core/stream/drain';
-import { PauseWatch } from '../../core/stream/pause';
-import { sweep } from '../../core/stream/sweep';
+import { sweep } from '../../core/sweeper/sweep';
 import { Actor } from './actor';
 import { Alarms } from './alarms';
 import { Commands } from './commands';
@@ -14,7 +13,7 @@ import { Dice } from './dice';
 import { Erasure } from './erasure';
 import { Faults } from './faults';
 import { FaultyTable } from './faulty-table';
-import { FifoQueue } from './fifo-queue';
+import { Queues } from './fifo-queue';
 import { Lapses } from './lapses';
 import { Ledger } from './ledger';
 import { Pauses } from './pauses';
@@ -46,7 +45,7 @@ export class World {
   readonly isCalm: boolean;
   readonly faults: Faults;
   readonly userCode: UserCode;
-  readonly queue: FifoQueue;
+  readonly queue: Queues;
   readonly commands: Commands;
   readonly settings;
   readonly tables = {
@@ -66,8 +65,6 @@ export class World {
   /** Deliveries and commands that are still to come. */
   private expected = 0;
   private stopSweeps = () => {};
-  /** The processor's warm instances. Each keeps what it knows of a pause from one invocation to the next. */
-  private readonly instances = [];
 
   constructor(
     seed: number,
@@ -82,7 +79,7 @@ export class World {
     if (this.isCalm) this.faults.end();
     this.commands = new Commands(this);
     this.userCode = new UserCode(this);
-    this.queue = new FifoQueue(this, (actor, ring) => this.process(actor, ring));
+    this.queue = new Queues(this, (actor, ring) => this.process(actor, ring));
     this.settings = {
       gapWindow: dice.pick([10 * SECOND, 5 * MINUTE, 5 * MINUTE]),
       onGap: dice.pick(['hold', 'apply']),
@@ -140,7 +137,8 @@ export class World {
   accessFor(actor: Actor) {
     return {
       ...openStores((name) => this.tables[name].openFor(actor)),
-      doorbell: this.queue.doorbellFor(actor),
+      doorbell: this.queue.doorbellFor(actor, true),
+      retries: this.queue.doorbellFor(actor, false),
       settings: this.settings,
       now: () => this.scheduler.now,
       sleep: (milliseconds) => actor.sleep(milliseconds),
@@ -204,12 +202,7 @@ export class World {
   private async process(actor: Actor, ring) {
     const handlers = this.userCode.handlersFor(actor);
     const publish = (row) => actor.call('bus', () => this.published.add(row.eventId));
-    const access = this.accessFor(actor);
-    const instance = this.instances.pop() ?? { now: access.now };
-    instance.control = access.control;
-    instance.pauseWatch ??= new PauseWatch(instance);
-    await drain({ ...access, handlers, publish, pauseWatch: instance.pauseWatch }, ring, actor.deadline);
-    this.instances.push(instance);
+    await drain({ ...this.accessFor(actor), handlers, publish }, ring, actor.deadline);
   }
 
   /** Returns its metrics. */

@@ -14,9 +14,8 @@ import { isFinished, subscriptionStream } from '../../core/store/inbox-row';
 import { MemoryTable } from '../../core/store/memory-table';
 import { openStores } from '../../core/store/stores';
 import { drain } from '../../core/stream/drain';
-import { PauseWatch } from '../../core/stream/pause';
-import { sweep } from '../../core/stream/sweep';
 import { received } from '../../core/stream/transitions';
+import { sweep } from '../../core/sweeper/sweep';
 import { ACTIVATED, CANCELLED, CHANGED, event, MEMBERSHIP } from './platform';
 
 export const MINUTE = 60_000;
@@ -56,6 +55,8 @@ export class MemoryStack {
   settings;
   /** The event ids that have been rung for and not yet handled. Empty it to lose them. */
   queue = [];
+  /** The rings that have a delay, each `{ eventId, at }`. `wait` serves them, and `pass` leaves them to the sweeper. */
+  delayed = [];
   /** The `MemoryTable`s, by name. */
   tables = {};
   /** What the functions have logged, each line with its metrics. */
@@ -87,7 +88,6 @@ export class MemoryStack {
     const on = Object.fromEntries([ACTIVATED, CHANGED, CANCELLED, MEMBERSHIP].map((type) => [type, record('on')]));
     this.handlers = { onChange: record('onChange'), on, ...handlers };
     for (const actor of ['receiver', 'processor', 'sweeper', 'operator']) this[actor] = this.partsFor(actor);
-    this.processor.pauseWatch = new PauseWatch(this.processor);
   }
 
   /** Stores and rings as the receiver does before its 204. With `rings: false` the ring is lost. */
@@ -143,6 +143,20 @@ export class MemoryStack {
       await this.sweep();
       await this.work();
     }
+  }
+
+  /** Lets time pass with no sweep. */
+  async wait(duration) {
+    const end = this.time + duration;
+    for (;;) {
+      this.delayed.sort((a, b) => a.at - b.at);
+      if (!(this.delayed[0]?.at <= end)) break;
+      const { eventId, at } = this.delayed.shift();
+      this.time = Math.max(this.time, at);
+      await this.handle(eventId);
+      await this.work();
+    }
+    this.time = Math.max(this.time, end);
   }
 
   /** Fails the next `times` store calls that `matches` picks. */
@@ -244,12 +258,17 @@ export class MemoryStack {
   }
 
   private partsFor(actor) {
-    const ring = async ({ eventId }) => void this.queue.push(eventId);
+    const ring = async ({ eventId }, { delay = 0 } = {}) => {
+      if (delay > 0) this.delayed.push({ eventId, at: this.time + delay });
+      else this.queue.push(eventId);
+    };
+    const ringAll = async (rows) => void this.queue.push(...rows.map(({ eventId }) => eventId));
     return {
       ...openStores((name, layout) => this.watched(actor, name, layout)),
       settings: this.settings,
       handlers: this.handlers,
-      doorbell: { ring, ringAll: async (rows) => rows.forEach(ring), depth: async () => this.queue.length },
+      doorbell: { ring, ringAll, depth: async () => this.queue.length },
+      retries: { ring, ringAll, depth: async () => 0 },
       report: (message, fields, metrics) => this.logs.push({ message, ...fields, ...metrics }),
       progress: (_label, _total, work) => work(() => {}),
       now: () => this.time,

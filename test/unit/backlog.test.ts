@@ -33,12 +33,13 @@ test.each(range(0, 4))(
   },
 );
 
-test('a drain that runs out of time is carried on by the sweeper', async () => {
+test('a drain that runs out of time, and whose ring is lost, is carried on by the sweeper', async () => {
   const stack = new MemoryStack();
   await stack.deliver(v(2), v(4), v(5), v(6));
   stack.inHandler = ({ handler, version }) => {
     if (handler === 'onChange' && version === 3) stack.time += TIMEOUT / 2;
   };
+  stack.processor.doorbell.ring = async () => {};
   await stack.deliver(v(3));
   expect(stack.changed()).toEqual([2, 3]);
   await stack.pass(11_000);

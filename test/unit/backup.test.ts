@@ -256,7 +256,7 @@ test('tables that release 0.1.0 wrote are restored whole', async () => {
   expect(contents(to).sort()).toEqual(contents(from).sort());
   for (const { position, stream, version, summary } of stored('subscriptions')) {
     if (position !== '#') continue;
-    const { head } = await to.operator.subscriptions.read(stream);
+    const head = await to.operator.subscriptions.head(stream);
     expect([stream, head?.version, head?.summary]).toEqual([stream, version, summary]);
   }
 });

@@ -71,13 +71,13 @@ describe('replay', () => {
 });
 
 describe('a large import', () => {
-  test('reads each head for the plan and again to write it, and none of its events', async () => {
+  test('looks at each subscription for the plan and again to write it', async () => {
     const stack = new MemoryStack();
     await stack.deliver(...firstOfEach(10));
     const calls = countCalls(stack);
     await stack.import(firstOfEach(100, 5));
-    // The index of unfinished events has 17 partitions.
-    expect(calls).toEqual({ query: 17 + 2 * 100, replace: 100 });
+    // A look reads the head, the entries and any rows. The writes are the row, its entry, the commit and the row again.
+    expect(calls).toEqual({ getMany: 2 * (100 + 10), query: 2 * 100, replace: 4 * 100 });
   });
 
   test('names the pending, held and failed events that it passes over, as a small one does', async () => {

@@ -4,8 +4,10 @@ import { customerOf } from '../../core/queries/customer';
 import { answerForSubscription } from '../../core/queries/customer-answer';
 import { eventDetails } from '../../core/queries/event-details';
 import { listEvents, pageOfEvents } from '../../core/queries/event-list';
+import { factsOf } from '../../core/queries/facts';
 import { findSubscriptions } from '../../core/queries/find-subscriptions';
 import { versionLine } from '../../core/queries/version-line';
+import { standing } from '../../core/stream/standing';
 import { MemoryStack, MINUTE, v } from '../support/memory-stack';
 import { MEMBERSHIP } from '../support/platform';
 import { range } from '../support/processes';
@@ -16,6 +18,11 @@ async function all(items, field) {
   const found = [];
   for await (const item of items) found.push(item[field]);
   return found;
+}
+
+async function answerAbout(stack, isPaused = false) {
+  const facts = await factsOf(stack.operator, 'sub');
+  return answerForSubscription({ ...facts, ...standing(facts, stack.settings, stack.time) }, isPaused);
 }
 
 async function started(isIndexed = true) {
@@ -70,14 +77,13 @@ describe.each([
 
   test('the answer doubts a state that was skipped, until onChange has had it', async () => {
     const stack = await started(isIndexed);
-    const findings = async () =>
-      answerForSubscription(await versionLine(stack.operator, 'sub', 8), false, stack.time).findings;
+    const findings = async () => (await answerAbout(stack)).findings;
     const doubt = { text: expect.stringContaining('v3 was skipped'), command: ['subscriptions', 'resync', 'sub'] };
     await stack.deliver(v(2));
     stack.inHandler = () => Promise.reject(new Error('down'));
     await stack.deliver(v(3));
     await stack.act(skip, ['v3']);
-    expect(await findings()).toEqual([doubt]);
+    expect(await findings()).toContainEqual(doubt);
     stack.inHandler = () => {};
     await stack.deliver(v(4));
     expect(await findings()).not.toContainEqual(doubt);
@@ -85,8 +91,7 @@ describe.each([
 
   test('the answer for one subscription says what holds it back, or why it is not active', async () => {
     const stack = await started(isIndexed);
-    const answer = async (isPaused) =>
-      answerForSubscription(await versionLine(stack.operator, 'sub', 8), isPaused, stack.time);
+    const answer = (isPaused) => answerAbout(stack, isPaused);
     const cancellation = v(4, { data: { status: 'cancelled' } });
     await stack.deliver(v(2), cancellation);
     expect(await answer(true)).toMatchObject({
@@ -95,6 +100,7 @@ describe.each([
     });
     await stack.deliver(v(3));
     expect(await answer(false)).toEqual({
+      verdict: 'not active',
       headline: 'sub is not active, and nothing is waiting.',
       findings: [{ text: expect.stringContaining('sub is cancelled') }],
     });
@@ -105,7 +111,7 @@ describe.each([
     await stack.deliver(v(2));
     await stack.import([v(5)]);
     await stack.deliver(v(8, { data: { status: 'cancelled' } }));
-    const { steps, blocker } = await versionLine(stack.operator, 'sub', 10);
+    const { steps, waiting } = await versionLine(stack.operator, await factsOf(stack.operator, 'sub'), 10);
     expect(steps).toMatchObject([
       { kind: 'event', version: 2, state: 'processed' },
       { kind: 'gap', version: 3, to: 4, open: false },
@@ -113,7 +119,7 @@ describe.each([
       { kind: 'gap', version: 6, to: 7, open: true },
       { kind: 'event', version: 8, state: 'held', changes: [{ field: 'status', from: 'active', to: 'cancelled' }] },
     ]);
-    expect(blocker.eventId).toBe('v8');
+    expect(waiting).toBe(1);
   });
 
   test("a customer's answer names a held version, and lists membership and the quarantine", async () => {

@@ -1,4 +1,3 @@
-import { checkFunctions } from '../../core/health/functions';
 import { checkSweeper } from '../../core/health/sweeper';
 import { withoutObjection } from '../../core/operations/event-action';
 import { readmit } from '../../core/operations/readmit';
@@ -50,13 +49,6 @@ describe('doctor', () => {
     expect(await level()).toBe('ok');
     stack.time += 4 * MINUTE;
     expect(await level()).toBe('fail');
-  });
-
-  test('sends release 0.1.0 no probe, and says to deploy first', async () => {
-    const invoke = () => Promise.reject(new Error('invoked'));
-    expect(await checkFunctions({ deployment: { receiverFunction: 'arn' }, invoke, target: '' })).toMatchObject([
-      { level: 'fail', fix: expect.stringContaining('deploy first') },
-    ]);
   });
 });
 

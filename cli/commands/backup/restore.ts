@@ -1,12 +1,11 @@
 import { carryOutRestore, planRestore } from '../../../core/operations/backup/restore';
-import { requireThisRelease } from '../../../core/operations/this-release';
 import { connect, operatorName, type TargetOptions } from '../../connection/connect';
 import { agree, type ConfirmOptions, count, firstFew, output } from '../../terminal/terminal';
 import { describeCounts } from './export';
 import { withSource } from './files';
 
 export async function restore(path: string, options: TargetOptions & ConfirmOptions): Promise<void> {
-  const connection = requireThisRelease(await connect(options));
+  const connection = await connect(options);
   await withSource(path, async (source) => {
     const plan = await planRestore(connection, source, connection.deployment.settings);
     const { header, counts, unfinished } = plan;

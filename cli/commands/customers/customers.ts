@@ -86,7 +86,10 @@ function cellsOf(step: Step): string[] {
         step.open ? 'missing' : 'passed over',
       ];
     case 'imported':
-      return [`v${step.version}`, '', 'imported'];
+      return [
+        `v${step.version}`,
+        ...('eventId' in step ? [minuteOf(step), 'imported', '', whatChanged(step)] : ['', 'imported']),
+      ];
     default:
       return [
         `v${step.version}`,

@@ -1,5 +1,4 @@
 import { carryOutImport, type ImportChange, planImport } from '../../../core/operations/import';
-import { requireThisRelease } from '../../../core/operations/this-release';
 import type { Json } from '../../../core/protocol/body';
 import { checkSubscription } from '../../../core/protocol/built-in-schema';
 import type { Subscription } from '../../../core/protocol/events';
@@ -20,7 +19,6 @@ interface ImportOptions extends TargetOptions, ConfirmOptions {
 
 export async function importFile(path: string, options: ImportOptions): Promise<void> {
   const connection = await connect(options);
-  if (options.replace) requireThisRelease(connection);
   const request = { summaries: readSummaries(path, connection.deployment.settings), replace: options.replace };
   const total = request.summaries.length;
   const changes = await planImport(connection, request);

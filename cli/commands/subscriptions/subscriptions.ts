@@ -1,15 +1,15 @@
 import { UserError } from '../../../core/errors';
-import { mapWithProgress } from '../../../core/operations/operator';
 import { textOf } from '../../../core/queries/event-summary';
 import {
   findSubscriptions,
   type ListedSubscription,
+  listed,
   type SubscriptionFilter,
-  viewOf,
 } from '../../../core/queries/find-subscriptions';
-import { subscriptionStream } from '../../../core/store/inbox-row';
-import type { Head, Waiting } from '../../../core/store/subscriptions';
-import { versionsBetween } from '../../../core/stream/version-rules';
+import { subscriptionKey } from '../../../core/store/entries';
+import { gapsBefore, versionsBetween } from '../../../core/stream/gaps';
+import { look } from '../../../core/stream/look';
+import { inTheWayOf } from '../../../core/stream/plan';
 import { connect, type TargetOptions } from '../../connection/connect';
 import { type Listing, type ListOptions, printList } from '../../terminal/list';
 import { columns, jsonLines, output } from '../../terminal/terminal';
@@ -37,19 +37,18 @@ export async function list(options: TargetOptions & SubscriptionFilter & ListOpt
 
 export async function show(subscriptionId: string, options: TargetOptions): Promise<void> {
   const connection = await connect(options);
-  const { subscriptions, inbox, target } = connection;
-  const stream = subscriptionStream(subscriptionId);
-  const { head, waiting: items } = await subscriptions.read(stream);
-  if (!head && items.length === 0) {
+  const snapshot = await look(connection, subscriptionKey(subscriptionId));
+  const inTheWay = inTheWayOf(snapshot);
+  if (!snapshot.head.revision && inTheWay.length === 0) {
     throw new UserError(
-      `There is no subscription ${subscriptionId}. List them with: gvhook subscriptions list ${target}`,
+      `There is no subscription ${subscriptionId}. List them with: gvhook subscriptions list ${connection.target}`,
     );
   }
-  const waiting = await mapWithProgress(connection, 'Reading its events', items, async ({ eventId, version }) => {
-    return { eventId, version, state: (await inbox.get(eventId))?.state };
-  });
-  const view = viewOf(subscriptionId, head);
-  const gaps = missingVersions(head, items);
+  const view = listed(subscriptionId, snapshot);
+  const waiting = inTheWay.map(({ eventId, version, state }) => ({ eventId, version, state }));
+  const gaps = [...gapsBefore(snapshot.head, inTheWay)].flatMap(([{ version }, from]) =>
+    from === undefined ? [] : versionsBetween(from - 1, version),
+  );
   output(options, { ...view, gaps, waiting }, () => [
     `${subscriptionId} is at ${view.version === null ? 'no version yet' : `version ${view.version}`}.`,
     ...(view.replaced
@@ -59,13 +58,4 @@ export async function show(subscriptionId: string, options: TargetOptions): Prom
     ...columns(waiting.map(({ eventId, version, state }) => ['Waiting:', `version ${version}`, eventId, state])),
     ...(view.subscription ? jsonLines(view.subscription) : []),
   ]);
-}
-
-function missingVersions(head: Head | undefined, waiting: readonly Waiting[]): number[] {
-  let reached = head?.version;
-  return waiting.flatMap(({ version }) => {
-    const missing = versionsBetween(reached, version);
-    reached = Math.max(reached ?? version, version);
-    return missing;
-  });
 }

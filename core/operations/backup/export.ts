@@ -1,5 +1,5 @@
 // Reads a receiver's tables into the lines of an export. It only scans and reads by key, so it needs no index, and
-// works as well on tables that release 0.1.0 wrote or that point-in-time recovery made.
+// works as well on an earlier release's tables, or on those that point-in-time recovery made.
 import pMap from 'p-map';
 import { UserError } from '../../errors';
 import type { Subscription } from '../../protocol/events';
@@ -7,15 +7,16 @@ import { inBatches } from '../../queries/merge';
 import { type InboxRow, isFinished, isRequest } from '../../store/inbox-row';
 import type { Stores } from '../../store/stores';
 import { type HeadFields, isHead } from '../../store/subscriptions';
-import { sortable } from '../../store/table';
-import { awaitingPublication, finished } from '../../stream/transitions';
+import { type Stored, sortable } from '../../store/table';
+import { unfinishedCommit } from '../../stream/plan';
+import { afterCommit } from '../../stream/transitions';
 import type { Operator } from '../operator';
 import { type Counts, type FileRecord, type Header, noCounts, type Origin, toLines } from './file';
 
 export type Exporter = Stores & Pick<Operator, 'now' | 'progress'>;
 
-/** What belongs to one table's indexes, or to one receiver's processor. `running` is from release 0.1.0. */
-const LEFT_OUT = ['format', 'revision', 'position', 'dueShard', 'timeShard', 'lease', 'lastCommit', 'twins', 'running'];
+/** What belongs to one table's indexes, or to one receiver's processor. */
+const LEFT_OUT = ['format', 'revision', 'position', 'dueShard', 'timeShard', 'lease', 'lastCommit'];
 const LINES_AT_ONCE = 200;
 const ROWS_AT_ONCE = 100;
 const VERSION_LENGTH = sortable(0).length;
@@ -97,19 +98,17 @@ function* batchesOfOneVersion(keys: readonly string[]): Iterable<string[]> {
 /** Reads the heads before the rows. A committed event is then either its head's last commit, or finished in its row. */
 async function readWithCommits({ inbox, subscriptions, now }: Exporter, eventIds: string[]): Promise<InboxRow[]> {
   const streams = new Set((await inbox.getMany(eventIds)).map(({ stream }) => stream));
-  const heads = new Map<string, HeadFields | undefined>();
-  await pMap(streams, async (stream) => heads.set(stream, (await subscriptions.read(stream, 0)).head), {
+  const heads = new Map<string, HeadFields>();
+  await pMap(streams, async (stream) => heads.set(stream, await subscriptions.head(stream)), {
     concurrency: 16,
   });
   return (await inbox.getMany(eventIds)).map((row) => withCommit(row, heads.get(row.stream) ?? {}, now()));
 }
 
 /** An event is finished once its head names it, although its row does not say so yet. */
-function withCommit(row: InboxRow, { lastCommit }: HeadFields, at: number): InboxRow {
-  if (isFinished(row) || lastCommit?.eventId !== row.eventId || lastCommit.replays !== (row.replays ?? 0)) return row;
-  const by = lastCommit.skippedBy;
-  if (by !== undefined) return finished(row, 'skipped', {}, { at, by });
-  return awaitingPublication(finished(row, 'processed', {}, { at }), at);
+function withCommit(row: Stored<InboxRow>, head: HeadFields, at: number): InboxRow {
+  const committed = unfinishedCommit({ head, rows: [row] });
+  return committed ? afterCommit(committed, head, {}, at) : row;
 }
 
 function portable<Row extends object>(row: Row): Row {

@@ -24,7 +24,7 @@ export interface Header extends Origin {
 }
 
 /** A head, without what only means something in the receiver that wrote it. */
-export interface State extends Omit<HeadFields, 'lease' | 'lastCommit' | 'twins'> {
+export interface State extends Omit<HeadFields, 'lease' | 'lastCommit'> {
   readonly stream: string;
 }
 

@@ -1,24 +1,18 @@
 // Restores one event or one row of the quarantine. The row is written first, and what goes with it at every run.
+import { flagIfMisfiled } from '../../migrations/backfill';
+import { upgradeRow } from '../../migrations/old-rows';
+import { isFailing } from '../../queries/failing-events';
 import { indexedByTime } from '../../store/inbox';
-import {
-  digestOf,
-  type InboxRow,
-  isFinished,
-  isOfSubscription,
-  isUnfinished,
-  type UnfinishedRow,
-} from '../../store/inbox-row';
+import { digestOf, type InboxRow, isFinished } from '../../store/inbox-row';
 import type { QuarantineRow } from '../../store/quarantine';
-import { isMisfiledAsNotice } from '../../stream/enlist';
-import { wakeNext } from '../../stream/hold';
-import { saveHead } from '../../stream/processor';
-import { restoredOver, restoredRow } from '../../stream/restored';
+import { WITHOUT_SUMMARY } from '../../stream/head-transitions';
 import { emptied } from '../../stream/transitions';
-import { isInTheWay } from '../../stream/version-rules';
+import { moveHead, saveHead } from '../../stream/writes';
 import { type Covers, contentSince, eraseQuarantined } from '../erase';
 import { type Operator, whenFree } from '../operator';
 import type { Header } from './file';
 import { catchUpState } from './restore-state';
+import { restoredOver, restoredRow } from './restored';
 
 export interface Restoring extends Operator {
   readonly by: string;
@@ -33,55 +27,45 @@ export async function restoreEvent(restoring: Restoring, exported: InboxRow): Pr
   const { inbox, entries, flags, settings, by } = restoring;
   const moment = { at: restoring.now(), by };
   const isErased = exported.event !== undefined && restoring.isErased(exported.organizationId, contentSince(exported));
-  const kept = isErased ? emptied(exported, 'erased', moment) : exported;
+  const kept = upgradeRow(isErased ? emptied(exported, 'erased', moment) : exported);
   const row = indexedByTime(restoredRow(kept, settings, moment));
   const admission = await inbox.admit(row);
   if (admission.outcome === 'conflict') return 'conflicts';
 
   const known = admission.row;
   const isAhead = admission.outcome === 'duplicate' && restoredOver(known, row) !== undefined;
-  // Before the row is finished: after that, a repeated restore could not tell that it had been on the waiting list.
-  if (isAhead && isFinished(row)) await stopWaiting(restoring, known);
+  // Before the row is finished: after that, a repeated restore could not tell that others may have waited for it.
+  if (isAhead && isFinished(row)) await goOnWithout(restoring, known);
   const updated = isAhead ? await inbox.change(row.eventId, (found) => restoredOver(found, row)) : undefined;
   const stored = updated ?? known;
 
-  await entries.addUnderOrganization(stored);
-  // Its entry may be there already without an organization, and no processor will now name one on the head.
-  if (isErased && isOfSubscription(stored) && stored.organizationId) await entries.link(stored, stored.organizationId);
+  await entries.addWithLink(stored);
   await catchUpState(restoring, kept);
   if (isErased) await dropSummaryOf(restoring, exported);
-  if (isFinished(kept) && isMisfiledAsNotice(kept)) await flags.raise('misfiled', kept, kept.receivedAt);
-  if (isUnfinished(stored)) await keepWaiting(restoring, stored);
+  await flagIfMisfiled(restoring, kept);
+  if (isFailing(stored)) await flags.raise('failing', stored, stored.retry.since);
   // Its version can no longer come, so whatever waits for it may go on.
-  else if (stored.event === undefined && stored.state === 'superseded') await stopWaiting(restoring, stored);
+  if (stored.event === undefined && stored.state === 'superseded') await goOnWithout(restoring, stored);
   if (admission.outcome === 'duplicate' && !updated) return 'unchanged';
   return isErased ? 'erased' : 'restored';
 }
 
-async function stopWaiting(restoring: Restoring, row: InboxRow): Promise<void> {
-  const stream = await restoring.subscriptions.read(row.stream, 100);
-  await wakeNext(restoring, stream, row);
-  if (stream.waiting.length > 0) await restoring.subscriptions.stopWaiting(row);
-}
-
-async function keepWaiting({ subscriptions, flags }: Restoring, row: UnfinishedRow): Promise<void> {
-  if (row.retry && row.state !== 'failed') await flags.raise('failing', row, row.retry.since);
-  const isFailingInTheWay = row.retry && isInTheWay((await subscriptions.read(row.stream, 0)).head ?? {}, row);
-  if (row.state === 'held' || isFailingInTheWay) await subscriptions.startWaiting(row);
+/** Makes due the event that comes after this one. */
+function goOnWithout(restoring: Restoring, { stream, resourceId, eventId }: InboxRow): Promise<unknown> {
+  return whenFree(restoring, { stream, resourceId }, (snapshot) =>
+    moveHead(restoring, { ...snapshot, rows: snapshot.rows.filter((row) => row.eventId !== eventId) }, {}),
+  );
 }
 
 /** A summary that was stored after an erasure is still old content if its event is. */
-function dropSummaryOf(restoring: Restoring, { stream, version, organizationId, state }: InboxRow): Promise<void> {
-  return whenFree(
-    restoring,
-    () => restoring.subscriptions.read(stream, 0),
-    async ({ head }) => {
-      const isFromIt = head?.version === version && head.organizationId === organizationId && state !== 'superseded';
-      if (!isFromIt || head.summary === undefined || (head.storedAt ?? 0) > Date.parse(restoring.header.exportedAt))
-        return;
-      await saveHead(restoring, { stream, head }, { summary: undefined, unseen: undefined });
-    },
-  );
+function dropSummaryOf(restoring: Restoring, row: InboxRow): Promise<void> {
+  const { stream, resourceId, version, organizationId, state } = row;
+  return whenFree(restoring, { stream, resourceId }, async (snapshot) => {
+    const { head } = snapshot;
+    const isFromIt = head.version === version && head.organizationId === organizationId && state !== 'superseded';
+    const isInFile = (head.storedAt ?? 0) <= Date.parse(restoring.header.exportedAt);
+    if (isFromIt && isInFile && head.summary !== undefined) await saveHead(restoring, snapshot, WITHOUT_SUMMARY);
+  });
 }
 
 export async function restoreQuarantined(restoring: Restoring, exported: QuarantineRow): Promise<Outcome> {

@@ -1,14 +1,13 @@
 // Brings a stream's head up to what an export knows of it. No version moves back.
-import { type InboxRow, isOfSubscription, subscriptionIdOf } from '../../store/inbox-row';
-import type { HeadFields } from '../../store/subscriptions';
-import { summaryIn } from '../../stream/head-transitions';
-import { wakeNext } from '../../stream/hold';
-import { keepWatched } from '../../stream/lapse';
-import { saveHead } from '../../stream/processor';
-import { restoredState } from '../../stream/restored';
+import { upgradeHead } from '../../migrations/old-rows';
+import { keyOfStream } from '../../store/entries';
+import { type InboxRow, isOfSubscription } from '../../store/inbox-row';
+import { summaryIn, WITHOUT_SUMMARY } from '../../stream/head-transitions';
+import { moveHead } from '../../stream/writes';
 import { whenFree } from '../operator';
 import type { State } from './file';
 import type { Outcome, Restoring } from './restore-rows';
+import { restoredState } from './restored';
 
 /**
  * An event that finished this long before the export began is surely in the exported state. It covers the time from a
@@ -17,25 +16,16 @@ import type { Outcome, Restoring } from './restore-rows';
 const BEFORE_THE_EXPORT = 20 * 60_000;
 
 export async function restoreState(restoring: Restoring, state: State): Promise<Outcome> {
-  const { stream } = state;
   const isErased = state.summary !== undefined && restoring.isErased(state.organizationId, state.storedAt ?? 0);
-  const kept = isErased ? { ...state, summary: undefined, unseen: undefined } : state;
-  return whenFree(
-    restoring,
-    () => restoring.subscriptions.read(stream),
-    async (stored) => {
-      const head: HeadFields = stored.head ?? {};
-      const changes = restoredState(head, kept);
-      if (!changes) return 'unchanged';
-      const resourceId = subscriptionIdOf(stream) ?? '';
-      const { unseen: eventId, version = 0, storedAt = 0 } = changes;
-      if (eventId) await restoring.flags.raise('unseen', { eventId, resourceId, version }, storedAt);
-      await wakeNext(restoring, stored);
-      await keepWatched(restoring, { resourceId, head }, changes);
-      await saveHead(restoring, { stream, head: stored.head }, changes);
-      return isErased ? 'erased' : 'restored';
-    },
-  );
+  const kept = upgradeHead(isErased ? { ...state, ...WITHOUT_SUMMARY } : state);
+  return whenFree(restoring, keyOfStream(state.stream), async (snapshot) => {
+    const changes = restoredState(snapshot.head, kept);
+    if (!changes) return 'unchanged';
+    const { unseen: eventId, version = 0, storedAt = 0 } = changes;
+    if (eventId) await restoring.flags.raise('unseen', { eventId, resourceId: snapshot.resourceId, version }, storedAt);
+    await moveHead(restoring, snapshot, changes);
+    return isErased ? 'erased' : 'restored';
+  });
 }
 
 /** An export reads the states first, so an event that a running receiver committed meanwhile is ahead of its state. */

@@ -1,11 +1,19 @@
 // Copies one stream's events from another receiver into a local one. The source is only read. The copies do not pass
 // the local receiver, so its scope does not matter, and their content is unchanged.
 import { type EventRow, inVersionOrder } from '../../queries/event-filter';
-import { digestOf, type InboxRow, isRequest, isUnfinished, type PendingRow } from '../../store/inbox-row';
-import { forgotten } from '../../stream/head-transitions';
-import { saveHead } from '../../stream/processor';
-import { pulled, pulledAgain, received, released } from '../../stream/transitions';
+import {
+  digestOf,
+  type InboxRow,
+  isEvent,
+  isOfSubscription,
+  isUnfinished,
+  type PendingRow,
+} from '../../store/inbox-row';
+import { replaced } from '../../stream/head-transitions';
+import { received, released, replayed, withHistory } from '../../stream/transitions';
+import { saveHead } from '../../stream/writes';
 import { groupBy, mapWithProgress, type Operator, whenFree } from '../operator';
+import { passGapsBelow } from '../release';
 
 interface CopyOptions {
   /** Take the Console's test events too. */
@@ -30,7 +38,7 @@ export function objectionTo(row: EventRow, test = false): string | undefined {
   if (row.event === undefined) return 'its content was erased or has expired';
   if (row.state === 'quarantined') return 'the source refused it: readmit it there first';
   if (row.state === 'test' && !test) return 'it is a test event: add --test';
-  if (isRequest(row)) return "it is an operator's request, not an event";
+  if (!isEvent(row)) return "it is an operator's request or import, not an event";
   return 'withdrawn' in row && row.withdrawn ? 'it is an answer from reconcile that was taken back' : undefined;
 }
 
@@ -83,6 +91,8 @@ async function copyStream(local: Operator, copies: readonly Copy[], options: Cop
     }
     results.push({ ...result, note: setBack ?? result.note });
   }
+  const last = rings.findLast((row) => isOfSubscription(row) && !options.waiting?.has(row.eventId));
+  if (last) await passGapsBelow(local, last);
   await local.doorbell.ringAll(rings);
   return results;
 }
@@ -94,28 +104,27 @@ function localObjection(known: InboxRow, row: PendingRow): string | undefined {
 
 /** An event runs in full only if it moves the version. Says what was done, if anything. */
 function setStateBack(local: Operator, row: PendingRow, by: string): Promise<string | undefined> {
-  const { stream, version } = row;
-  return whenFree(
-    local,
-    () => local.subscriptions.read(stream, 0),
-    async ({ head }) => {
-      if (!head || ((head.version ?? -1) < version && (head.offered ?? -1) <= version)) return undefined;
-      await saveHead(local, { stream, head }, forgotten(head, local.now(), by));
-      return `the local state was at version ${head.version ?? head.offered}, and starts again from this event`;
-    },
-  );
+  const { stream, resourceId, version } = row;
+  return whenFree(local, { stream, resourceId }, async (snapshot) => {
+    const { head } = snapshot;
+    if ((head.version ?? -1) < version && (head.offered ?? -1) <= version) return undefined;
+    await saveHead(local, snapshot, replaced(head, local.now(), by));
+    return `the local state was at version ${head.version ?? head.offered}, and starts again from this event`;
+  });
 }
 
 type Stored = Pulled & { readonly stored?: InboxRow };
 
 async function admit(local: Operator, row: PendingRow, { waiting, by }: CopyOptions): Promise<Stored> {
   const { eventId } = row;
-  const { head } = await local.subscriptions.read(row.stream, 0);
-  const isLate = row.version < (head?.version ?? -1);
+  const head = await local.subscriptions.head(row.stream);
+  const isLate = row.version < (head.version ?? -1);
   const waits = Boolean(waiting?.has(eventId));
-  const admission = await local.inbox.admit(pulled(row, { isLate, waits }, { at: local.now(), by }));
+  // A late one counts as a replay, which is never superseded.
+  const copy = withHistory({ ...row, replays: isLate ? 1 : undefined }, 'pulled', { at: local.now(), by });
+  const admission = await local.inbox.admit(copy);
   if (admission.outcome !== 'new') return { eventId, outcome: 'known' };
-  const late = `the local state is at version ${head?.version}, so only its reaction runs, as stale`;
+  const late = `the local state is at version ${head.version}, so only its reaction runs, as stale`;
   const held = waits ? 'it waits for a missing version, as at the source' : undefined;
   return { eventId, outcome: 'copied', stored: admission.row, note: isLate ? late : held };
 }
@@ -125,9 +134,8 @@ async function reuse(local: Operator, known: InboxRow, { following, waiting, by 
   const moment = { at: local.now(), by };
   const changed = await local.inbox.change(eventId, (row) => {
     if (row.event === undefined) return undefined;
-    if (!following) return pulledAgain(row, moment);
-    const isWaiting = (row.state === 'held' || row.state === 'pending') && !row.pastGap;
-    return isWaiting && !waiting?.has(eventId) ? released(row, moment) : undefined;
+    if (row.state === 'held') return waiting?.has(eventId) ? undefined : released(row, moment);
+    return following ? undefined : replayed(row, moment);
   });
   return { eventId, outcome: following ? 'known' : 'again', stored: changed ?? known };
 }

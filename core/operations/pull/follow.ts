@@ -1,11 +1,14 @@
 // Copies what has reached the source since the last look. The cursor only saves work: the local inbox knows what has
 // been copied, so a look that is stopped and repeated runs nothing twice.
 import { type EventFilter, type EventRow, matches } from '../../queries/event-filter';
-import { BATCH, findKeys, keyOf } from '../../queries/event-keys';
+import { findKeys, keyOf } from '../../queries/event-keys';
 import { findEvents, nameOf, type Reader, rowsOf } from '../../queries/find-events';
 import { inBatches } from '../../queries/merge';
-import { isOfSubscription, isUnfinished } from '../../store/inbox-row';
-import { startsSubscription } from '../../stream/version-rules';
+import { isEvent, isOfSubscription, isUnfinished } from '../../store/inbox-row';
+import { BATCH } from '../../store/table';
+import { gapsBefore } from '../../stream/gaps';
+import { look } from '../../stream/look';
+import { inTheWayOf } from '../../stream/plan';
 import type { Operator } from '../operator';
 import { copyEvents, type Pulled } from './copy';
 
@@ -101,20 +104,15 @@ async function othersOf(
       if (!entry.digest && isNew(nameOf(entry), entry.receivedAt)) ids.add(entry.eventId);
     }
   }
-  const others: EventRow[] = [];
-  for await (const batch of inBatches(ids, BATCH)) others.push(...(await inbox.getMany(batch)));
-  return others;
+  return (await inbox.getMany(ids)).filter(isEvent);
 }
 
 /** Whether a version below it has yet to reach the source. To be behind an event that fails there is no gap. */
-async function waitsForGap({ subscriptions, entries }: Reader, row: EventRow): Promise<boolean> {
+async function waitsForGap(source: Reader, row: EventRow): Promise<boolean> {
   if (!('stream' in row) || !isUnfinished(row) || !isOfSubscription(row)) return false;
-  if (row.pastGap || startsSubscription(row)) return false;
-  const { head } = await subscriptions.read(row.stream, 0);
-  const places = await entries.ofStream(row, head?.version ?? 0, Infinity);
+  const snapshot = await look(source, row);
   // Without a state, the lowest event stands for the start, unless it is this one.
-  const start = head?.version ?? places.find(({ version }) => version < row.version)?.version ?? -1;
-  let reached = Math.max(start, head?.coveredTo ?? -1);
-  for (const { version } of places) if (version === reached + 1) reached = version;
-  return row.version > reached + 1;
+  return [...gapsBefore(snapshot.head, inTheWayOf(snapshot))].some(([held, from]) =>
+    from === undefined ? held.version === row.version : held.version <= row.version,
+  );
 }

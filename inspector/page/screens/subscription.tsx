@@ -68,7 +68,7 @@ export function SubscriptionScreen(): JSX.Element {
       <Loaded reading={reading}>
         {() => (
           <>
-            <Verdict answer={answer} lines={[line]} />
+            <Verdict answer={answer} />
             {replaced && (
               <Notice tone="info" icon="import" title="An import replaced the stored state">
                 By <Text>{replaced.by}</Text>, <Time at={replaced.at} />.

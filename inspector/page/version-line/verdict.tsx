@@ -2,7 +2,6 @@
 import './verdict.css';
 import type { JSX } from 'preact';
 import type { Answer, Finding } from '../../../core/queries/customer-answer';
-import type { VersionLine } from '../../../core/queries/version-line';
 import { ActionButton } from '../actions/action-button';
 import { links } from '../links';
 import type { Tone } from '../parts/badge';
@@ -10,8 +9,15 @@ import { ButtonLink } from '../parts/button';
 import { Icon, type IconName } from '../parts/icon';
 import { Text } from '../parts/text';
 
-export function Verdict({ answer, lines }: { answer: Answer; lines: readonly VersionLine[] }): JSX.Element {
-  const [tone, icon] = lookOf(answer, lines);
+const LOOKS: Record<Answer['verdict'], [Tone, IconName]> = {
+  active: ['good', 'check-circle'],
+  'not active': ['neutral', 'minus-circle'],
+  'in doubt': ['warn', 'warning'],
+  failed: ['bad', 'x-circle'],
+};
+
+export function Verdict({ answer }: { answer: Answer }): JSX.Element {
+  const [tone, icon] = LOOKS[answer.verdict];
   return (
     <section class={`answer tone-${tone}`} aria-label="Answer">
       <h2>
@@ -32,15 +38,6 @@ export function Verdict({ answer, lines }: { answer: Answer; lines: readonly Ver
       </ul>
     </section>
   );
-}
-
-function lookOf({ findings }: Answer, lines: readonly VersionLine[]): [Tone, IconName] {
-  if (lines.some(({ blocker }) => blocker?.state === 'failed')) return ['bad', 'x-circle'];
-  // A resync is also offered when nothing is wrong here.
-  const needsAction = findings.some(({ command }) => command && command[1] !== 'resync');
-  if (needsAction || lines.some(({ unseen }) => unseen)) return ['warn', 'warning'];
-  const isActive = lines.some(({ subscription }) => subscription?.status === 'active');
-  return isActive ? ['good', 'check-circle'] : ['neutral', 'minus-circle'];
 }
 
 /** The buttons that do what the finding's command would. */

@@ -1,6 +1,7 @@
 // Most of a first message's CPU time goes to running code for the first time. This runs that code once, on nothing real.
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { SYSTEM_CLOCK } from '../../../core/clock';
 import { EXAMPLE_EVENT } from '../../../core/protocol/example';
 import { PROCESSOR_DEFAULTS } from '../../../core/settings';
 import { DynamoTable } from '../../../core/store/dynamo-table';
@@ -8,12 +9,9 @@ import { INBOX_LAYOUT } from '../../../core/store/inbox';
 import type { InboxRow } from '../../../core/store/inbox-row';
 import { MemoryTable } from '../../../core/store/memory-table';
 import { openStreamStores } from '../../../core/store/stores';
-import { SYSTEM_CLOCK } from '../../../core/stream/clock';
 import { drain } from '../../../core/stream/drain';
-import { PauseWatch } from '../../../core/stream/pause';
 import type { Processor } from '../../../core/stream/processor';
 import { received } from '../../../core/stream/transitions';
-import { hintFor } from '../../../core/stream/version-rules';
 import { createClient, IN_BACKGROUND } from '../create-client';
 
 /** Drains the guide's example on tables in memory, with no handlers. Returns its row, as written by a client that sends nothing. */
@@ -29,10 +27,11 @@ export async function rehearse(): Promise<InboxRow | undefined> {
     ...access,
     settings: PROCESSOR_DEFAULTS,
     handlers: {},
-    pauseWatch: new PauseWatch(access),
+    doorbell: { ring: async () => {} },
+    retries: { ring: async () => {} },
     report: () => {},
   };
-  await drain(processor, { eventId: row.eventId, hint: hintFor(row) }, Infinity);
+  await drain(processor, { eventId: row.eventId, hint: row }, Infinity);
 
   const client = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
   client.config.requestHandler.handle = async () => ({

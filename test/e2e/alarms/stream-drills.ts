@@ -53,6 +53,7 @@ export const STREAM_DRILLS = {
       await stack.deliver(v(2));
       stack.time += HOUR;
       await stack.handle('v2');
+      await stack.tables.inbox.replace(stack.row('v2'), { ...stack.row('v2'), timeShard: undefined });
       for await (const flag of stack.operator.flags.list('failing')) await stack.operator.flags.remove(flag);
       stack.logs.length = 0;
       await drill.fires(1, 2);
@@ -165,10 +166,10 @@ export const STREAM_DRILLS = {
     },
   },
   DeadLetters: {
-    async 'a message fails five times, and the queue is purged'(drill, stack) {
+    async 'a message fails 20 times, and the queue is purged'(drill, stack) {
       cutOffProcessor(stack);
       await stack.store(v(2));
-      await drill.fires(15, 17);
+      await drill.fires(20, 22);
       stack.beforeStoreCall = works;
       await drill.stays('ALARM', 10);
       expect(stack.changed()).toEqual([2]);

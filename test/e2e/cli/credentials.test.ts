@@ -6,6 +6,8 @@ import { createServer } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { DEPLOYMENT_KEY, describeUrlOutput } from '../../../core/deployment-pointer';
+import { RELEASE } from '../../../core/settings';
 import { certificate } from '../../support/certificate';
 import { gvhook, saved, scratch } from '../../support/processes';
 import { atTerminal } from '../../support/terminal';
@@ -28,7 +30,13 @@ role_arn = arn:aws:iam::111111111111:role/operator
 source_profile = work
 mfa_serial = arn:aws:iam::111111111111:mfa/device
 `;
-const DEPLOYMENT = { id: 'Webhooks', settings: {}, secrets: { 'signing-secret': 'arn' }, tables: { nonces: 'nonces' } };
+const DEPLOYMENT = {
+  release: RELEASE,
+  id: 'Webhooks',
+  settings: {},
+  secrets: { 'signing-secret': 'arn' },
+  tables: { nonces: 'nonces' },
+};
 const NO_KEYS = { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
 const tag = (name, ...content) => `<${name}>${content.join('')}</${name}>`;
 
@@ -40,15 +48,13 @@ async function answer(request, response) {
   const action = query.get('Action');
   if (!action) return response.end('{}');
   const expiration = tag('Expiration', new Date(Date.now() + 3_600_000).toISOString());
-  const output = tag(
-    'member',
-    tag('Description', 'goodvision-webhooks'),
-    tag('OutputValue', JSON.stringify(DEPLOYMENT)),
-  );
+  const output = tag('member', tag('Description', describeUrlOutput('Schedule')));
+  const metadata = JSON.stringify({ [DEPLOYMENT_KEY]: JSON.stringify(DEPLOYMENT) });
   const result =
-    service === 'sts'
-      ? tag('Credentials', tag('AccessKeyId', 'ASSUMED'), tag('SecretAccessKey', 'x'), expiration)
-      : tag('Stacks', tag('member', tag('Outputs', output)));
+    {
+      DescribeStacks: tag('Stacks', tag('member', tag('Outputs', output))),
+      DescribeStackResource: tag('StackResourceDetail', tag('Metadata', metadata)),
+    }[action] ?? tag('Credentials', tag('AccessKeyId', 'ASSUMED'), tag('SecretAccessKey', 'x'), expiration);
   response.end(tag(`${action}Response`, tag(`${action}Result`, result)));
 }
 

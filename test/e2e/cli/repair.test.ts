@@ -134,6 +134,8 @@ test('after a slip in retention, doctor says how many events will lose their con
   expect(rows.filter((row) => !row.event)).toEqual([]);
   expect(await doctor('retention', 'Change retention')).toMatchObject({
     level: 'warn',
-    detail: expect.stringContaining(`retention is now 1 second, so ${rows.length} event`),
+    detail: expect.stringContaining(
+      `retention is now 1 second, so ${rows.filter(({ eventType }) => eventType.S !== 'gvhook.imported').length} event`,
+    ),
   });
 });

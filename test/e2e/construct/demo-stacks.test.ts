@@ -57,6 +57,7 @@ describe.each(NAMES)('%s', (name) => {
       ...(name.endsWith('production') ? ['WebhooksEncryptKeyA0C88DC8'] : []),
       'WebhooksDeadLettersA656B8E7',
       'WebhooksQueueCBC86013',
+      'WebhooksRetries6FA77AFC',
       'WebhooksApiA28DB082',
     ]);
   });
@@ -81,20 +82,21 @@ describe.each(NAMES)('%s', (name) => {
     }
   });
 
-  test('has a high-throughput FIFO queue with a dead-letter queue, both TLS only', () => {
+  test('has a high-throughput FIFO queue with a dead-letter queue and a retry queue, all TLS only', () => {
     expect(all('SQS::Queue')[1]).toMatchObject({
       FifoQueue: true,
       FifoThroughputLimit: 'perMessageGroupId',
       DeduplicationScope: 'messageGroup',
-      VisibilityTimeout: 180,
-      RedrivePolicy: { maxReceiveCount: 5 },
+      VisibilityTimeout: 40,
+      RedrivePolicy: { maxReceiveCount: 20 },
     });
     const denial = { Effect: 'Deny', Condition: { Bool: { 'aws:SecureTransport': 'false' } } };
     expect(all('SQS::QueuePolicy').map(({ PolicyDocument }) => PolicyDocument.Statement)).toMatchObject([
       [denial],
       [denial],
+      [denial],
     ]);
-    expect(all('Lambda::EventSourceMapping')).toMatchObject([{ BatchSize: 1 }]);
+    expect(all('Lambda::EventSourceMapping')).toMatchObject([{ BatchSize: 1 }, { BatchSize: 1 }]);
   });
 
   test('throttles and logs its API, and lets every log expire', () => {
@@ -163,7 +165,7 @@ test('an entry of cdk.json gives durations in seconds and resources by ARN', () 
   addContextStacks(app);
   const { template } = app.synth().getStackByName('mine');
   expect(ofType(template, 'SQS::Queue')[1]).toMatchObject({
-    VisibilityTimeout: 60,
+    VisibilityTimeout: 20,
     KmsMasterKeyId: entry.encryptionKey,
   });
   expect(ofType(template, 'Logs::LogGroup')[0].RetentionInDays).toBe(7);

@@ -18,9 +18,10 @@ beforeAll(async () => {
 describe('least privilege', () => {
   /** Lambda's own poller and logging make these calls, under the function's role. */
   const USED_BY_AWS = {
-    WebhooksProcessorRole: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'].map(
-      (action) => `${action} on WebhooksQueue`,
-    ),
+    WebhooksProcessorRole: ['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'].flatMap((action) => [
+      `${action} on WebhooksQueue`,
+      `${action} on WebhooksRetries`,
+    ]),
   };
 
   function callsOf(...callers) {

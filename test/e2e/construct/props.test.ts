@@ -81,9 +81,9 @@ describe.each([
     const { DB_HOST, GVHOOK_SETTINGS } = functionNamed('Processor').Environment.Variables;
     expect([DB_HOST, JSON.parse(GVHOOK_SETTINGS)]).toEqual([
       'db',
-      { gapWindow: 60_000, onGap: 'apply', retryFor: 7_200_000, retention: 7_776_000_000 },
+      { gapWindow: 60_000, onGap: 'apply', retryFor: 7_200_000, retention: 7_776_000_000, groupsPerCustomer: 25 },
     ]);
-    expect(all('SQS::Queue')[1].VisibilityTimeout).toBe(720);
+    expect(all('SQS::Queue')[1].VisibilityTimeout).toBe(130);
     expect(all('Lambda::EventSourceMapping')[0].ScalingConfig).toEqual({ MaximumConcurrency: 50 });
     expect(allowed(template, 'WebhooksProcessorRole')).toContain('ec2:CreateNetworkInterface on *');
   });
@@ -94,7 +94,7 @@ describe.each([
       ...all('SQS::Queue').map((queue) => queue.KmsMasterKeyId),
       ...[...all('SecretsManager::Secret'), ...all('Logs::LogGroup')].map((each) => each.KmsKeyId),
     ];
-    expect(keys.map(spell)).toEqual(Array(15).fill('Key'));
+    expect(keys.map(spell)).toEqual(Array(16).fill('Key'));
     expect(JSON.stringify(all('KMS::Key')[0].KeyPolicy)).toContain('kms:EncryptionContext:aws:logs:arn');
     for (const name of ['WebhooksReceiverRole', 'WebhooksSweeperRole', 'Operator']) {
       expect(allowed(template, name)).toEqual(

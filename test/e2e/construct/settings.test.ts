@@ -30,15 +30,25 @@ test("the processor knows every product, so reconcile may name another than the 
   expect((await dev.cli(['subscriptions', 'show', afterGap.resource_id])).stdout).toContain('second');
 });
 
-test('a stack of release 0.1.0 is found by its output, and told to deploy for a newer command', async () => {
-  const tables = ['nonces', 'inbox', 'subscriptions', 'quarantine'].map((part) => [part, dev.tableName(part)]);
-  const value = JSON.stringify({ id: 'Webhooks', tables: Object.fromEntries(tables) });
-  const outputs = `<Outputs><member><Description>goodvision-webhooks</Description><OutputValue>${value}</OutputValue></member></Outputs>`;
-  const body = `<DescribeStacksResponse><DescribeStacksResult><Stacks><member>${outputs}</member></Stacks></DescribeStacksResult></DescribeStacksResponse>`;
-  const asReleased = ({ action }) => action === 'cloudformation:DescribeStacks' && { status: 200, body };
-  await dev.aws.during(asReleased, async () => {
-    expect(await dev.cliAs('Operator', ['events', 'list'])).toMatchObject({ code: 0, stderr: '' });
-    const skipped = await dev.cliAs('Operator', ['events', 'skip', 'evt_1', '--yes']);
-    expect(skipped.stderr).toContain('still runs release 0.1.0');
-  });
+const described = (action, content) => (call) =>
+  call.action === `cloudformation:${action}` && {
+    status: 200,
+    body: `<${action}Response><${action}Result>${content}</${action}Result></${action}Response>`,
+  };
+const inMetadata = (deployment) => {
+  const metadata = JSON.stringify({ 'goodvision-webhooks:deployment': JSON.stringify(deployment) });
+  return described(
+    'DescribeStackResource',
+    `<StackResourceDetail><Metadata>${metadata}</Metadata></StackResourceDetail>`,
+  );
+};
+const OLDEST_OUTPUT = '<Outputs><member><Description>goodvision-webhooks</Description></member></Outputs>';
+
+test.each([
+  ['0.1.0', described('DescribeStacks', `<Stacks><member>${OLDEST_OUTPUT}</member></Stacks>`), 'Deploy it first'],
+  ['0.2.0', inMetadata({ id: 'Webhooks' }), 'Deploy it first'],
+  ['0.10.0', inMetadata({ id: 'Webhooks', release: '0.10' }), 'Install 0.10.'],
+])('a command on a stack of release %s says in one line what to do', async (_, asReleased, advice) => {
+  const { code, stderr } = await dev.aws.during(asReleased, () => dev.cliAs('Operator', ['events', 'list']));
+  expect([code, stderr.trim().split('\n')]).toEqual([1, [expect.stringContaining(advice)]]);
 });

@@ -1,4 +1,5 @@
 // One run down every path, with marked values and every AWS call recorded.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { from, onTable } from '../../support/aws-proxy';
 import { TestBackend } from '../../support/backend';
 import { Dev } from '../../support/dev';
@@ -141,8 +142,23 @@ async function walkTheUpgrade() {
   await dev.aws.during(isDown, async () => {
     await dev.engine('DynamoDB_20120810.DeleteItem', { TableName: dev.tableName('subscriptions'), Key });
     await as('Reader', ['events', 'list']);
+    await as('Reader', ['subscriptions', 'list']);
   });
   await until(async () => (await dev.rows('subscriptions')).some(({ value }) => value?.M?.stage?.S === 'done'));
+}
+
+/** A run that takes long hands the next one on to a new invocation. */
+async function walkASlowRun() {
+  const id = unique('sub');
+  const [slow, next] = [marked({ id }), marked({ id, version: 3 })];
+  await post(next);
+  await dev.reached('held', next);
+  dev.misbehave({ [slow.event_id]: 'wait' });
+  await post(slow);
+  await until(() => dev.handled(id).length > 0);
+  await sleep(1500);
+  dev.misbehave({});
+  await dev.reached('processed', next);
 }
 
 async function walkTheCommands() {
@@ -152,6 +168,7 @@ async function walkTheCommands() {
   await dev.redeploy({ ...PROPS, productCodes: ['relaydesk', 'later'], gapWindow: 300 });
   await post(held);
   await dev.reached('held', held);
+  await walkASlowRun();
   const file = saved('existing.jsonl', JSON.stringify(marked().data));
   for (const command of [
     ['events', 'list'],

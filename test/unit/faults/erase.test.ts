@@ -9,6 +9,10 @@ import { gate, MemoryStack, MINUTE, OPERATOR, v } from '../../support/memory-sta
 const CONTENT = v(2).data.payment_reference;
 const readmitAll = readmit(async () => undefined);
 
+/** Where an erase is once it has emptied the events. */
+const beforeItsHeads = ({ actor, table, method }) =>
+  actor === 'operator' && table === 'subscriptions' && method === 'getMany';
+
 function expectNothingLeft(stack) {
   expect(JSON.stringify(Object.values(stack.tables).map((table) => table.rows()))).not.toContain(CONTENT);
 }
@@ -141,7 +145,7 @@ test('an erase that is stopped after the event in the way leaves the stream movi
   await stack.deliver(v(2), v(3));
   const plan = await planErase(stack.operator, 'org_customer_demo');
   await stack.deliver(v(4));
-  stack.fail(({ actor, method }) => actor === 'operator' && method === 'delete');
+  stack.fail(beforeItsHeads);
   await expect(carryOutErase(stack.operator, plan, OPERATOR)).rejects.toThrow('the store is down');
   await stack.pass(MINUTE);
   expect(stack.changed()).toEqual([2, 4]);
@@ -156,7 +160,7 @@ test('an event that is held behind one just as that is erased goes on, although 
   const erasing = carryOutErase(stack.operator, plan, OPERATOR);
   await emptying.reached;
   await stack.deliver(v(4));
-  stack.fail(({ actor, method }) => actor === 'operator' && method === 'delete');
+  stack.fail(beforeItsHeads);
   emptying.open();
   await expect(erasing).rejects.toThrow('the store is down');
   await stack.pass(MINUTE);
@@ -170,7 +174,7 @@ test('an erase that is run again waits for a handler whose event the first one e
   await stack.store(v(2), { rings: false });
   const running = stack.handle('v2');
   await handling.reached;
-  stack.fail(({ actor, method }) => actor === 'operator' && method === 'delete');
+  stack.fail(beforeItsHeads);
   await expect(stack.erase()).rejects.toThrow('the store is down');
   const planning = planErase(stack.operator, 'org_customer_demo');
   await nextTurn();

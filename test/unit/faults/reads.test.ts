@@ -1,9 +1,7 @@
 // The backfill that indexes the rows of release 0.1.0, and what a question costs once they are indexed.
 
 import { findEvents } from '../../../core/queries/find-events';
-import { drain } from '../../../core/stream/drain';
-import { PASS_PAGE } from '../../../core/stream/pass';
-import { hintFor } from '../../../core/stream/version-rules';
+import { PASS_PAGE } from '../../../core/sweeper/pass';
 import { MemoryStack, MINUTE, v } from '../../support/memory-stack';
 import { range } from '../../support/processes';
 
@@ -115,21 +113,4 @@ test('a subscription whose first event has failed is listed under its customer',
   await stack.pass(2 * MINUTE);
   expect(stack.states()).toEqual({ v2: 'failed' });
   expect(await found(stack, { organization: 'org_customer_demo' })).toEqual(['v2']);
-});
-
-test("a ring that overtakes the receiver's write of the entry does not make the processor write it too", async () => {
-  const stack = new MemoryStack();
-  const isEntry = ({ method, args }) => method === 'replace' && args[1].stream?.startsWith('entries#');
-  const entryWrite = stack.pause(isEntry);
-  const storing = stack.store(v(2));
-  await entryWrite.reached;
-  const written = [];
-  stack.beforeStoreCall = async (call) => {
-    if (isEntry(call)) written.push(call.actor);
-    if (call.table !== 'inbox') return;
-    entryWrite.open();
-    await storing;
-  };
-  await drain(stack.processor, { eventId: 'v2', hint: hintFor(stack.row('v2')) }, stack.time + 30_000);
-  expect([stack.changed(), written]).toEqual([[2], []]);
 });

@@ -79,10 +79,10 @@ describe('a resync', () => {
 });
 
 describe('reconcile on request', () => {
-  test('applies an answer at the version of an erased event that is still on the waiting list', async () => {
+  test('applies an answer at the version of an erased event whose erase was stopped', async () => {
     const stack = new MemoryStack({}, { reconcile: () => v(5).data });
     await stack.deliver(v(2), v(5));
-    stack.fail(({ actor, method }) => actor === 'operator' && method === 'delete');
+    stack.fail(({ actor, method }) => actor === 'operator' && method === 'getMany');
     await expect(stack.erase()).rejects.toThrow('the store is down');
     await carryOutReconcile(served(stack), [SUBJECT], OPERATOR);
     expect(stack.changed()).toEqual([2, 5]);

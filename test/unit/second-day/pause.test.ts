@@ -120,7 +120,7 @@ test('a resume that was stopped before it rang can be run again', async () => {
 
 test("on a large table, pause stops looking for handlers once the processor's time-out has passed", async () => {
   const stack = new MemoryStack();
-  for (let at = 0; at < 5000; at++) await stack.operator.subscriptions.saveHead(`subscription#${at}`, undefined, {});
+  for (let at = 0; at < 5000; at++) await stack.operator.subscriptions.saveHead(`subscription#${at}`, {}, {});
   stack.operator.processorTimeout = 30_000;
   stack.beforeStoreCall = ({ method }) => {
     if (method === 'scan') stack.time += 20_000;
@@ -129,14 +129,14 @@ test("on a large table, pause stops looking for handlers once the processor's ti
   expect(stack.rowsRead).toBeLessThan(2100);
 });
 
-test('a warm processor reads the control rows once a second, and never takes a pause from memory', async () => {
+test('the processor learns of a pause in the call that reads the head', async () => {
   const stack = new MemoryStack();
   let reads = 0;
   stack.beforeStoreCall = ({ actor, args }) => {
     if (actor === 'processor' && args[0]?.partition === 'control') reads++;
   };
   await stack.deliver(v(2), v(3));
-  expect(reads).toBe(1);
+  expect(reads).toBe(0);
   await stack.pauseHandlers();
   await stack.deliver(v(4));
   expect(stack.changed()).toEqual([2, 3]);

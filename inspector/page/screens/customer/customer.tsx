@@ -41,7 +41,7 @@ function Record({ customer }: { customer: Customer }): JSX.Element {
   const { organizationId: organization, answer, subscriptions, subscriptionsLeftOut } = customer;
   return (
     <>
-      <Verdict answer={answer} lines={subscriptions} />
+      <Verdict answer={answer} />
       {subscriptions.map((line) => (
         <SubscriptionCard key={line.subscriptionId} line={line} />
       ))}

@@ -3,9 +3,9 @@
 import type { RetentionChange } from '../store/control';
 import { type FinishedRow, type InboxRow, isFinished } from '../store/inbox-row';
 import type { StreamStores } from '../store/stores';
+import type { StreamAccess } from '../stream/processor';
+import { underRetention } from '../stream/transitions';
 import { forEachRow, PASS_PAGE } from './pass';
-import type { StreamAccess } from './processor';
-import { underRetention } from './transitions';
 
 /** Time to notice a slip, such as 30 seconds for 30 days, and to deploy again. */
 export const RETENTION_GRACE = 24 * 3_600_000;

@@ -1,7 +1,6 @@
 // The sweeper's work beside ringing, in bounded steps that a crash only repeats.
-
-import type { ControlState, LapseWatch } from '../store/control';
-import { backfillOf, backfillStep } from './backfill';
+import { backfillOf, backfillStep } from '../migrations/backfill';
+import type { ControlState } from '../store/control';
 import { checkWatches, startWatchingStep } from './lapse-watch';
 import { RETENTION_GRACE, retentionChange, retentionStep } from './retention';
 import type { Sweeper } from './sweep';
@@ -14,16 +13,15 @@ const RECORD_SWEEP_AFTER = 20_000;
 
 export async function upkeep(sweeper: Sweeper, state: ControlState, startedAt: number): Promise<void> {
   const { control, settings, now } = sweeper;
-  let backfill = backfillOf(state, startedAt);
+  const { lapseWindow } = settings;
+  let backfill = backfillOf(state);
   let retention = retentionChange(state.retention, settings.retention, startedAt);
-  let lapseWatch = lapseWatchOf(state, settings.lapseWindow, backfill !== state.backfill, startedAt);
-  // Before the sweep is recorded, which hides the silence that started the backfill again.
+  // States that were stored while the watch was off have no flag yet.
+  let lapseWatch = lapseWindow ? (state.lapseWatch ?? { since: startedAt, coversAll: false }) : undefined;
   if (lapseWatch !== state.lapseWatch) await control.set('lapseWatch', lapseWatch);
-  if (backfill !== state.backfill) await control.set('backfill', backfill);
   if (retention !== state.retention) await control.set('retention', retention);
   if (startedAt - (state.lastSweepAt ?? 0) >= RECORD_SWEEP_AFTER) await control.set('lastSweepAt', startedAt);
 
-  const { lapseWindow } = settings;
   if (lapseWatch && lapseWindow && !state.pauses?.current) await checkWatches(sweeper, { ...lapseWatch, lapseWindow });
 
   let pages = 0;
@@ -42,15 +40,4 @@ export async function upkeep(sweeper: Sweeper, state: ControlState, startedAt: n
     retention = await retentionStep(sweeper, retention, now());
     await control.set('retention', retention);
   }
-}
-
-/** States that were stored while the watch was off, or by release 0.1.0, have no flag yet. */
-function lapseWatchOf(
-  { lapseWatch }: ControlState,
-  lapseWindow: number | undefined,
-  mayHaveRolledBack: boolean,
-  now: number,
-): LapseWatch | undefined {
-  if (lapseWindow === undefined) return undefined;
-  return lapseWatch && !mayHaveRolledBack ? lapseWatch : { since: lapseWatch?.since ?? now, coversAll: false };
 }

@@ -1,14 +1,17 @@
-// The sweeper's side of lapse.ts: it has `reconcile` asked about each subscription that has lapsed.
+// Has `reconcile` asked about each subscription that has lapsed. Each that can lapse has a `watch` flag at or before
+// its `lapseStart`. A flag that comes due too early is moved on, so a renewal needs no write.
 import type { LapseWatch } from '../store/control';
 import type { Flag } from '../store/flags';
 import { CHECK, subscriptionIdOf, subscriptionStream } from '../store/inbox-row';
 import type { Doorbell } from '../store/queue';
 import type { StreamStores } from '../store/stores';
-import { isHead } from '../store/subscriptions';
-import { lapseStart, watch } from './lapse';
-import { isLive } from './lease';
+import { type HeadFields, isHead } from '../store/subscriptions';
+import { isLive } from '../stream/lease';
+import type { Snapshot } from '../stream/look';
+import type { StreamAccess } from '../stream/processor';
+import { request } from '../stream/request';
+import { lapseStart } from '../stream/standing';
 import { forEachRow, PASS_PAGE } from './pass';
-import { request } from './request';
 
 const WATCHES_PER_SWEEP = 1000;
 const FIRST_ASK_AGAIN = 5 * 60_000;
@@ -17,7 +20,7 @@ const LAST_ASK_AGAIN = 6 * 3_600_000;
 const HEAD_FOLLOWS_WITHIN = 60_000;
 
 interface Watcher extends StreamStores {
-  readonly doorbell: Pick<Doorbell, 'ring'>;
+  readonly retries: Pick<Doorbell, 'ring'>;
   now(): number;
 }
 
@@ -27,6 +30,21 @@ interface WatchRule {
   readonly since: number;
 }
 
+function watch({ flags }: StreamStores, subscriptionId: string, at: number): Promise<void> {
+  return flags.raise('watch', { eventId: subscriptionId, resourceId: subscriptionId, version: 0 }, at);
+}
+
+/** Comes before a write of `changes` to the head. */
+export async function keepWatched(
+  access: StreamAccess,
+  { resourceId, head }: Snapshot,
+  changes: HeadFields,
+): Promise<void> {
+  if (access.settings.lapseWindow === undefined) return;
+  const start = lapseStart(changes, access.now());
+  if (start !== undefined && start < (lapseStart(head) ?? Infinity)) await watch(access, resourceId, start);
+}
+
 export async function checkWatches(watcher: Watcher, rule: WatchRule): Promise<void> {
   const due = await watcher.flags.upTo('watch', watcher.now() - rule.lapseWindow, WATCHES_PER_SWEEP);
   await forEachRow(due, (flag) => checkWatch(watcher, rule, flag));
@@ -34,15 +52,15 @@ export async function checkWatches(watcher: Watcher, rule: WatchRule): Promise<v
 
 async function checkWatch(watcher: Watcher, { lapseWindow, since }: WatchRule, flag: Flag): Promise<void> {
   const { resourceId } = flag;
-  const { head } = await watcher.subscriptions.read(subscriptionStream(resourceId), 0);
+  const head = await watcher.subscriptions.head(subscriptionStream(resourceId));
   const now = watcher.now();
-  const start = lapseStart(head ?? {}, since);
+  const start = lapseStart(head, since);
   if (start === undefined || start + lapseWindow > now) {
-    if (isLive(head?.lease, now) || now - flag.at < HEAD_FOLLOWS_WITHIN) return;
+    if (isLive(head.lease, now) || now - flag.at < HEAD_FOLLOWS_WITHIN) return;
     if (start !== undefined) await watch(watcher, resourceId, start);
   } else {
-    const subject = { subscriptionId: resourceId, organizationId: head?.organizationId };
-    await watcher.doorbell.ring(await request(watcher, CHECK, subject, { at: now }));
+    const subject = { subscriptionId: resourceId, organizationId: head.organizationId };
+    await watcher.retries.ring(await request(watcher, CHECK, subject, { at: now }));
     // The wait before the next question equals the age of the lapse, so it doubles each time.
     const wait = Math.min(Math.max(now - start - lapseWindow, FIRST_ASK_AGAIN), LAST_ASK_AGAIN, lapseWindow);
     await watch(watcher, resourceId, now - lapseWindow + wait);

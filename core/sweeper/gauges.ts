@@ -5,9 +5,9 @@ import { type FlaggedPage, flaggedPages } from '../queries/failing-events';
 import { lapseFlags } from '../queries/lapsed';
 import type { ControlState, Pauses } from '../store/control';
 import { isUnfinished } from '../store/inbox-row';
+import { NO_PAUSES, unpausedSince } from '../stream/pause';
 import type { Metrics } from '../telemetry';
 import { forEachRow } from './pass';
-import { NO_PAUSES, unpausedSince } from './pause';
 import type { Sweeper } from './sweep';
 
 const MAX_FLAG_PAGES = 20;
@@ -21,7 +21,7 @@ export async function gauges(sweeper: Sweeper, state: ControlState, now: number)
   const { pauses = NO_PAUSES } = state;
   const failingSince = await oldestFailure(sweeper, now);
   const quietSince = quietFor === undefined ? undefined : await lastArrival(sweeper, state, now);
-  const lapsed = lapseWindow === undefined ? undefined : await countLapsed(sweeper, lapseWindow, now);
+  const lapsed = lapseWindow === undefined ? undefined : await countLapsed(sweeper, now);
   return {
     ...(failingSince !== undefined && { FailingFor: waitedFor(pauses, failingSince, now) }),
     ...(quietSince !== undefined && { QuietFor: Math.max(now - quietSince, 0) / 1000 }),
@@ -36,10 +36,10 @@ export function waitedFor(pauses: Pauses, since: number, now: number): number {
 }
 
 /** It removes the stale flags that it passes, and stops counting early. */
-async function countLapsed(sweeper: Sweeper, lapseWindow: number, now: number): Promise<number> {
+async function countLapsed(sweeper: Sweeper, now: number): Promise<number> {
   let lapsed = 0;
   let read = 0;
-  for await (const { flag, holds } of lapseFlags(sweeper, lapseWindow, now)) {
+  for await (const { flag, holds } of lapseFlags(sweeper, now)) {
     if (holds) lapsed++;
     else await sweeper.flags.remove(flag);
     if (lapsed === MAX_COUNTED_LAPSES || ++read === MAX_LAPSE_FLAGS) break;

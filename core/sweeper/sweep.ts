@@ -1,10 +1,10 @@
+import { startBackfill } from '../migrations/backfill';
 import type { ProcessorSettings } from '../settings';
 import type { Doorbell } from '../store/queue';
 import type { Stores } from '../store/stores';
+import { NO_PAUSES } from '../stream/pause';
 import type { Metrics, Report } from '../telemetry';
 import { gauges, waitedFor } from './gauges';
-import { NO_PAUSES } from './pause';
-import { RING_GRACE } from './transitions';
 import { upkeep } from './upkeep';
 
 /** More rings would only repeat those that are waiting in a queue this deep. */
@@ -15,29 +15,36 @@ const MAX_COUNTED_FAILURES = 1000;
 
 export interface Sweeper extends Stores {
   readonly settings: ProcessorSettings;
-  readonly doorbell: Doorbell;
+  readonly doorbell: Pick<Doorbell, 'depth'>;
+  /** The sweeper rings here, so that what is overdue does not crowd out first tries. */
+  readonly retries: Doorbell;
   readonly report: Report;
   now(): number;
 }
 
 /** Rings for the rows that are due, oldest first, and then does a share of the upkeep. It moves no stream itself. */
 export async function sweep(sweeper: Sweeper): Promise<void> {
-  const { inbox, doorbell, settings, report, now } = sweeper;
+  const { inbox, doorbell, retries, settings, report, now } = sweeper;
   const startedAt = now();
-  const depth = await doorbell.depth();
-  const state = await sweeper.control.read();
+  const [depth, waitingRetries, stored] = await Promise.all([
+    doorbell.depth(),
+    retries.depth(),
+    sweeper.control.read(),
+  ]);
+  const state = { ...stored, backfill: stored.backfill ?? (await startBackfill(sweeper)) };
   const { pauses = NO_PAUSES } = state;
-  const room = depth < DEEP_QUEUE ? MAX_RINGS : 0;
+  const room = Math.max(depth, waitingRetries) < DEEP_QUEUE ? MAX_RINGS : 0;
   // At least one, to learn how far behind we are.
   const due = await inbox.due('work', startedAt, Math.max(room, 1));
   const failed = await inbox.failed(MAX_COUNTED_FAILURES);
   const expires = settings.retention !== undefined && (pauses.current || due.length < room);
-  const rings = [
+  const wanted = [
     ...due.slice(0, pauses.current ? 0 : room),
     ...(expires ? await inbox.due('expiry', startedAt, MAX_RINGS) : []),
   ];
-  // However often sweeps run, each ring gets its time to arrive before the next for the same row.
-  await doorbell.ringAll(rings, ({ dueAt }) => `${dueAt} ${Math.floor((startedAt - dueAt) / RING_GRACE)}`);
+  // If as many are waiting, the last sweep's rings have yet to be served.
+  const rings = wanted.length > waitingRetries ? wanted : [];
+  await retries.ringAll(rings);
 
   const backlog = {
     FailedEvents: failed.length,

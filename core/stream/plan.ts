@@ -1,0 +1,199 @@
+// Decides what a stream does next. Every rule of order is here, but for those about missing versions, which are in
+// gaps.ts. Nothing in either file reads or writes.
+import type { Subscription } from '../protocol/events';
+import type { ProcessorSettings } from '../settings';
+import {
+  CHECK,
+  type CheckResult,
+  IMPORTED,
+  type InboxRow,
+  isOfSubscription,
+  isRequest,
+  isUnfinished,
+  RECONCILED,
+  type UnfinishedRow,
+} from '../store/inbox-row';
+import type { HeadFields, Lease } from '../store/subscriptions';
+import type { Stored } from '../store/table';
+import { planGap, type Question, questionAbout } from './gaps';
+import { summaryIn } from './head-transitions';
+import { isLive } from './lease';
+import type { Row, Snapshot } from './look';
+import { isForLapse } from './request';
+import { hasLapsed } from './standing';
+import { awaitingRetry, heldBehind } from './transitions';
+
+/** How soon a ring comes back when someone else has the lease. */
+const TRY_AGAIN_AFTER = 3000;
+
+export interface Policy extends Pick<ProcessorSettings, 'gapWindow' | 'onGap' | 'lapseWindow'> {
+  readonly canReconcile: boolean;
+}
+
+export interface Run {
+  /** The event becomes the stream's version. */
+  readonly advances: boolean;
+  /** A later version has already run. */
+  readonly stale: boolean;
+  /** The summary that `onChange` is given, as JSON text. Without it only the reactions run. */
+  readonly state?: string;
+}
+
+export type Step =
+  /** Call the handlers, and commit or record the failure. */
+  | { readonly do: 'run'; readonly row: Row; readonly run: Run; readonly contradiction?: string }
+  /** It came too late, and nothing runs. */
+  | { readonly do: 'supersede'; readonly row: Row; readonly contradiction?: string }
+  /** It waits for a missing version, for an earlier event or for its next try: store it `as` this. */
+  | { readonly do: 'hold'; readonly row: Row; readonly as: UnfinishedRow }
+  /** Stop waiting for the missing versions up to `to`. */
+  | { readonly do: 'pass'; readonly to: number }
+  /** The gap before it is overdue, and stays open. */
+  | { readonly do: 'alarm'; readonly row: Row }
+  /** Call `reconcile`, for the gap before a held event or for a request. */
+  | { readonly do: 'ask'; readonly row: Row; readonly question: Question }
+  /** A request that needs no user code. */
+  | { readonly do: 'close'; readonly row: Row; readonly result: CheckResult }
+  /** These three complete what a crash cut short: a commit, a run, and an erasure. */
+  | { readonly do: 'finish'; readonly row: Row }
+  | { readonly do: 'count death'; readonly lease: Lease }
+  | { readonly do: 'forget'; readonly row: Stored<InboxRow> }
+  /** Someone else is running user code. */
+  | { readonly do: 'wait'; readonly row: Row; readonly until: number }
+  | { readonly do: 'nothing' };
+
+const NOTHING: Step = { do: 'nothing' };
+
+export function plan(snapshot: Snapshot, policy: Policy, now: number): Step {
+  const { head, rung, control } = snapshot;
+  if (control.pauses?.current) return NOTHING;
+  if (isLive(head.lease, now)) {
+    return isUnfinished(rung) ? { do: 'wait', row: rung, until: now + TRY_AGAIN_AFTER } : NOTHING;
+  }
+  const committed = unfinishedCommit(snapshot);
+  if (committed) return { do: 'finish', row: committed };
+  if (head.lease) return { do: 'count death', lease: head.lease };
+  if (rung && rung.event === undefined && rung.dueAt !== undefined) return { do: 'forget', row: rung };
+  if (isUnfinished(rung) && isVoid(rung)) return { do: 'supersede', row: rung };
+
+  const next = nextInLine(snapshot, now);
+  const step = next ? planTurn(snapshot, next, policy, now) : NOTHING;
+  const isBehind = step === NOTHING && isUnfinished(rung) && rung !== next && isInTheWay(head, rung);
+  return isBehind ? hold(rung, heldBehind(rung, now)) : step;
+}
+
+function planTurn(snapshot: Snapshot, row: Row, policy: Policy, now: number): Step {
+  const { head } = snapshot;
+  if (row.eventType === CHECK) return planCheck(snapshot, row, policy, now);
+  const contradiction = row.replays || row.retry ? undefined : contradictionIn(head, row);
+  if (isTooLate(head, row)) return { do: 'supersede', row, contradiction };
+
+  const inTheWay = isInTheWay(head, row);
+  const gap = inTheWay ? planGap(snapshot, row, policy, now) : undefined;
+  if (gap?.do === 'pass') return gap;
+  if (isBetweenTries(row, now)) return hold(row, awaitingRetry(row, inTheWay));
+  if (gap) return gap.do === 'hold' ? hold(row, gap.as) : gap;
+
+  const run = runOf(snapshot, row);
+  if (isRequest(row) && run.state === undefined) return { do: 'close', row, result: { outcome: 'erased' } };
+  return { do: 'run', row, run, contradiction };
+}
+
+function planCheck(snapshot: Snapshot, row: Row, policy: Policy, now: number): Step {
+  const { head } = snapshot;
+  const close = (outcome: CheckResult['outcome']): Step => ({ do: 'close', row, result: { outcome } });
+  const [held] = inTheWayOf(snapshot);
+  // A subscription whose first event is still held is known by that event.
+  const known = head.summary ?? (held && summaryIn(held.event));
+  if (known === undefined) return close('erased');
+  // A renewal may have been stored since the sweeper looked.
+  if (isForLapse(row) && !hasLapsed(head, policy, now)) return close('not lapsed');
+  if (!policy.canReconcile) return close('no reconcile');
+  return { do: 'ask', row, question: questionAbout(isForLapse(row) ? 'lapse' : 'operator', head, known, held) };
+}
+
+/** Nothing, if the row says so already. */
+function hold(row: Row, as: UnfinishedRow): Step {
+  const isSame = as.state === row.state && as.dueAt === row.dueAt && !as.failsAlone === !row.failsAlone;
+  return isSame ? NOTHING : { do: 'hold', row, as };
+}
+
+/** The last commit's row, if it is not yet marked as finished. */
+export function unfinishedCommit({ head: { lastCommit }, rows }: Pick<Snapshot, 'head' | 'rows'>): Row | undefined {
+  const row = lastCommit && rows.find(({ eventId }) => eventId === lastCommit.eventId);
+  return isUnfinished(row) && (row.replays ?? 0) === lastCommit?.replays ? row : undefined;
+}
+
+export function isAhead({ version = -1 }: HeadFields, state: { readonly version?: number }): boolean {
+  return (state.version ?? -1) > version;
+}
+
+/** Only an event that would move a subscription's version keeps later ones waiting. */
+export function isInTheWay(head: HeadFields, row: InboxRow): boolean {
+  return isOfSubscription(row) && !isRequest(row) && !isVoid(row) && isAhead(head, row);
+}
+
+export function inTheWayOf<R extends InboxRow>({
+  head,
+  rows,
+}: {
+  head: HeadFields;
+  rows: readonly R[];
+}): (R & UnfinishedRow)[] {
+  return rows.filter(isUnfinished).filter((row) => isInTheWay(head, row));
+}
+
+/** An answer that an operator took back, or an import. Its command commits an import, unless that was stopped. */
+function isVoid({ withdrawn, eventType }: InboxRow): boolean {
+  return withdrawn === true || eventType === IMPORTED;
+}
+
+/** The lowest version goes first. A replay, a request and an event that fails alone run only when they are rung for. */
+export function nextInLine({ head, rows, rung }: Snapshot, now: number): Row | undefined {
+  return rows.find((row): row is Row => {
+    if (!isUnfinished(row) || isVoid(row)) return false;
+    if (isInTheWay(head, row) || row.state === 'held') return true;
+    const isFirstTurn = row.state === 'pending' && !row.replays && !row.failsAlone;
+    return isFirstTurn || (row === rung && !isBetweenTries(row, now));
+  });
+}
+
+/** A notice is never too late. Nor is a twin, a replay, or an event that had begun to fail alone. */
+export function isTooLate(head: HeadFields, row: UnfinishedRow): boolean {
+  const isTwin = row.version === head.version && row.eventType !== RECONCILED;
+  return isOfSubscription(row) && !isAhead(head, row) && !isTwin && !row.replays && !row.failsAlone;
+}
+
+function isBetweenTries({ state, retry }: UnfinishedRow, now: number): boolean {
+  return state === 'failed' || (retry?.nextAt ?? now) > now;
+}
+
+/** How an event runs, once it may. `onChange` is never given a lower version than it has been offered. */
+export function runOf({ head, rows }: Pick<Snapshot, 'head' | 'rows'>, row: UnfinishedRow): Run {
+  const { version = -1, offered = -1, summary } = head;
+  if (isRequest(row)) {
+    const latest = offered > version ? rows.find((each) => each.version === offered && each.event)?.event : undefined;
+    return { advances: false, stale: false, state: offered > version ? latest && summaryIn(latest) : summary };
+  }
+  const advances = isAhead(head, row);
+  const stale = row.version < Math.max(version, offered);
+  if (stale || !isOfSubscription(row) || !(advances || row.replays)) return { advances, stale };
+  // A replay gives the stored summary, which a twin or an import may have set.
+  return { advances, stale, state: (!advances && summary) || summaryIn(row.event) };
+}
+
+/** Why an event and the stored state cannot both be right, if so. It names no value, so it may be logged. */
+function contradictionIn(head: HeadFields, row: UnfinishedRow): string | undefined {
+  if (!isOfSubscription(row)) return undefined;
+  if ((head.organizationId ?? row.organizationId) !== row.organizationId) {
+    return "it names another organization than its subscription's";
+  }
+  if (isAhead(head, row) || head.summary === undefined) return undefined;
+  const stored: Subscription = JSON.parse(head.summary);
+  const sent: Subscription = JSON.parse(row.event).data;
+  if (row.version === head.version) {
+    return sent.status === stored.status ? undefined : 'it has the stored version and another status';
+  }
+  const isLater = Date.parse(String(sent.updated_at)) > Date.parse(String(stored.updated_at));
+  return isLater ? "it is superseded, although its updated_at is later than the stored state's" : undefined;
+}

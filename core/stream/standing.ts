@@ -1,0 +1,86 @@
+// Says where a subscription stands: its state, and each reason why that may be behind. It is the only source of
+// "active", "lapsed" and "nothing is waiting". It reads nothing, and the wording is the caller's.
+import type { Subscription } from '../protocol/events';
+import type { ProcessorSettings } from '../settings';
+import { type InboxRow, isUnfinished, type UnfinishedRow } from '../store/inbox-row';
+import type { QuarantineRow } from '../store/quarantine';
+import type { HeadFields } from '../store/subscriptions';
+import { gapsBefore } from './gaps';
+import { inTheWayOf } from './plan';
+
+export type StandingPolicy = Pick<ProcessorSettings, 'lapseWindow'>;
+
+export type Reason = {
+  readonly since: number;
+} /** `row` waits for the versions up to its own. Without `from`, the subscription has no version yet. */ & (
+  | { readonly kind: 'gap'; readonly row: UnfinishedRow; readonly from?: number }
+  /** `waiting` has had no try yet. `failing` will be tried again, and `failed` will not. */
+  | { readonly kind: 'waiting' | 'failing' | 'failed'; readonly row: UnfinishedRow; readonly inTheWay: boolean }
+  | { readonly kind: 'refused'; readonly row: QuarantineRow }
+  /** `unseen` was skipped, so `onChange` may not have the state. */
+  | { readonly kind: 'contradiction' | 'unseen'; readonly eventId: string }
+  /** It is active past its period. That becomes a lapse after `lapseWindow`. */
+  | { readonly kind: 'period over' | 'lapsed' }
+);
+
+export interface Standing {
+  /** Undefined before the first state, and after an erasure. */
+  readonly subscription?: Subscription;
+  readonly active: boolean;
+  /** Empty if nothing is waiting. Those about events are in the stream's order. */
+  readonly reasons: readonly Reason[];
+}
+
+/** A snapshot, with whatever else the caller has read of the stream. */
+export interface Facts {
+  readonly head: HeadFields;
+  readonly rows: readonly InboxRow[];
+  readonly refused?: readonly QuarantineRow[];
+}
+
+export function standing({ head, rows, refused = [] }: Facts, policy: StandingPolicy, now: number): Standing {
+  const subscription: Subscription | undefined = head.summary && JSON.parse(head.summary);
+  const reasons: Reason[] = [];
+  const blockers = new Set(inTheWayOf({ head, rows }));
+  const gaps = gapsBefore(head, [...blockers]);
+  for (const row of rows.filter(isUnfinished)) {
+    const { retry, heldSince, receivedAt } = row;
+    if (gaps.has(row)) reasons.push({ kind: 'gap', row, from: gaps.get(row), since: heldSince ?? receivedAt });
+    if (gaps.has(row) && !retry) continue;
+    const kind = row.state === 'failed' ? 'failed' : retry ? 'failing' : 'waiting';
+    reasons.push({ kind, row, inTheWay: blockers.has(row), since: retry?.since ?? receivedAt });
+  }
+  for (const row of refused) reasons.push({ kind: 'refused', row, since: row.receivedAt });
+
+  const { contradiction, unseen, storedAt = 0 } = head;
+  if (contradiction) reasons.push({ kind: 'contradiction', eventId: contradiction.eventId, since: contradiction.at });
+  if (unseen) reasons.push({ kind: 'unseen', eventId: unseen, since: storedAt });
+  // An event in the way may be the renewal, and is a reason already.
+  const end = blockers.size > 0 ? Infinity : (activeUntil(subscription) ?? Infinity);
+  if (end < now) reasons.push({ kind: hasLapsed(head, policy, now) ? 'lapsed' : 'period over', since: end });
+  return { subscription, active: isActive(subscription), reasons };
+}
+
+export function isActive(subscription: Pick<Subscription, 'status'> | undefined): boolean {
+  return subscription?.status === 'active';
+}
+
+/** The end of an active subscription's period, if it has one. */
+function activeUntil(subscription: Subscription | undefined): number | undefined {
+  const end = subscription?.current_period_end;
+  const time = typeof end === 'string' ? Date.parse(end) : Number.NaN;
+  return isActive(subscription) && !Number.isNaN(time) ? time : undefined;
+}
+
+/**
+ * Nothing shows that a subscription's last event was lost. So an active one has lapsed when its period's end, and the
+ * time when its state was stored, are both `lapseWindow` ago. This is the later of those two, if it can lapse.
+ */
+export function lapseStart({ summary, storedAt }: HeadFields, storedAtIfUnknown = 0): number | undefined {
+  const end = activeUntil(summary && JSON.parse(summary));
+  return end === undefined ? undefined : Math.max(end, storedAt ?? storedAtIfUnknown);
+}
+
+export function hasLapsed(head: HeadFields, { lapseWindow = Infinity }: StandingPolicy, now: number): boolean {
+  return (lapseStart(head) ?? Infinity) + lapseWindow <= now;
+}
