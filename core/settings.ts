@@ -49,11 +49,15 @@ export interface ProcessorSettings {
   readonly quietFor?: number;
   /** Undefined when nothing watches for lapses. */
   readonly lapseWindow?: number;
+  /** The statuses that count as active, in any letter case. */
+  readonly activeStatuses?: readonly string[];
   /** The products that an answer from `reconcile` may name. Without them, only the held event's own. */
   readonly productCodes?: readonly string[];
 }
 
 export const PROCESSOR_DEFAULTS: ProcessorSettings = { gapWindow: 5 * 60_000, onGap: 'hold', retryFor: 24 * 3_600_000 };
+
+export const DEFAULT_ACTIVE_STATUSES: readonly string[] = ['active'];
 
 export const RECEIVER_TIMEOUT = 15_000;
 

@@ -67,6 +67,13 @@ export interface WebhookReceiverProps {
   readonly callbackProps?: Omit<UserFunctionProps, 'timeout'>;
 
   /**
+   * The statuses in which a subscription counts as paid, in any letter case. The client, the commands, the inspector and
+   * the lapse watch all go by them.
+   * @default ['active']
+   */
+  readonly activeStatuses?: readonly string[];
+
+  /**
    * How long an event waits for the versions before it.
    * @default Duration.minutes(5)
    */

@@ -33,6 +33,8 @@ export interface ImportChange {
   /** Null if it has no version yet. */
   readonly from: number | null;
   readonly to: number;
+  /** It has no version, and the receiver already has a state or an event of it, so it is left out. */
+  readonly isKnown?: true;
   /** The waiting events below the imported version, which will be superseded. */
   readonly passesOver: readonly string[];
   /** With `replace`: the superseded events above the imported version, which a replay will then run in full. */
@@ -41,7 +43,13 @@ export interface ImportChange {
   readonly seenByOnChange?: number;
 }
 
-/** The subscriptions that will change. */
+/** A state without a version cannot be ordered against anything, except another such state that it is to replace. */
+function isKnownBetter({ head, rows }: Snapshot, version: number, replace = false): boolean {
+  if (version !== 0) return false;
+  return (head.version !== undefined && !(replace && head.version === 0)) || rows.some(isFromGoodVision);
+}
+
+/** The subscriptions that will change, and those without a version that will not. */
 export async function planImport(operator: Operator, { summaries, replace }: ImportRequest): Promise<ImportChange[]> {
   const ids = (rows: readonly InboxRow[]): string[] => rows.map(({ eventId }) => eventId);
   const changes = await mapWithProgress(
@@ -52,6 +60,8 @@ export async function planImport(operator: Operator, { summaries, replace }: Imp
       const { id: subscriptionId, resource_version: to } = value;
       const snapshot = await look(operator, subscriptionKey(subscriptionId));
       const { version: from = null, offered = -1 } = snapshot.head;
+      if (isKnownBetter(snapshot, to, replace))
+        return [{ subscriptionId, from, to, isKnown: true, passesOver: [], toReplay: [] }];
       if (!replace && !isAhead(snapshot.head, { version: to })) return [];
       const above = replace ? await rowsAbove(operator, snapshot, to) : [];
       const given = above.findLast((row) => row.state === 'processed' && row.eventType !== IMPORTED);
@@ -91,7 +101,7 @@ function importOne(operator: Operator, summary: Subscription, by: string, replac
     const { head, rows } = snapshot;
     // An erase has overtaken an earlier attempt, and stands.
     if (row && (await operator.inbox.get(row.eventId))?.event === undefined) return false;
-    if (!replace && !isAhead(head, { version })) {
+    if (isKnownBetter(snapshot, version, replace) || (!replace && !isAhead(head, { version }))) {
       // The operator vouches for the stored version, so the wait for a lapse starts again.
       if (head.version === version && head.summary) await saveHead(operator, snapshot, { storedAt: operator.now() });
       return false;

@@ -1,6 +1,7 @@
 // Answers "why is this customer locked out?" in plain words. What is so comes from `standing`; this is only the wording.
 import { count } from '../count';
 import { isoTime } from '../iso-time';
+import { readTime } from '../protocol/time';
 import { isOfSubscription, isRequest, RESYNC, type UnfinishedRow } from '../store/inbox-row';
 import type { Reason, Standing } from '../stream/standing';
 import { summaryOf, textOf } from './event-summary';
@@ -98,7 +99,10 @@ function doubtsAbout(subject: Subject): Finding[] {
       return { text, command: ['subscriptions', 'reconcile', id] };
     }
     if (reason.kind !== 'period over' && reason.kind !== 'lapsed') return [];
-    const text = `The period of ${id} ended at ${subscription?.current_period_end}, and no renewal or cancellation has come.`;
+    const end = isoTime(readTime(subscription?.current_period_end));
+    const text = end
+      ? `The period of ${id} ended at ${end.replace('.000Z', 'Z')}, and no renewal or cancellation has come.`
+      : `The end of the period of ${id} cannot be read as a time, so it counts as past.`;
     return { text, command: ['subscriptions', 'reconcile', id] };
   });
   return [...whyBehind(subject), ...aboutEvents(reasons), ...aboutState];

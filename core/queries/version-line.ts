@@ -102,6 +102,7 @@ function withGaps(steps: readonly Step[], from: number | undefined, head: HeadFi
   return steps.flatMap((step, at): Step[] => {
     const version = (steps[at - 1]?.version ?? from ?? step.version) + 1;
     const to = step.version - 1;
-    return to < version ? [step] : [{ kind: 'gap', version, to, open: to > settledTo }, step];
+    // Nothing is known to be missing after a state that has no version.
+    return to < version || version === 1 ? [step] : [{ kind: 'gap', version, to, open: to > settledTo }, step];
   });
 }

@@ -1,4 +1,5 @@
 // What is true of the whole receiver: one row for each topic, in one partition of the subscriptions table.
+import type { ProcessorSettings } from '../settings';
 import { type Cursor, change, firstRows, type Table } from './table';
 
 const PARTITION = 'control';
@@ -41,6 +42,8 @@ export interface LapseWatch {
 }
 
 export interface ControlState {
+  /** The deployed props that the client needs. The sweeper keeps them here, so that an app's config never goes stale. */
+  readonly policy?: Pick<ProcessorSettings, 'lapseWindow' | 'activeStatuses'>;
   readonly pauses?: Pauses;
   readonly lapseWatch?: LapseWatch;
   /** Tells a warm processor to read the forwarding key again. */
@@ -73,6 +76,10 @@ export class Control {
 
   async read(): Promise<ControlState> {
     return controlState(await firstRows(this.table, { partition: PARTITION }, Infinity));
+  }
+
+  async readOne<Name extends Topic>(topic: Name): Promise<ControlState[Name]> {
+    return controlState(await this.table.getMany([controlKey(topic)]))[topic];
   }
 
   async set<Name extends Topic>(topic: Name, value: ControlState[Name]): Promise<void> {

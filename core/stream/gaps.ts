@@ -50,8 +50,9 @@ function reachedBy({ version = 0, coveredTo = 0 }: HeadFields): number {
   return Math.max(version, coveredTo);
 }
 
+/** Version 0 is a state that was imported without a version, so any event may be the next. */
 export function isBeyondGap(head: HeadFields, { version }: InboxRow): boolean {
-  return version > reachedBy(head) + 1;
+  return head.version !== 0 && version > reachedBy(head) + 1;
 }
 
 /** An activation starts a subscription, and an answer from `reconcile` is the current state. */
@@ -81,7 +82,7 @@ export function covering(head: HeadFields, version: number): HeadFields {
 }
 
 export function versionsBetween(current: number | undefined, next: number): number[] {
-  if (current === undefined) return [];
+  if (!current) return [];
   return Array.from({ length: Math.min(next - current - 1, MAX_LISTED_VERSIONS) }, (_, at) => current + 1 + at);
 }
 

@@ -1,6 +1,7 @@
 // Decides what a stream does next. Every rule of order is here, but for those about missing versions, which are in
 // gaps.ts. Nothing in either file reads or writes.
 import type { Subscription } from '../protocol/events';
+import { readTime } from '../protocol/time';
 import type { ProcessorSettings } from '../settings';
 import {
   CHECK,
@@ -20,13 +21,13 @@ import { summaryIn } from './head-transitions';
 import { isLive } from './lease';
 import type { Row, Snapshot } from './look';
 import { isForLapse } from './request';
-import { hasLapsed } from './standing';
+import { hasLapsed, type StandingPolicy } from './standing';
 import { awaitingRetry, heldBehind } from './transitions';
 
 /** How soon a ring comes back when someone else has the lease. */
 const TRY_AGAIN_AFTER = 3000;
 
-export interface Policy extends Pick<ProcessorSettings, 'gapWindow' | 'onGap' | 'lapseWindow'> {
+export interface Policy extends StandingPolicy, Pick<ProcessorSettings, 'gapWindow' | 'onGap'> {
   readonly canReconcile: boolean;
 }
 
@@ -194,6 +195,6 @@ function contradictionIn(head: HeadFields, row: UnfinishedRow): string | undefin
   if (row.version === head.version) {
     return sent.status === stored.status ? undefined : 'it has the stored version and another status';
   }
-  const isLater = Date.parse(String(sent.updated_at)) > Date.parse(String(stored.updated_at));
+  const isLater = (readTime(sent.updated_at) ?? 0) > (readTime(stored.updated_at) ?? Infinity);
   return isLater ? "it is superseded, although its updated_at is later than the stored state's" : undefined;
 }

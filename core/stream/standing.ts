@@ -1,14 +1,15 @@
 // Says where a subscription stands: its state, and each reason why that may be behind. It is the only source of
 // "active", "lapsed" and "nothing is waiting". It reads nothing, and the wording is the caller's.
 import type { Subscription } from '../protocol/events';
-import type { ProcessorSettings } from '../settings';
+import { isBlank, readTime } from '../protocol/time';
+import { DEFAULT_ACTIVE_STATUSES, type ProcessorSettings } from '../settings';
 import { type InboxRow, isUnfinished, type UnfinishedRow } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
 import type { HeadFields } from '../store/subscriptions';
 import { gapsBefore } from './gaps';
 import { inTheWayOf } from './plan';
 
-export type StandingPolicy = Pick<ProcessorSettings, 'lapseWindow'>;
+export type StandingPolicy = Pick<ProcessorSettings, 'lapseWindow' | 'activeStatuses'>;
 
 export type Reason = {
   readonly since: number;
@@ -56,31 +57,32 @@ export function standing({ head, rows, refused = [] }: Facts, policy: StandingPo
   if (contradiction) reasons.push({ kind: 'contradiction', eventId: contradiction.eventId, since: contradiction.at });
   if (unseen) reasons.push({ kind: 'unseen', eventId: unseen, since: storedAt });
   // An event in the way may be the renewal, and is a reason already.
-  const end = blockers.size > 0 ? Infinity : (activeUntil(subscription) ?? Infinity);
+  const end = blockers.size > 0 ? Infinity : (activeUntil(head, policy) ?? Infinity);
   if (end < now) reasons.push({ kind: hasLapsed(head, policy, now) ? 'lapsed' : 'period over', since: end });
-  return { subscription, active: isActive(subscription), reasons };
+  return { subscription, active: isActive(subscription, policy), reasons };
 }
 
-export function isActive(subscription: Pick<Subscription, 'status'> | undefined): boolean {
-  return subscription?.status === 'active';
+export function isActive(subscription: Pick<Subscription, 'status'> | undefined, policy: StandingPolicy): boolean {
+  const { activeStatuses = DEFAULT_ACTIVE_STATUSES } = policy;
+  return activeStatuses.some((status) => status.toLowerCase() === subscription?.status.toLowerCase());
 }
 
-/** The end of an active subscription's period, if it has one. */
-function activeUntil(subscription: Subscription | undefined): number | undefined {
+/** The end of an active subscription's period, if it has one. An end that cannot be read counts as past. */
+function activeUntil({ summary, storedAt = 0 }: HeadFields, policy: StandingPolicy): number | undefined {
+  const subscription: Subscription | undefined = summary && JSON.parse(summary);
   const end = subscription?.current_period_end;
-  const time = typeof end === 'string' ? Date.parse(end) : Number.NaN;
-  return isActive(subscription) && !Number.isNaN(time) ? time : undefined;
+  return isActive(subscription, policy) && !isBlank(end) ? (readTime(end) ?? storedAt) : undefined;
 }
 
 /**
  * Nothing shows that a subscription's last event was lost. So an active one has lapsed when its period's end, and the
  * time when its state was stored, are both `lapseWindow` ago. This is the later of those two, if it can lapse.
  */
-export function lapseStart({ summary, storedAt }: HeadFields, storedAtIfUnknown = 0): number | undefined {
-  const end = activeUntil(summary && JSON.parse(summary));
-  return end === undefined ? undefined : Math.max(end, storedAt ?? storedAtIfUnknown);
+export function lapseStart(head: HeadFields, policy: StandingPolicy, storedAtIfUnknown = 0): number | undefined {
+  const end = activeUntil(head, policy);
+  return end === undefined ? undefined : Math.max(end, head.storedAt ?? storedAtIfUnknown);
 }
 
-export function hasLapsed(head: HeadFields, { lapseWindow = Infinity }: StandingPolicy, now: number): boolean {
-  return (lapseStart(head) ?? Infinity) + lapseWindow <= now;
+export function hasLapsed(head: HeadFields, policy: StandingPolicy, now: number): boolean {
+  return (lapseStart(head, policy) ?? Infinity) + (policy.lapseWindow ?? Infinity) <= now;
 }

@@ -10,7 +10,7 @@ import { isLive } from '../stream/lease';
 import type { Snapshot } from '../stream/look';
 import type { StreamAccess } from '../stream/processor';
 import { request } from '../stream/request';
-import { lapseStart } from '../stream/standing';
+import { lapseStart, type StandingPolicy } from '../stream/standing';
 import { forEachRow, PASS_PAGE } from './pass';
 
 const WATCHES_PER_SWEEP = 1000;
@@ -20,6 +20,7 @@ const LAST_ASK_AGAIN = 6 * 3_600_000;
 const HEAD_FOLLOWS_WITHIN = 60_000;
 
 interface Watcher extends StreamStores {
+  readonly settings: StandingPolicy;
   readonly retries: Pick<Doorbell, 'ring'>;
   now(): number;
 }
@@ -40,9 +41,10 @@ export async function keepWatched(
   { resourceId, head }: Snapshot,
   changes: HeadFields,
 ): Promise<void> {
-  if (access.settings.lapseWindow === undefined) return;
-  const start = lapseStart(changes, access.now());
-  if (start !== undefined && start < (lapseStart(head) ?? Infinity)) await watch(access, resourceId, start);
+  const { settings } = access;
+  if (settings.lapseWindow === undefined) return;
+  const start = lapseStart(changes, settings, access.now());
+  if (start !== undefined && start < (lapseStart(head, settings) ?? Infinity)) await watch(access, resourceId, start);
 }
 
 export async function checkWatches(watcher: Watcher, rule: WatchRule): Promise<void> {
@@ -54,7 +56,7 @@ async function checkWatch(watcher: Watcher, { lapseWindow, since }: WatchRule, f
   const { resourceId } = flag;
   const head = await watcher.subscriptions.head(subscriptionStream(resourceId));
   const now = watcher.now();
-  const start = lapseStart(head, since);
+  const start = lapseStart(head, watcher.settings, since);
   if (start === undefined || start + lapseWindow > now) {
     if (isLive(head.lease, now) || now - flag.at < HEAD_FOLLOWS_WITHIN) return;
     if (start !== undefined) await watch(watcher, resourceId, start);
@@ -69,10 +71,10 @@ async function checkWatch(watcher: Watcher, { lapseWindow, since }: WatchRule, f
 }
 
 /** Gives a page of the states that were stored before the watch began their flags, and says where the next begins. */
-export async function startWatchingStep(stores: StreamStores, state: LapseWatch): Promise<LapseWatch> {
+export async function startWatchingStep(stores: Watcher, state: LapseWatch): Promise<LapseWatch> {
   const { rows, next } = await stores.subscriptions.scanPage(4 * PASS_PAGE, state.cursor);
   await forEachRow(rows.filter(isHead), async (head) => {
-    const [id, start] = [subscriptionIdOf(head.stream), lapseStart(head, state.since)];
+    const [id, start] = [subscriptionIdOf(head.stream), lapseStart(head, stores.settings, state.since)];
     if (id !== undefined && start !== undefined) await watch(stores, id, start);
   });
   return { ...state, cursor: next, coversAll: !next };

@@ -13,12 +13,16 @@ const RECORD_SWEEP_AFTER = 20_000;
 
 export async function upkeep(sweeper: Sweeper, state: ControlState, startedAt: number): Promise<void> {
   const { control, settings, now } = sweeper;
-  const { lapseWindow } = settings;
+  const { lapseWindow, activeStatuses } = settings;
+  const hasNewStatuses = String(activeStatuses) !== String(state.policy?.activeStatuses);
   let backfill = backfillOf(state);
   let retention = retentionChange(state.retention, settings.retention, startedAt);
-  // States that were stored while the watch was off have no flag yet.
-  let lapseWatch = lapseWindow ? (state.lapseWatch ?? { since: startedAt, coversAll: false }) : undefined;
+  // States that were stored while the watch was off, or whose status did not count as active, have no flag yet.
+  const fromTheStart = { since: state.lapseWatch?.since ?? startedAt, coversAll: false };
+  let lapseWatch = lapseWindow ? (!hasNewStatuses && state.lapseWatch) || fromTheStart : undefined;
   if (lapseWatch !== state.lapseWatch) await control.set('lapseWatch', lapseWatch);
+  if (!state.policy || hasNewStatuses || lapseWindow !== state.policy.lapseWindow)
+    await control.set('policy', { lapseWindow, activeStatuses });
   if (retention !== state.retention) await control.set('retention', retention);
   if (startedAt - (state.lastSweepAt ?? 0) >= RECORD_SWEEP_AFTER) await control.set('lastSweepAt', startedAt);
 

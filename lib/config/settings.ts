@@ -44,6 +44,7 @@ export function processorSettings(props: WebhookReceiverProps): ProcessorSetting
     retention: props.retention?.toMilliseconds(),
     quietFor: props.quietFor?.toMilliseconds(),
     lapseWindow: lapseWindowOf(props),
+    activeStatuses: props.activeStatuses,
     productCodes: props.productCodes,
   };
 }
@@ -66,12 +67,12 @@ function lapseWindowOf({ lapseWindow, environment }: WebhookReceiverProps): numb
 const MAX_LIST_BYTES = 1500;
 
 export type Lists = Partial<
-  Pick<ReceiverSettings & ProcessorSettings, 'productCodes' | 'organizationIds' | 'lapseWindow'>
+  Pick<ReceiverSettings & ProcessorSettings, 'productCodes' | 'organizationIds' | 'lapseWindow' | 'activeStatuses'>
 >;
 
 /**
  * The settings that go in a file of a function's bundle, to leave room in its 4 KB of environment: the receiver's lists
- * when they are long, and always the processor's `productCodes` and `lapseWindow`, since the user adds variables there.
+ * when they are long, and always the processor's lists and `lapseWindow`, since the user adds variables there.
  * A list with a value that only a deploy knows stays in the environment.
  */
 export function bundledLists(props: WebhookReceiverProps): Partial<Record<'receiver' | 'processor', Lists>> {
@@ -86,7 +87,7 @@ export function bundledLists(props: WebhookReceiverProps): Partial<Record<'recei
   const areLong = Buffer.byteLength(JSON.stringify(JSON.stringify(both))) > MAX_LIST_BYTES;
   return {
     receiver: areLong ? known(both) : undefined,
-    processor: { ...known({ productCodes }), lapseWindow: lapseWindowOf(props) },
+    processor: { ...known({ productCodes, activeStatuses: props.activeStatuses }), lapseWindow: lapseWindowOf(props) },
   };
 }
 

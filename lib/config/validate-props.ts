@@ -146,6 +146,7 @@ const RULES: Rules<WebhookReceiverProps> = {
     if (!props.callbacks) return 'does nothing without callbacks';
     return mistakesIn(value, { ...FUNCTION_RULES, timeout: () => 'cannot be set: GoodVision waits 5 seconds' }, props);
   },
+  activeStatuses: (statuses) => !isNames(statuses) && "must list one or more statuses, such as ['active', 'trialing']",
   gapWindow: duration(),
   onGap: (policy) => !['hold', 'apply'].includes(policy) && "must be 'hold' or 'apply'",
   retryFor: duration(),
