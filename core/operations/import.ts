@@ -106,8 +106,9 @@ function importOne(operator: Operator, summary: Subscription, by: string, replac
       if (head.version === version && head.summary) await saveHead(operator, snapshot, { storedAt: operator.now() });
       return false;
     }
-    if (replace) await withdrawAnswers(operator, snapshot, version, by);
-    row = await admitState(operator, IMPORTED, summary, by);
+    // The snapshot does not show the withdrawals, so it no longer holds.
+    if (replace && (await withdrawAnswers(operator, snapshot, version, by)) > 0) throw new Overtaken();
+    row ??= await admitState(operator, IMPORTED, summary, by);
     const at = operator.now();
     const cleared = replace ? replaced(head, at, by) : {};
     const commit = committed({ ...head, ...cleared }, row, { advances: true, stale: false }, { at });
@@ -117,8 +118,8 @@ function importOne(operator: Operator, summary: Subscription, by: string, replac
   });
 }
 
-/** An answer from `reconcile` above the true version was wrong, and would undo the import if it ran. */
-async function withdrawAnswers(operator: Operator, snapshot: Snapshot, version: number, by: string): Promise<void> {
+/** An answer from `reconcile` above the true version was wrong, and would undo the import if it ran. Returns how many. */
+async function withdrawAnswers(operator: Operator, snapshot: Snapshot, version: number, by: string): Promise<number> {
   const above = await rowsAbove(operator, snapshot, version);
   const answers = above.filter((row) => row.eventType === RECONCILED && !row.withdrawn);
   const at = operator.now();
@@ -130,5 +131,5 @@ async function withdrawAnswers(operator: Operator, snapshot: Snapshot, version: 
       }),
     );
   }
-  if (answers.length > 0) throw new Overtaken();
+  return answers.length;
 }

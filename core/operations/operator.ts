@@ -7,7 +7,7 @@ import type { Doorbell } from '../store/queue';
 import type { Stores } from '../store/stores';
 import type { HeadFields } from '../store/subscriptions';
 import { isLive } from '../stream/lease';
-import { look, type Row, type Snapshot } from '../stream/look';
+import { type LookOptions, look, type Row, type Snapshot } from '../stream/look';
 import { unfinishedCommit } from '../stream/plan';
 import type { StreamAccess } from '../stream/processor';
 import { afterCommit } from '../stream/transitions';
@@ -96,11 +96,11 @@ export async function untilEnded(
  */
 export async function whenFree<T>(
   operator: Operator,
-  key: StreamKey & { readonly eventId?: string },
+  key: StreamKey & LookOptions,
   work: (snapshot: Snapshot) => Promise<T>,
 ): Promise<T> {
   for (;;) {
-    const snapshot = await look(operator, key, { eventId: key.eventId });
+    const snapshot = await look(operator, key, { eventId: key.eventId, forOneStep: key.forOneStep });
     const { stream, head } = snapshot;
     const committed = unfinishedCommit(snapshot);
     try {

@@ -3,7 +3,7 @@ import { count } from '../count';
 import type { StreamKey } from '../store/entries';
 import { type InboxRow, isUnfinished, UNFINISHED_STATES } from '../store/inbox-row';
 import { committed, leavesStateUnseen } from '../stream/head-transitions';
-import { look, type Snapshot } from '../stream/look';
+import { type LookOptions, look, type Snapshot } from '../stream/look';
 import { isInTheWay, nextInLine, runOf } from '../stream/plan';
 import { type Choice, choose, type EventAction, inOrderThenRing, inTheWay, withoutObjection } from './event-action';
 import { commitByHand, mapWithProgress, type Operator, whenFree } from './operator';
@@ -14,19 +14,19 @@ function objection(row: InboxRow): string | undefined {
   return isUnfinished(row) && row.retry ? undefined : `it is ${row.state}, and not failing`;
 }
 
-function keyOf({ stream = '', resourceId = '', eventId }: Choice): StreamKey & { readonly eventId: string } {
-  return { stream, resourceId, eventId };
+function keyOf({ stream = '', resourceId = '', eventId }: Choice): StreamKey & LookOptions {
+  return { stream, resourceId, eventId, forOneStep: true };
 }
 
 /** Storing its version would supersede an earlier event that has yet to run. */
 function blockerOf(snapshot: Snapshot, now: number): InboxRow | undefined {
-  const { head, rung } = snapshot;
+  const { head, target } = snapshot;
   const next = nextInLine(snapshot, now);
-  return rung && next !== rung && isInTheWay(head, rung) ? next : undefined;
+  return target && next !== target && isInTheWay(head, target) ? next : undefined;
 }
 
 async function skipOne(operator: Operator, snapshot: Snapshot, choice: Choice, by: string): Promise<Choice> {
-  const { rung: row, head } = snapshot;
+  const { target: row, head } = snapshot;
   const skipped: Choice = { ...choice, state: 'skipped' };
   // It may be this very skip, from a run that was stopped before it rang.
   if (row?.state === 'skipped') return operator.doorbell.ring(row).then(() => skipped);
@@ -57,7 +57,7 @@ export const skip: EventAction = {
     const choices = await mapWithProgress(operator, 'Reading the subscriptions', named, async (choice) => {
       if (choice.objection) return choice;
       const snapshot = await look(operator, keyOf(choice), { eventId: choice.eventId, forOneStep: true });
-      const { rung: row } = snapshot;
+      const { target: row } = snapshot;
       const blocker = blockerOf(snapshot, operator.now());
       if (blocker && !skippedToo.has(blocker.eventId)) return { ...choice, objection: inTheWay(blocker) };
       if (isUnfinished(row) && leavesStateUnseen(row, runOf(snapshot, row))) unseen.push(choice.eventId);

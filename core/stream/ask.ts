@@ -35,11 +35,11 @@ export async function ask(runner: Runner, snapshot: Snapshot, row: Row, question
     await prepareMove(runner, leased, verdict.changes ?? {});
     return { outcome: verdict.outcome, version: answer.resource_version, eventId };
   });
-  const isOpen = !isRequest(row) && result.outcome !== 'newer' && result.outcome !== 'erased';
-  if (isOpen) await insist(runner, () => raiseGapAlarm(runner, row, failure));
+  const isGapStillOpen = !isRequest(row) && result.outcome !== 'newer' && result.outcome !== 'erased';
+  if (isGapStillOpen) await insist(runner, () => raiseGapAlarm(runner, row, failure));
   await endLease(runner, leased, result.outcome === 'erased' ? {} : verdict?.changes);
   if (isRequest(row)) await closeRequest(runner, snapshot, row, result, failure);
-  else if (!isOpen) runner.report('gap reconciled', idsOf(row));
+  else if (!isGapStillOpen) runner.report('gap reconciled', idsOf(row));
 }
 
 async function answerTo(runner: Runner, { gap, known }: Question): Promise<Subscription | undefined> {

@@ -5,7 +5,7 @@ import { look, type Snapshot } from './look';
 import { perform } from './perform';
 import { plan, type Step } from './plan';
 import { canReconcile, type Processor, type Runner } from './processor';
-import { tendFinished } from './publish';
+import { publishOrExpire } from './publish';
 import { ringAt } from './ring-at';
 import { Overtaken } from './writes';
 
@@ -21,19 +21,20 @@ export async function drain(processor: Processor, { eventId, hint, hops = 0 }: R
   const key = hint ?? row;
   if (!key) return;
   if (row && isFinished(row) && row.event !== undefined && (row.dueAt ?? Infinity) <= now())
-    return tendFinished(processor, row);
+    return publishOrExpire(processor, row);
 
   const policy = { ...settings, canReconcile: canReconcile(processor) };
   const topics = forwarder ? (['pauses', 'forwardingRotatedAt'] as const) : (['pauses'] as const);
   for (let steps = 0; ; steps++) {
     const snapshot = await look(processor, key, { eventId, topics, forOneStep: true });
-    const { rung, mayLackEntry } = snapshot;
+    const { target, isTargetEntered } = snapshot;
     // The receiver may have died between the row and its entry.
-    if (steps === 0 && mayLackEntry && isUnfinished(rung) && !isRequest(rung)) await processor.entries.add(rung);
+    if (steps === 0 && !isTargetEntered && isUnfinished(target) && !isRequest(target))
+      await processor.entries.add(target);
     const step = plan(snapshot, policy, now());
     if (step.do === 'nothing') return;
     if (step.do === 'wait') return ringAt(runner, step.row, step.until);
-    if (steps > 0 && now() >= lastStart) return ringAt(runner, { ...key, ...rung, eventId }, now());
+    if (steps > 0 && now() >= lastStart) return ringAt(runner, { ...key, ...target, eventId }, now());
     try {
       await perform(runner, snapshot, step);
       if (isLast(snapshot, step)) return;

@@ -30,8 +30,10 @@ function ruleFor(missing: number | undefined, { gapWindow, canReconcile, onGap }
 export function planGap({ head, rows, control }: Snapshot, row: Row, policy: Policy, now: number): Step | undefined {
   const reached = reachedBy(head);
   if (head.version !== undefined && !isBeyondGap(head, row)) return undefined;
-  const unawaited = rows.findLast((each) => each !== row && endsTheWait(head, each, row));
-  const to = unawaited ? unawaited.version - Number(isUnfinished(unawaited)) : -1;
+  const to = rows.reduce(
+    (most, other) => (other === row ? most : Math.max(most, notAwaitedUpTo(head, other, row))),
+    -1,
+  );
   if (to > reached) return { do: 'pass', to };
   if (!isBeyondGap(head, row) || waitsForNothing(head, row)) return undefined;
 
@@ -60,10 +62,10 @@ function waitsForNothing(head: HeadFields, row: InboxRow): boolean {
   return row.eventType === RECONCILED || (head.version === undefined && isActivation(row.eventType));
 }
 
-/** Whether `other` shows that the versions up to its own need not be waited for. An erased one can no longer come. */
-function endsTheWait(head: HeadFields, other: InboxRow, row: Row): boolean {
-  if (isUnfinished(other)) return waitsForNothing(head, other);
-  return other.event === undefined && isFromGoodVision(other) && other.version < row.version;
+/** The highest version that `row` need not wait for because of `other`, or -1. An erased one can no longer come. */
+function notAwaitedUpTo(head: HeadFields, other: InboxRow, row: Row): number {
+  if (isUnfinished(other)) return waitsForNothing(head, other) && !other.withdrawn ? other.version - 1 : -1;
+  return other.event === undefined && isFromGoodVision(other) && other.version < row.version ? other.version : -1;
 }
 
 /** By event, for those of `inTheWay` that come after a gap: the first missing version, unless there is no version yet. */
@@ -119,6 +121,6 @@ export function judgeAnswer(head: HeadFields, { gap, known }: Question, answer: 
   if (version < (head.version ?? -1)) return { outcome: 'older' };
   if (version !== head.version) return { outcome: 'newer', isKept: true, changes: covering(head, version) };
   if (answer.status === known.status) return { outcome: 'same', changes: { storedAt: now, contradiction: undefined } };
-  // As a row it is superseded, and sets off the alarm for a contradiction.
+  // The answer is kept, so that the planner finds the contradiction in it and sets off the alarm.
   return { outcome: 'other status', isKept: true, changes: { storedAt: now } };
 }

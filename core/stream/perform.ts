@@ -1,5 +1,5 @@
-// Carries out a step of plan.ts, and decides nothing. Each step writes the head before a row, so it is overtaken if the
-// snapshot no longer holds. An alarm is reported before the write: a crash may then repeat it, but cannot lose it.
+// Carries out a step of plan.ts. Each step writes the head before a row, so it is overtaken if the snapshot no longer
+// holds. An alarm is reported before the write: a crash may then repeat it, but cannot lose it.
 import { isFromGoodVision, isOfSubscription, isRequest, isUnfinished } from '../store/inbox-row';
 import type { HeadFields, Lease } from '../store/subscriptions';
 import { ask, closeRequest, raiseGapAlarm } from './ask';
@@ -42,8 +42,8 @@ export async function perform(
     case 'close':
       return closeRequest(runner, snapshot, step.row, step.result);
     case 'finish':
-      // Whoever committed it may be publishing it just now. If not, it comes due for that.
-      return finish(runner, snapshot.head, step.row, !runner.publish);
+      // Its committer may still be putting it on the event bus, so with a bus it stays unpublished for the sweeper.
+      return finish(runner, snapshot.head, step.row, { isPublished: !runner.publish });
     case 'count death':
       return countDeath(runner, snapshot, step.lease);
     case 'forget':

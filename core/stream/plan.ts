@@ -66,21 +66,21 @@ export type Step =
 const NOTHING: Step = { do: 'nothing' };
 
 export function plan(snapshot: Snapshot, policy: Policy, now: number): Step {
-  const { head, rung, control } = snapshot;
+  const { head, target, control } = snapshot;
   if (control.pauses?.current) return NOTHING;
   if (isLive(head.lease, now)) {
-    return isUnfinished(rung) ? { do: 'wait', row: rung, until: now + TRY_AGAIN_AFTER } : NOTHING;
+    return isUnfinished(target) ? { do: 'wait', row: target, until: now + TRY_AGAIN_AFTER } : NOTHING;
   }
   const committed = unfinishedCommit(snapshot);
   if (committed) return { do: 'finish', row: committed };
   if (head.lease) return { do: 'count death', lease: head.lease };
-  if (rung && rung.event === undefined && rung.dueAt !== undefined) return { do: 'forget', row: rung };
-  if (isUnfinished(rung) && isVoid(rung)) return { do: 'supersede', row: rung };
+  if (target && target.event === undefined && target.dueAt !== undefined) return { do: 'forget', row: target };
+  if (isUnfinished(target) && isVoid(target)) return { do: 'supersede', row: target };
 
   const next = nextInLine(snapshot, now);
   const step = next ? planTurn(snapshot, next, policy, now) : NOTHING;
-  const isBehind = step === NOTHING && isUnfinished(rung) && rung !== next && isInTheWay(head, rung);
-  return isBehind ? hold(rung, heldBehind(rung, now)) : step;
+  const isBehind = step === NOTHING && isUnfinished(target) && target !== next && isInTheWay(head, target);
+  return isBehind ? hold(target, heldBehind(target, now)) : step;
 }
 
 function planTurn(snapshot: Snapshot, row: Row, policy: Policy, now: number): Step {
@@ -144,19 +144,22 @@ export function inTheWayOf<R extends InboxRow>({
   return rows.filter(isUnfinished).filter((row) => isInTheWay(head, row));
 }
 
-/** An answer that an operator took back, or an import. Its command commits an import, unless that was stopped. */
+/** Never runs: an answer that an operator took back, or an import whose command was stopped before it committed. */
 function isVoid({ withdrawn, eventType }: InboxRow): boolean {
   return withdrawn === true || eventType === IMPORTED;
 }
 
-/** The lowest version goes first. A replay, a request and an event that fails alone run only when they are rung for. */
-export function nextInLine({ head, rows, rung }: Snapshot, now: number): Row | undefined {
-  return rows.find((row): row is Row => {
-    if (!isUnfinished(row) || isVoid(row)) return false;
-    if (isInTheWay(head, row) || row.state === 'held') return true;
-    const isFirstTurn = row.state === 'pending' && !row.replays && !row.failsAlone;
-    return isFirstTurn || (row === rung && !isBetweenTries(row, now));
-  });
+/** Whether it takes its turn whichever row was rung for. A replay, a request and an event that fails alone do not. */
+export function isInLine(head: HeadFields, row: InboxRow): row is Row {
+  if (!isUnfinished(row) || isVoid(row)) return false;
+  return isInTheWay(head, row) || row.state === 'held' || (row.state === 'pending' && !row.replays && !row.failsAlone);
+}
+
+/** The lowest version goes first. A request has no version, and waits for no event. */
+export function nextInLine({ head, rows, target }: Snapshot, now: number): Row | undefined {
+  const ready = isUnfinished(target) && !isVoid(target) && !isBetweenTries(target, now) ? target : undefined;
+  if (ready && isRequest(ready)) return ready;
+  return rows.find((row): row is Row => row === ready || isInLine(head, row));
 }
 
 /** A notice is never too late. Nor is a twin, a replay, or an event that had begun to fail alone. */

@@ -6,11 +6,11 @@ import { retentionFor } from '../sweeper/retention';
 import { idsOf, type Processor } from './processor';
 import { awaitingPublication, underRetention } from './transitions';
 
-export async function tendFinished(processor: Processor, row: Stored<FinishedRow>): Promise<void> {
+export async function publishOrExpire(processor: Processor, row: Stored<FinishedRow>): Promise<void> {
   const retention = await retentionFor(processor, row);
   const isPublished = await publish(processor, row);
   const now = processor.now();
-  // If someone else has written it, it is theirs to make due.
+  // This write is refused if an operator has replayed or erased the row meanwhile, and that stands.
   await processor.inbox.save(row, isPublished ? underRetention(row, retention, now) : awaitingPublication(row, now));
 }
 

@@ -45,7 +45,7 @@ export async function request(
   };
   for (;;) {
     const earlier = await inbox.get(eventId);
-    // Counted as a replay, so that it is in nobody's way and no commit is taken for another's.
+    // `replays` numbers the requests that use this row, so that an earlier one's commit does not finish this one.
     const saved = await inbox.save(earlier, { ...row, replays: (earlier?.replays ?? 0) + 1 });
     if (saved) return saved;
   }

@@ -49,11 +49,17 @@ export async function run(
   const commit = committed(leased.head, row, how, { at: runner.now() });
   if (advances) await insist(runner, () => prepareMove(runner, leased, commit));
   const head = await endLease(runner, leased, commit);
-  await finish(runner, head, row, await publish(runner, afterCommit(row, head, runner.settings, runner.now())));
+  const isPublished = await publish(runner, afterCommit(row, head, runner.settings, runner.now()));
+  await finish(runner, head, row, { isPublished });
 }
 
 /** Follows the commit that `head` records. The row is written last, so until then it is due. */
-export async function finish(processor: Processor, head: HeadFields, row: Row, isPublished: boolean): Promise<void> {
+export async function finish(
+  processor: Processor,
+  head: HeadFields,
+  row: Row,
+  { isPublished }: { readonly isPublished: boolean },
+): Promise<void> {
   const { settings, now } = processor;
   const settled = (done: FinishedRow): FinishedRow => (isPublished ? awaitingExpiry(done, settings.retention) : done);
   const isMarked = await markCommitted(processor, row, (found) => settled(afterCommit(found, head, settings, now())));

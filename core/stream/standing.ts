@@ -11,9 +11,10 @@ import { inTheWayOf } from './plan';
 
 export type StandingPolicy = Pick<ProcessorSettings, 'lapseWindow' | 'activeStatuses'>;
 
-export type Reason = {
-  readonly since: number;
-} /** `row` waits for the versions up to its own. Without `from`, the subscription has no version yet. */ & (
+export type Reason = Cause & { readonly since: number };
+
+type Cause =
+  /** `row` waits for the versions up to its own. Without `from`, the subscription has no version yet. */
   | { readonly kind: 'gap'; readonly row: UnfinishedRow; readonly from?: number }
   /** `waiting` has had no try yet. `failing` will be tried again, and `failed` will not. */
   | { readonly kind: 'waiting' | 'failing' | 'failed'; readonly row: UnfinishedRow; readonly inTheWay: boolean }
@@ -21,8 +22,7 @@ export type Reason = {
   /** `unseen` was skipped, so `onChange` may not have the state. */
   | { readonly kind: 'contradiction' | 'unseen'; readonly eventId: string }
   /** It is active past its period. That becomes a lapse after `lapseWindow`. */
-  | { readonly kind: 'period over' | 'lapsed' }
-);
+  | { readonly kind: 'period over' | 'lapsed' };
 
 export interface Standing {
   /** Undefined before the first state, and after an erasure. */

@@ -61,8 +61,8 @@ export function withHistory<Row extends EventFacts>(row: Row, what: string, { at
   return { ...row, history, actedBy: by ?? row.actedBy };
 }
 
-/** Without what belongs to one state. */
-function factsOf(row: EventFacts): EventFacts {
+/** Drops the fields that belong to one state, such as `dueAt` and `retry`. */
+function withoutState(row: EventFacts): EventFacts {
   const { eventId, eventType, resourceId, version, stream, organizationId, deliveryId, correlationId } = row;
   const ids = { eventId, eventType, resourceId, version, stream, organizationId, deliveryId, correlationId };
   const { receivedAt, history, actedBy, replays, withdrawn, setStateAt, timeShard } = row;
@@ -97,7 +97,7 @@ function held(row: UnfinishedRow, dueAt: number, now: number): HeldRow {
   return row.state === 'held' ? next : withHistory(next, 'held', { at: now });
 }
 
-/** If it had been failing, an operator has since changed the state, and its tries start again. */
+/** A failing event is held only when an operator has lowered the stored version. Its tries then start afresh. */
 export function heldUntil(row: UnfinishedRow, dueAt: number, now: number): HeldRow {
   return { ...held(row, dueAt, now), retry: undefined, error: row.retry ? undefined : row.error };
 }
@@ -113,7 +113,7 @@ export function overdue(row: UnfinishedRow, now: number, error?: string): HeldRo
   return { ...heldUntil(row, now, now), overdueAt: now, error };
 }
 
-/** A failed row is never rung for, so it becomes a held one. */
+/** The sweeper leaves failed rows alone, so such a row is made a held one. */
 export function madeDue(row: UnfinishedRow, now: number): PendingRow | HeldRow {
   const dueAt = Math.min(row.dueAt, now + RING_GRACE);
   return row.state === 'failed' ? heldUntil(row, now, now) : { ...row, dueAt };
@@ -152,7 +152,7 @@ export function finished(
   moment: Moment,
 ): FinishedRow {
   const { event, error, setStateAt = [] } = row;
-  const done = { ...factsOf(row), state, event, setStateAt, finishedAt: moment.at };
+  const done = { ...withoutState(row), state, event, setStateAt, finishedAt: moment.at };
   return withHistory(awaitingExpiry(state === 'skipped' ? { ...done, error } : done, retention), state, moment);
 }
 
@@ -190,7 +190,7 @@ export function emptied(row: InboxRow, why: 'erased' | 'expired', moment: Moment
   const end = isFinished(row)
     ? { state: row.state, finishedAt: row.finishedAt }
     : ({ state: 'superseded', finishedAt: moment.at, dueAt: moment.at + RING_GRACE } as const);
-  return withHistory<EmptiedRow>({ ...factsOf(row), ...end, digest: digestOf(row) }, why, moment);
+  return withHistory<EmptiedRow>({ ...withoutState(row), ...end, digest: digestOf(row) }, why, moment);
 }
 
 /** Undefined unless it is an erased row that is still due. */
@@ -201,7 +201,7 @@ export function noLongerDue(row: InboxRow): EmptiedRow | undefined {
 export function replayed(row: PendingRow | FailedRow | FinishedRow, moment: Moment): PendingRow {
   // A pending row may be committed already, with only its last write to come. Counting a replay would run it twice.
   const replays = row.state === 'pending' ? row.replays : (row.replays ?? 0) + 1;
-  const work = isFinished(row) ? { ...factsOf(row), event: row.event } : { ...row, retry: undefined };
+  const work = isFinished(row) ? { ...withoutState(row), event: row.event } : { ...row, retry: undefined };
   return withHistory<PendingRow>(
     { ...work, state: 'pending', replays, dueAt: moment.at + RING_GRACE },
     'replayed',

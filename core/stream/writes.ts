@@ -39,7 +39,7 @@ export async function prepareMove(access: StreamAccess, snapshot: Snapshot, fiel
   const mayMove = (row: InboxRow): row is Row => !isFinished(row) && (row.state !== 'failed' || isTooLate(after, row));
   const woken = (next < 0 ? waiting : waiting.slice(0, next + 1)).filter(mayMove);
   for (const { eventId } of woken) {
-    // Written even if it is due already, which stops a hold that is on its way.
+    // Written even if it is due already: a processor that is about to hold it is then overtaken.
     await access.inbox.change(eventId, (row) => (mayMove(row) ? madeDue(row, access.now()) : undefined));
   }
   await keepWatched(access, snapshot, fields);

@@ -38,12 +38,10 @@ export async function sweep(sweeper: Sweeper): Promise<void> {
   const due = await inbox.due('work', startedAt, Math.max(room, 1));
   const failed = await inbox.failed(MAX_COUNTED_FAILURES);
   const expires = settings.retention !== undefined && (pauses.current || due.length < room);
-  const wanted = [
+  const rings = [
     ...due.slice(0, pauses.current ? 0 : room),
     ...(expires ? await inbox.due('expiry', startedAt, MAX_RINGS) : []),
   ];
-  // If as many are waiting, the last sweep's rings have yet to be served.
-  const rings = wanted.length > waitingRetries ? wanted : [];
   await retries.ringAll(rings);
 
   const backlog = {

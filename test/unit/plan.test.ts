@@ -33,7 +33,7 @@ const RECONCILE = { canReconcile: true };
 
 /** The last of `rows` was rung for. */
 function step(head, rows, { pauses, ...policy } = {}) {
-  const snapshot = { head, rows: rows.toSorted(inStreamOrder), rung: rows.at(-1), control: { pauses } };
+  const snapshot = { head, rows: rows.toSorted(inStreamOrder), target: rows.at(-1), control: { pauses } };
   return inWords(plan(snapshot, { ...PROCESSOR_DEFAULTS, canReconcile: false, ...policy }, NOW));
 }
 
@@ -88,12 +88,14 @@ table('a gap', [
   ['is passed as far as an erased version',       at(2), [event(4, ERASED), event(5)],          'pass 4'],
   ['but not by an erased twin',                   at(2), [twin(4, ERASED), event(4)],           'hold v4, held for 5 min'],
   ['is passed by an answer above it',             at(2), [event(4, heldFor(0)), answer(7)],     'pass 6'],
+  ['but not by one that was withdrawn',           at(2), [answer(9, { withdrawn: true }), event(4)], 'hold v4, held for 5 min'],
   ['stops no answer',                             at(2), [answer(7)],                           'run v7, onChange 7'],
   ['that fills late gets only its reaction',      at(2, { coveredTo: 3, offered: 4 }), [event(4, retryIn(1)), event(3)], 'run v3, reaction only, stale'],
 ]);
 
 // biome-ignore format: one case a line
 table('with no version yet', [
+  ['a request does not wait for a failing event', NO_VERSION, [event(0, { ...retryIn(1), receivedAt: 0 }), check('operator')], 'ask check, operator', RECONCILE],
   ['version 1 runs at once',                      NO_VERSION, [event(1)],                       'run v1, onChange 1'],
   ['so does an activation',                       NO_VERSION, [activation(7)],                  'run v7, onChange 7'],
   ['which lets the lower versions run first',     NO_VERSION, [event(3, heldFor(0)), activation(7)], 'pass 6'],

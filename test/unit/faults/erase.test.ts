@@ -214,3 +214,14 @@ describe('a refused delivery that reaches the quarantine only after the last sca
     expect(stack.time).toBe(before);
   });
 });
+
+test('an import that is overtaken tries again with the same row, so an erase of that row leaves nothing', async () => {
+  const stack = new MemoryStack();
+  const commit = stack.pause(({ method, args }) => method === 'replace' && args[1].lastCommit?.moved);
+  const importing = stack.import([v(5)]);
+  await commit.reached;
+  await stack.pass(MINUTE);
+  commit.open();
+  await importing;
+  expect([stack.head().version, stack.states()]).toEqual([5, { [stack.head().lastCommit.eventId]: 'processed' }]);
+});

@@ -3,7 +3,7 @@ import { release } from '../../../core/operations/release';
 import { replay } from '../../../core/operations/replay';
 import { received } from '../../../core/stream/transitions';
 import { gate, HOUR, MemoryStack, MINUTE, v } from '../../support/memory-stack';
-import { CANCELLED } from '../../support/platform';
+import { CANCELLED, MEMBERSHIP } from '../../support/platform';
 
 describe('an acknowledged event whose ring does not arrive', () => {
   test('version 1 runs before the activation at 2', async () => {
@@ -125,4 +125,15 @@ test('every version of a subscription type moves the state, and waits its turn',
   await stack.deliver(v(3, { event_type: 'oem.subscription.changed.v2' }));
   expect(stack.changed()).toEqual([2, 3, 4]);
   expect(stack.head().version).toBe(4);
+});
+
+test('notices that fail alone do not hide the next in line, however many they are', async () => {
+  const stack = new MemoryStack();
+  const notice = (version) => v(version, { event_type: MEMBERSHIP });
+  stack.inHandler = ({ value }) => value.resource_version < 7 && Promise.reject(new Error('down'));
+  await stack.deliver(...[1, 2, 3, 4, 5, 6].map(notice));
+  await stack.store(notice(8));
+  await stack.store(notice(7));
+  await stack.work();
+  expect(stack.reacted()).toEqual(['v7', 'v8']);
 });
