@@ -2,8 +2,8 @@ import { Command } from 'commander';
 import { version } from '../package.json';
 import { defineAudit } from './commands/audit/define';
 import { defineBackup } from './commands/backup/define';
+import { defineClientConfig } from './commands/client-config/define';
 import { defineCustomers } from './commands/customers/define';
-
 import { defineDev } from './commands/dev/define';
 import { defineDoctor } from './commands/doctor/define';
 import { defineErase } from './commands/erase/define';
@@ -26,6 +26,7 @@ const COMMANDS = [
   defineSend,
   defineVerify,
   defineTypes,
+  defineClientConfig,
   defineAudit,
   defineDoctor,
   defineUi,
@@ -40,7 +41,7 @@ const COMMANDS = [
 ];
 
 /** Any command that is not named here is taken to change something. */
-const READ_ONLY = ['list', 'show', 'status', 'secret', 'doctor', 'verify', 'audit'];
+const READ_ONLY = ['list', 'show', 'status', 'secret', 'doctor', 'verify', 'audit', 'client-config'];
 
 function changesNothing(command: Command): boolean {
   const { dryRun, print, out } = command.opts();

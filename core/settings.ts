@@ -57,8 +57,6 @@ export interface ProcessorSettings {
 
 export const PROCESSOR_DEFAULTS: ProcessorSettings = { gapWindow: 5 * 60_000, onGap: 'hold', retryFor: 24 * 3_600_000 };
 
-export const DEFAULT_ACTIVE_STATUSES: readonly string[] = ['active'];
-
 export const RECEIVER_TIMEOUT = 15_000;
 
 export type FunctionName = 'receiver' | 'processor' | 'sweeper' | 'callbacks';
@@ -86,6 +84,9 @@ export const OPERATE_SID = `${GRANT_SID}Operate`;
 
 /** Starts the Sid of each statement that `grantReadForwardingSecret` adds. */
 export const FORWARDING_SID = `${GRANT_SID}Forwarding`;
+
+/** Starts the Sid of each statement that `grantReadSubscriptions` adds. */
+export const CLIENT_SID = `${GRANT_SID}Client`;
 
 /** What a function in a VPC needs. AWS allows these only on `*`, so `audit` expects that. */
 export const NETWORK_ACTIONS = [

@@ -61,6 +61,7 @@ export interface Session {
   readonly applicationId: string;
   readonly environment: 'sandbox' | 'production';
   readonly callbackUrl: string;
+  readonly activeStatuses?: readonly string[];
   /** Served by `gvhook dev`, so it can send. */
   readonly isDev: boolean;
   /** False with only `grantReadEvents`, or with `--read-only`. */

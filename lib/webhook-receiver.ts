@@ -4,6 +4,7 @@ import type { Alarm, Dashboard } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Grant, IGrantable, IRole } from 'aws-cdk-lib/aws-iam';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
 import { Construct } from 'constructs';
+import { writeClientConfig } from '../core/client-config';
 import { DEPLOYMENT_KEY, describeUrlOutput } from '../core/deployment-pointer';
 import { type Deployment, RELEASE } from '../core/settings';
 import { Access } from './access/permissions';
@@ -30,6 +31,8 @@ import { idInStack } from './template/parts';
 export class WebhookReceiver extends Construct {
   /** The callback URL for the GoodVision Console. */
   readonly url: string;
+  /** For the `GOODVISION_CLIENT` variable of an app that uses the client. It holds no secret. */
+  readonly clientConfig: string;
   /** The function that runs `handlers`. Grant it what they need. */
   readonly processor: LambdaFunction;
   /** The function that runs `callbacks`, if there are any. */
@@ -70,12 +73,18 @@ export class WebhookReceiver extends Construct {
     letRouteInvoke(this, endpoint, path, receiver);
 
     this.url = (props.domain ? createDomain(this, props.domain, endpoint) : gatewayOrigin(this, endpoint)) + path;
+    this.clientConfig = writeClientConfig({ region: Stack.of(this).region, tables: tableNames(resources) });
     this.processor = functions.processor;
     this.callbacks = functions.callbacks;
     this.api = endpoint.httpApi;
     this.alarms = createAlarms(this, props, { ...functions, ...resources, endpoint });
     this.dashboard = createDashboard(this, this.alarms, { ...functions, ...resources, ...endpoint });
     this.addOutputs(props, resources, receiver);
+  }
+
+  /** Lets an app use the client. It can read by key, and cannot scan or write. */
+  grantReadSubscriptions(grantee: IGrantable): Grant {
+    return this.access.grantReadSubscriptions(grantee);
   }
 
   /** Lets someone use `gvhook events list|show` and `gvhook subscriptions list|show`. */
@@ -94,7 +103,6 @@ export class WebhookReceiver extends Construct {
   }
 
   private addOutputs(props: WebhookReceiverProps, resources: Resources, receiver: LambdaFunction): void {
-    const tables = Object.entries(resources.tables).map(([name, table]) => [name, table.tableName]);
     const deployment: Deployment = {
       release: RELEASE,
       id: idInStack(this),
@@ -102,7 +110,7 @@ export class WebhookReceiver extends Construct {
       settings: receiverSettings(props),
       processorTimeout: (props.processorProps?.timeout ?? DEFAULT_PROCESSOR_TIMEOUT).toMilliseconds(),
       processing: { ...processorSettings(props), productCodes: undefined },
-      tables: Object.fromEntries(tables),
+      tables: tableNames(resources),
       secrets: resources.secrets,
       forwardingSecret: resources.forwardingSecret,
       queueUrl: resources.queue.queueUrl,
@@ -115,4 +123,10 @@ export class WebhookReceiver extends Construct {
     holder.addMetadata(DEPLOYMENT_KEY, Stack.of(this).toJsonString(deployment));
     new CfnOutput(this, 'Url', { value: this.url, description: describeUrlOutput(holder.logicalId) });
   }
+}
+
+function tableNames({ tables }: Resources): Deployment['tables'] {
+  return Object.fromEntries(
+    Object.entries(tables).map(([name, table]) => [name, table.tableName]),
+  ) as Deployment['tables'];
 }

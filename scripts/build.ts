@@ -8,6 +8,13 @@ import { thirdPartyNotices } from './notices';
 
 const installed = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
 
+const CLIENT: BuildOptions = {
+  entryPoints: ['client/index.ts'],
+  minify: true,
+  // The SDK is pinned and bundled, so its notice about later releases is nothing that an app can act on.
+  define: { 'process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED': '"true"' },
+};
+
 const BUILDS: BuildOptions[] = [
   RECEIVER,
   DRAINER,
@@ -22,6 +29,8 @@ const BUILDS: BuildOptions[] = [
   { ...IN_LAMBDA, entryPoints: ['lambda/sweeper/index.ts'], outfile: 'dist/functions/sweeper/index.cjs' },
   { ...BESIDE_DRAINER, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
   { ...BESIDE_DRAINER, entryPoints: ['lambda/processor/index.ts'], outfile: 'dist/no-handlers.js' },
+  { ...CLIENT, outfile: 'dist/client.js' },
+  { ...CLIENT, outfile: 'dist/client.mjs', format: 'esm' },
   { entryPoints: ['lambda/testing.ts'], outfile: 'dist/testing.js', external: installed },
   { entryPoints: ['lib/index.ts'], outfile: 'dist/index.js', external: installed },
   { entryPoints: ['local/functions/function-host.ts'], outfile: 'dist/function-host.js' },
@@ -57,6 +66,7 @@ async function main(): Promise<void> {
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(results.map(({ metafile }) => metafile as Metafile)));
   cpSync(`dist/${DRAINER_FOLDER}`, `dist/functions/processor/${DRAINER_FOLDER}`, { recursive: true });
   for (const file of ['index.html', 'icon.svg']) copyFileSync(`inspector/page/${file}`, `dist/inspector/${file}`);
+  writeFileSync('dist/client.d.mts', "export * from './types/client/index.js';\n");
   chmodSync('dist/cli/gvhook.mjs', 0o755);
 }
 

@@ -112,6 +112,10 @@ export async function deployedConfig(choice: TargetOptions): Promise<ClientConfi
   return { ...COMMON, profile: settings.profile, region: settings.region, requestHandler, credentials };
 }
 
+export function dataFolderIn({ local }: TargetOptions): string {
+  return typeof local === 'string' ? local : DEFAULT_DATA_FOLDER;
+}
+
 async function findLocal({ local }: TargetOptions): Promise<Found> {
   const named = typeof local === 'string' ? local : undefined;
   if (named && !statSync(named, { throwIfNoEntry: false })?.isDirectory()) {
@@ -119,7 +123,7 @@ async function findLocal({ local }: TargetOptions): Promise<Found> {
       `--local takes the data folder of a running "gvhook dev", and ${named} is none. If it is an argument, put it before --local.`,
     );
   }
-  const folder = new DataFolder(named ?? DEFAULT_DATA_FOLDER);
+  const folder = new DataFolder(dataFolderIn({ local }));
   const start = named ? `gvhook dev --data ${named}` : 'gvhook dev';
   const notRunning = new UserError(
     `No dev is running on ${folder.path}. Start one with "${start}", or pass --stack NAME.`,

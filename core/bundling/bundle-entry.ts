@@ -20,8 +20,14 @@ interface Bundled {
   readonly warnings: string[];
 }
 
-/** What the runtime is called in a bundle and its map, wherever the package is installed. */
-const RUNTIME_NAME = 'node_modules/goodvision-webhooks/dist/runtime.js';
+/** What the package's folder is called in a bundle and its map, wherever it is installed. */
+const DIST_NAME = 'node_modules/goodvision-webhooks/dist';
+
+/** The package's own entries, of the same release as the construct. */
+const ownEntries = ({ runtime }: Recipe): Record<string, string> => ({
+  'goodvision-webhooks/runtime': runtime,
+  'goodvision-webhooks/client': join(dirname(runtime), 'client.mjs'),
+});
 
 const fromRoot = ({ projectRoot }: Recipe, path: string): string => relative(projectRoot, path).replaceAll(sep, '/');
 
@@ -54,7 +60,7 @@ export function esbuildOptions(recipe: Recipe): Options {
     format,
     // `gvhook dev` runs the bundle on the user's own Node.
     target: recipe.target ?? 'node20',
-    alias: { 'goodvision-webhooks/runtime': recipe.runtime },
+    alias: ownEntries(recipe),
     external: [`./${DRAINER_FOLDER}/*`, ...externalModules, ...nodeModules],
     sourcemap: sourceMap && 'linked',
     sourcesContent: false,
@@ -100,7 +106,7 @@ export function writeBundle(
   const inputs = Object.keys(metafile.inputs)
     .filter((path) => !/^<|^\(disabled\)/.test(path))
     .map((path) => resolve(recipe.projectRoot, path))
-    .filter((path) => path !== recipe.runtime);
+    .filter((path) => !Object.values(ownEntries(recipe)).includes(path));
   const code = outputFiles.find(({ path }) => /index\.[cm]js$/.test(path))?.text ?? '';
   return {
     sources: [...inputs.filter((path) => !fromRoot(recipe, path).includes('node_modules/')), ...own.values()],
@@ -114,10 +120,11 @@ export function writeBundle(
 
 function contentsOf(recipe: Recipe, file: OutputFile, forDebugger: boolean): string | Uint8Array {
   if (!/^index\.[cm]js(\.map)?$/.test(basename(file.path))) return file.contents;
-  const runtime = fromRoot(recipe, recipe.runtime);
-  const text = file.text
-    .replace(`// ${runtime}\n`, `// ${RUNTIME_NAME}\n`)
-    .replace(`"${runtime}"`, `"${RUNTIME_NAME}"`);
+  let { text } = file;
+  for (const entry of Object.values(ownEntries(recipe))) {
+    const [path, name] = [fromRoot(recipe, entry), `${DIST_NAME}/${basename(entry)}`];
+    text = text.replaceAll(`// ${path}\n`, `// ${name}\n`).replaceAll(`"${path}"`, `"${name}"`);
+  }
   if (!forDebugger || !file.path.endsWith('.map')) return text;
   return JSON.stringify({ ...JSON.parse(text), sourceRoot: `${pathToFileURL(recipe.projectRoot)}/` });
 }

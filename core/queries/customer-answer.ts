@@ -4,6 +4,7 @@ import { isoTime } from '../iso-time';
 import { readTime } from '../protocol/time';
 import { isOfSubscription, isRequest, RESYNC, type UnfinishedRow } from '../store/inbox-row';
 import type { Reason, Standing } from '../stream/standing';
+import type { CustomerAccess } from './access';
 import { summaryOf, textOf } from './event-summary';
 import type { SubscriptionFacts } from './facts';
 
@@ -26,21 +27,33 @@ type Subject = SubscriptionFacts & Standing;
 
 const PAUSED: Finding = { text: 'The receiver is paused, so no event runs.', command: ['resume'] };
 
-/** `others` are about the customer's events that are no subscription's. */
-export function answerFor(
-  id: string,
-  subjects: readonly Subject[],
-  others: readonly Reason[],
-  paused: boolean,
-): Answer {
-  if (subjects.length + others.length === 0) {
+interface Known {
+  readonly subjects: readonly Subject[];
+  /** Subscriptions that an event gave this customer, and that are another's now. */
+  readonly elsewhere: readonly SubscriptionFacts[];
+  /** About the customer's events that are no subscription's. */
+  readonly others: readonly Reason[];
+  readonly client: CustomerAccess;
+  readonly paused: boolean;
+}
+
+export function answerFor(id: string, { subjects, elsewhere, others, client, paused }: Known): Answer {
+  if (subjects.length + elsewhere.length + others.length === 0) {
     const text =
       "Check the id, and the Console's delivery log. A subscription from before this receiver needs an import.";
     const findings = [...(paused ? [PAUSED] : []), { text }];
     return { verdict: 'not active', headline: `No subscription of ${id} is known here.`, findings };
   }
-  const claim = `${id} has ${subjects.some(({ active }) => active) ? 'an' : 'no'} active subscription`;
-  return answer(claim, subjects, others, paused, ['--organization', id]);
+  const isActive = subjects.some(({ active }) => active);
+  const claim = `${id} has ${isActive ? 'an' : 'no'} active subscription`;
+  const { findings, ...rest } = answer(claim, subjects, others, paused, ['--organization', id]);
+  const moved = elsewhere.map(({ subscriptionId, head: { organizationId = '' } }) => ({
+    text: `${subscriptionId} now belongs to ${organizationId}.`,
+    command: ['customers', 'show', organizationId],
+  }));
+  const text = `The client does not wait for handlers, and answers already that they are ${client.active ? 'active' : 'not active'}.`;
+  const ahead = client.active === isActive ? [] : [{ text }];
+  return { ...rest, findings: [...findings, ...firstFew(moved, 'moved subscription'), ...ahead] };
 }
 
 /** The same question, of one subscription. */

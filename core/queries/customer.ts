@@ -3,10 +3,12 @@ import pMap from 'p-map';
 import { areIndexesComplete } from '../migrations/backfill';
 import type { ProcessorSettings } from '../settings';
 import { keyOfStream, resourceOfEntry } from '../store/entries';
-import { isOfSubscription, isUnfinished, type UnfinishedRow } from '../store/inbox-row';
+import { isOfSubscription, isUnfinished } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
+import type { Row } from '../stream/look';
 import { standing } from '../stream/standing';
 import { RING_GRACE } from '../stream/transitions';
+import { accessOf, type CustomerAccess } from './access';
 import { type Answer, answerFor } from './customer-answer';
 import type { EventFilter } from './event-filter';
 import { summaryOf } from './event-summary';
@@ -28,6 +30,8 @@ export interface Latest {
 
 export interface Customer {
   readonly answer: Answer;
+  /** What the client's `customer()` returns. */
+  readonly client: CustomerAccess;
   readonly organizationId: string;
   readonly paused: boolean;
   /** Those that are in doubt come first, and then the active ones. */
@@ -56,6 +60,7 @@ export async function customerOf(reader: CustomerReader, organization: string, s
   const subscriptions = read
     .filter(({ head, rows }) => isTheirs(head) || rows.some((row) => isUnfinished(row) && isTheirs(row)))
     .map((facts) => ({ ...facts, ...standing(facts, reader.settings, reader.now()) }))
+    .map((each) => (isTheirs(each.head) ? each : { ...each, active: false }))
     .sort((a, b) => Math.sign(b.reasons.length) - Math.sign(a.reasons.length) || Number(b.active) - Number(a.active));
 
   const ids = new Set<string | undefined>(subscriptions.map(({ subscriptionId }) => subscriptionId));
@@ -66,8 +71,12 @@ export async function customerOf(reader: CustomerReader, organization: string, s
   };
   const paused = pauses?.current !== undefined;
   const shown = subscriptions.slice(0, MAX_SUBSCRIPTIONS);
+  const client = accessOf(organization, read, reader.settings, reader.now());
+  const elsewhere = read.filter(({ head }) => head.organizationId && !isTheirs(head));
+  const others = standing(rest, reader.settings, reader.now()).reasons;
   return {
-    answer: answerFor(organization, subscriptions, standing(rest, reader.settings, reader.now()).reasons, paused),
+    answer: answerFor(organization, { subjects: subscriptions, elsewhere, others, client, paused }),
+    client,
     organizationId: organization,
     paused,
     subscriptions: await Promise.all(shown.map((facts) => versionLine(reader, facts, size))),
@@ -78,7 +87,7 @@ export async function customerOf(reader: CustomerReader, organization: string, s
 }
 
 /** A new subscription is not in the index by organization until the processor has looked at it. Until then it is due. */
-async function unfinishedOf(reader: Reader, organization: string): Promise<UnfinishedRow[]> {
+async function unfinishedOf(reader: Reader, organization: string): Promise<Row[]> {
   const known = (await areIndexesComplete(reader)) && (await reader.entries.ofOrganization(organization));
   const resources = known && new Set([...known.subscriptionIds, ...known.others.map(resourceOfEntry)]);
   const soon = reader.now() + RING_GRACE;

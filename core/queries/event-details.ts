@@ -30,7 +30,8 @@ export async function eventDetails(reader: Reader, eventId: string): Promise<Eve
 async function changedBy({ entries, inbox }: Reader, row: InboxRow): Promise<EventDetails['changed']> {
   const data = isOfSubscription(row) && dataOf(row);
   if (!data) return undefined;
-  const [previous] = await inbox.getMany(await entries.lastOfStream(row, row.version, 1));
+  const [entry] = await entries.lastOfStream(row, row.version, 1);
+  const previous = entry && (await inbox.get(entry.eventId));
   const before = previous && dataOf(previous);
   return before && { sinceVersion: previous.version, fields: changesBetween(before, data) };
 }

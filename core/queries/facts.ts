@@ -1,15 +1,19 @@
-// Reads all that `standing` needs to know of a subscription. Its stream's entries show only the events from the stored
-// version on. An older one that is unfinished, and a request, are found in the index of due rows.
-import { subscriptionKey } from '../store/entries';
+// Reads all that `standing` needs to know of a subscription.
+import { withOldGapMarks } from '../migrations/old-rows';
+import { type StreamKey, subscriptionKey } from '../store/entries';
 import type { DueRow } from '../store/inbox';
-import { type InboxRow, inStreamOrder, isUnfinished, type UnfinishedRow } from '../store/inbox-row';
+import { type InboxRow, inStreamOrder, isFinished, isUnfinished } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
 import type { SeenHead } from '../store/subscriptions';
 import { BATCH } from '../store/table';
-import { look } from '../stream/look';
+import type { Row } from '../stream/look';
+import { isAhead } from '../stream/plan';
 import type { Facts } from '../stream/standing';
 import type { Reader } from './event-keys';
 import { inBatches } from './merge';
+
+/** Enough for the stored version, a twin, and the one before, which shows that nothing is missed. */
+const LAST_ENTRIES = 4;
 
 export interface SubscriptionFacts extends Facts {
   readonly subscriptionId: string;
@@ -21,10 +25,10 @@ export async function unfinishedEvents(
   { inbox }: Reader,
   mayBeWanted: (due: DueRow) => boolean,
   isWanted: (row: InboxRow) => boolean = () => true,
-): Promise<UnfinishedRow[]> {
+): Promise<Row[]> {
   const eventIds = new Set<string>();
   for await (const due of inbox.withWork()) if (mayBeWanted(due)) eventIds.add(due.eventId);
-  const rows: UnfinishedRow[] = [];
+  const rows: Row[] = [];
   for await (const batch of inBatches(eventIds, BATCH)) {
     rows.push(...(await inbox.getMany(batch)).filter(isUnfinished).filter(isWanted));
   }
@@ -38,18 +42,42 @@ export async function refusedEvents({ entries, quarantine }: Reader, resourceId:
     .sort((a, b) => a.receivedAt - b.receivedAt);
 }
 
-/** `unfinished` may be given by a caller that has read it for several subscriptions at once. */
+/** The head, the events from its version on, and the refused ones. With no backlog it takes two rounds of reads. */
+export async function currentFacts(reader: Reader, subscriptionId: string): Promise<SubscriptionFacts> {
+  const [{ head, rows }, refused] = await Promise.all([
+    headAndRows(reader, subscriptionKey(subscriptionId)),
+    refusedEvents(reader, subscriptionId),
+  ]);
+  return { subscriptionId, head: withOldGapMarks(head, rows), rows, refused };
+}
+
+async function headAndRows({ subscriptions, entries, inbox }: Reader, key: StreamKey): Promise<Facts> {
+  const [head, last] = await Promise.all([
+    subscriptions.head(key.stream),
+    entries.lastOfStream(key, Number.MAX_SAFE_INTEGER + 1, LAST_ENTRIES),
+  ]);
+  const { version: from = 0 } = head;
+  const current = last.filter(({ version = 0 }) => version >= from).map(({ eventId }) => eventId);
+  const ids = current.length < LAST_ENTRIES ? current : await entries.ofStream(key, from, Infinity);
+  const rows = (await inbox.getMany(ids)).filter(({ stream }) => stream === key.stream).sort(inStreamOrder);
+  // An event may have run since the head was read. With the old head, its version would seem to be missing.
+  const mayHaveMoved = rows.some((row) => isFinished(row) && isAhead(head, row));
+  return { head: mayHaveMoved ? await subscriptions.head(key.stream) : head, rows };
+}
+
+/**
+ * With the unfinished rows below the stored version too, and the requests, which only the index of due rows shows.
+ * `unfinished` may be given by a caller that has read it for several subscriptions at once.
+ */
 export async function factsOf(
   reader: Reader,
   subscriptionId: string,
-  unfinished?: readonly UnfinishedRow[],
+  unfinished?: readonly Row[],
 ): Promise<SubscriptionFacts> {
-  // Before the look, which has the later word on any row that both find.
+  // This comes first, so that the consistent read has the later word on any row that both find.
   const due = unfinished ?? (await unfinishedEvents(reader, ({ resourceId }) => resourceId === subscriptionId));
-  const key = subscriptionKey(subscriptionId);
-  const [{ head, rows }, refused] = await Promise.all([look(reader, key), refusedEvents(reader, subscriptionId)]);
-  const byId = new Map(
-    [...due.filter(({ stream }) => stream === key.stream), ...rows].map((row) => [row.eventId, row]),
-  );
-  return { subscriptionId, head, rows: [...byId.values()].sort(inStreamOrder), refused };
+  const facts = await currentFacts(reader, subscriptionId);
+  const own = due.filter(({ stream }) => stream === subscriptionKey(subscriptionId).stream);
+  const byId = new Map([...own, ...facts.rows].map((row) => [row.eventId, row]));
+  return { ...facts, rows: [...byId.values()].sort(inStreamOrder) };
 }

@@ -68,7 +68,8 @@ export async function versionLine(
 /** In the stream's order. */
 async function lastEvents(reader: Reader, key: StreamKey, below: number, limit: number): Promise<InboxRow[]> {
   if (await areIndexesComplete(reader)) {
-    return (await reader.inbox.getMany(await reader.entries.lastOfStream(key, below, limit))).sort(inStreamOrder);
+    const entries = await reader.entries.lastOfStream(key, below, limit);
+    return (await reader.inbox.getMany(entries.map(({ eventId }) => eventId))).sort(inStreamOrder);
   }
   const rows: InboxRow[] = [];
   const last = (): InboxRow[] => rows.sort(inStreamOrder).slice(-limit);

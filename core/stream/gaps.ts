@@ -5,7 +5,7 @@ import { type CheckResult, type InboxRow, isFromGoodVision, isUnfinished, RECONC
 import type { HeadFields } from '../store/subscriptions';
 import type { Gap } from './handlers';
 import { summaryIn } from './head-transitions';
-import type { Row, Snapshot } from './look';
+import type { Row, Seen } from './look';
 import { pausedSince } from './pause';
 import type { Policy, Step } from './plan';
 import { heldUntil } from './transitions';
@@ -27,7 +27,7 @@ function ruleFor(missing: number | undefined, { gapWindow, canReconcile, onGap }
 }
 
 /** For the event whose turn it is, if it would move the version. Undefined if no gap stops it. */
-export function planGap({ head, rows, control }: Snapshot, row: Row, policy: Policy, now: number): Step | undefined {
+export function planGap({ head, rows, control }: Seen, row: Row, policy: Policy, now: number): Step | undefined {
   const reached = reachedBy(head);
   if (head.version !== undefined && !isBeyondGap(head, row)) return undefined;
   const to = rows.reduce(

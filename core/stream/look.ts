@@ -13,16 +13,21 @@ const FIRST_PAGE = 6;
 
 export type Row = Stored<UnfinishedRow>;
 
-export interface Snapshot extends StreamKey {
+/** All that a decision rests on. */
+export interface Seen {
   readonly head: SeenHead;
   /** In the stream's order: those from the head's version on, and those that the head or the ring names. */
   readonly rows: readonly Stored<InboxRow>[];
   /** The row that the look is for: the one that a message or an operator has named. */
   readonly target?: Stored<InboxRow>;
+  /** The control rows that were asked for. */
+  readonly control: ControlState;
+}
+
+export interface Snapshot extends Seen, StreamKey {
   /** The target was among the entries that were read. */
   readonly isTargetEntered?: boolean;
-  /** The control rows that were asked for, and when their read began. */
-  readonly control: ControlState;
+  /** When the read of the control rows began. */
   readonly readAt: number;
 }
 

@@ -59,10 +59,8 @@ async function noteTurn(
   { row, contradiction: reason }: { readonly row: Row; readonly contradiction?: string },
 ): Promise<HeadFields> {
   const owner = withOwner(head, row);
-  if (isOfSubscription(row) && owner.organizationId !== row.organizationId) {
-    // Both customers must be able to find the subscription.
-    for (const id of [owner.organizationId, row.organizationId]) if (id) await runner.entries.link(row, id);
-  }
+  if (isOfSubscription(row) && owner.organizationId !== row.organizationId)
+    await runner.entries.link(row.resourceId, row.organizationId);
   if (!reason) return owner;
   runner.report('contradiction', { ...idsOf(row), reason }, { Contradictions: 1 });
   await runner.flags.raise('contradiction', row, runner.now(), reason);

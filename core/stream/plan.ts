@@ -19,7 +19,7 @@ import type { Stored } from '../store/table';
 import { planGap, type Question, questionAbout } from './gaps';
 import { summaryIn } from './head-transitions';
 import { isLive } from './lease';
-import type { Row, Snapshot } from './look';
+import type { Row, Seen } from './look';
 import { isForLapse } from './request';
 import { hasLapsed, type StandingPolicy } from './standing';
 import { awaitingRetry, heldBehind } from './transitions';
@@ -65,45 +65,45 @@ export type Step =
 
 const NOTHING: Step = { do: 'nothing' };
 
-export function plan(snapshot: Snapshot, policy: Policy, now: number): Step {
-  const { head, target, control } = snapshot;
+export function plan(seen: Seen, policy: Policy, now: number): Step {
+  const { head, target, control } = seen;
   if (control.pauses?.current) return NOTHING;
   if (isLive(head.lease, now)) {
     return isUnfinished(target) ? { do: 'wait', row: target, until: now + TRY_AGAIN_AFTER } : NOTHING;
   }
-  const committed = unfinishedCommit(snapshot);
+  const committed = unfinishedCommit(seen);
   if (committed) return { do: 'finish', row: committed };
   if (head.lease) return { do: 'count death', lease: head.lease };
   if (target && target.event === undefined && target.dueAt !== undefined) return { do: 'forget', row: target };
   if (isUnfinished(target) && isVoid(target)) return { do: 'supersede', row: target };
 
-  const next = nextInLine(snapshot, now);
-  const step = next ? planTurn(snapshot, next, policy, now) : NOTHING;
+  const next = nextInLine(seen, now);
+  const step = next ? planTurn(seen, next, policy, now) : NOTHING;
   const isBehind = step === NOTHING && isUnfinished(target) && target !== next && isInTheWay(head, target);
   return isBehind ? hold(target, heldBehind(target, now)) : step;
 }
 
-function planTurn(snapshot: Snapshot, row: Row, policy: Policy, now: number): Step {
-  const { head } = snapshot;
-  if (row.eventType === CHECK) return planCheck(snapshot, row, policy, now);
+function planTurn(seen: Seen, row: Row, policy: Policy, now: number): Step {
+  const { head } = seen;
+  if (row.eventType === CHECK) return planCheck(seen, row, policy, now);
   const contradiction = row.replays || row.retry ? undefined : contradictionIn(head, row);
   if (isTooLate(head, row)) return { do: 'supersede', row, contradiction };
 
   const inTheWay = isInTheWay(head, row);
-  const gap = inTheWay ? planGap(snapshot, row, policy, now) : undefined;
+  const gap = inTheWay ? planGap(seen, row, policy, now) : undefined;
   if (gap?.do === 'pass') return gap;
   if (isBetweenTries(row, now)) return hold(row, awaitingRetry(row, inTheWay));
   if (gap) return gap.do === 'hold' ? hold(row, gap.as) : gap;
 
-  const run = runOf(snapshot, row);
+  const run = runOf(seen, row);
   if (isRequest(row) && run.state === undefined) return { do: 'close', row, result: { outcome: 'erased' } };
   return { do: 'run', row, run, contradiction };
 }
 
-function planCheck(snapshot: Snapshot, row: Row, policy: Policy, now: number): Step {
-  const { head } = snapshot;
+function planCheck(seen: Seen, row: Row, policy: Policy, now: number): Step {
+  const { head } = seen;
   const close = (outcome: CheckResult['outcome']): Step => ({ do: 'close', row, result: { outcome } });
-  const [held] = inTheWayOf(snapshot);
+  const [held] = inTheWayOf(seen);
   // A subscription whose first event is still held is known by that event.
   const known = head.summary ?? (held && summaryIn(held.event));
   if (known === undefined) return close('erased');
@@ -120,7 +120,7 @@ function hold(row: Row, as: UnfinishedRow): Step {
 }
 
 /** The last commit's row, if it is not yet marked as finished. */
-export function unfinishedCommit({ head: { lastCommit }, rows }: Pick<Snapshot, 'head' | 'rows'>): Row | undefined {
+export function unfinishedCommit({ head: { lastCommit }, rows }: Pick<Seen, 'head' | 'rows'>): Row | undefined {
   const row = lastCommit && rows.find(({ eventId }) => eventId === lastCommit.eventId);
   return isUnfinished(row) && (row.replays ?? 0) === lastCommit?.replays ? row : undefined;
 }
@@ -156,7 +156,7 @@ export function isInLine(head: HeadFields, row: InboxRow): row is Row {
 }
 
 /** The lowest version goes first. A request has no version, and waits for no event. */
-export function nextInLine({ head, rows, target }: Snapshot, now: number): Row | undefined {
+export function nextInLine({ head, rows, target }: Seen, now: number): Row | undefined {
   const ready = isUnfinished(target) && !isVoid(target) && !isBetweenTries(target, now) ? target : undefined;
   if (ready && isRequest(ready)) return ready;
   return rows.find((row): row is Row => row === ready || isInLine(head, row));
@@ -173,7 +173,7 @@ function isBetweenTries({ state, retry }: UnfinishedRow, now: number): boolean {
 }
 
 /** How an event runs, once it may. `onChange` is never given a lower version than it has been offered. */
-export function runOf({ head, rows }: Pick<Snapshot, 'head' | 'rows'>, row: UnfinishedRow): Run {
+export function runOf({ head, rows }: Pick<Seen, 'head' | 'rows'>, row: UnfinishedRow): Run {
   const { version = -1, offered = -1, summary } = head;
   if (isRequest(row)) {
     const latest = offered > version ? rows.find((each) => each.version === offered && each.event)?.event : undefined;

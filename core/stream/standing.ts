@@ -1,11 +1,13 @@
 // Says where a subscription stands: its state, and each reason why that may be behind. It is the only source of
 // "active", "lapsed" and "nothing is waiting". It reads nothing, and the wording is the caller's.
+import { isActive } from '../protocol/active';
 import type { Subscription } from '../protocol/events';
 import { isBlank, readTime } from '../protocol/time';
-import { DEFAULT_ACTIVE_STATUSES, type ProcessorSettings } from '../settings';
+import type { ProcessorSettings } from '../settings';
 import { type InboxRow, isUnfinished, type UnfinishedRow } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
 import type { HeadFields } from '../store/subscriptions';
+import type { Stored } from '../store/table';
 import { gapsBefore } from './gaps';
 import { inTheWayOf } from './plan';
 
@@ -35,7 +37,7 @@ export interface Standing {
 /** A snapshot, with whatever else the caller has read of the stream. */
 export interface Facts {
   readonly head: HeadFields;
-  readonly rows: readonly InboxRow[];
+  readonly rows: readonly Stored<InboxRow>[];
   readonly refused?: readonly QuarantineRow[];
 }
 
@@ -59,19 +61,14 @@ export function standing({ head, rows, refused = [] }: Facts, policy: StandingPo
   // An event in the way may be the renewal, and is a reason already.
   const end = blockers.size > 0 ? Infinity : (activeUntil(head, policy) ?? Infinity);
   if (end < now) reasons.push({ kind: hasLapsed(head, policy, now) ? 'lapsed' : 'period over', since: end });
-  return { subscription, active: isActive(subscription, policy), reasons };
-}
-
-export function isActive(subscription: Pick<Subscription, 'status'> | undefined, policy: StandingPolicy): boolean {
-  const { activeStatuses = DEFAULT_ACTIVE_STATUSES } = policy;
-  return activeStatuses.some((status) => status.toLowerCase() === subscription?.status.toLowerCase());
+  return { subscription, active: isActive(subscription?.status, policy), reasons };
 }
 
 /** The end of an active subscription's period, if it has one. An end that cannot be read counts as past. */
 function activeUntil({ summary, storedAt = 0 }: HeadFields, policy: StandingPolicy): number | undefined {
   const subscription: Subscription | undefined = summary && JSON.parse(summary);
   const end = subscription?.current_period_end;
-  return isActive(subscription, policy) && !isBlank(end) ? (readTime(end) ?? storedAt) : undefined;
+  return isActive(subscription?.status, policy) && !isBlank(end) ? (readTime(end) ?? storedAt) : undefined;
 }
 
 /**

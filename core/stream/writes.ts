@@ -42,6 +42,9 @@ export async function prepareMove(access: StreamAccess, snapshot: Snapshot, fiel
     // Written even if it is due already: a processor that is about to hold it is then overtaken.
     await access.inbox.change(eventId, (row) => (mayMove(row) ? madeDue(row, access.now()) : undefined));
   }
+  // The former customer must still find the subscription's events.
+  if (after.organizationId !== snapshot.head.organizationId)
+    await access.entries.link(snapshot.resourceId, snapshot.head.organizationId);
   await keepWatched(access, snapshot, fields);
   return woken;
 }

@@ -30,6 +30,7 @@ export function answersFor({ stack, dev }: Sources, link: Link): Answers {
           applicationId,
           environment,
           callbackUrl: deployment.url,
+          activeStatuses: deployment.processing.activeStatuses,
           isDev: dev !== undefined,
           canAct,
           target,

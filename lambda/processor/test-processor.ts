@@ -1,14 +1,15 @@
 import { parseBody, withoutToken } from '../../core/protocol/body';
 import { checkUsedFields } from '../../core/protocol/built-in-schema';
 import { checkEventShape } from '../../core/protocol/check-event';
-import { isTestEventId, type Subscription } from '../../core/protocol/events';
+import { type BuiltInEvents, isTestEventId, type Subscription } from '../../core/protocol/events';
 import type { IssuedSchemas } from '../../core/protocol/issued-schema';
+import { type Client, clientOver } from '../../core/queries/client';
 import { lapseFlags } from '../../core/queries/lapsed';
 import { PROCESSOR_DEFAULTS } from '../../core/settings';
 import { CHECK, type InboxState, RESYNC, type RequestType, subscriptionStream } from '../../core/store/inbox-row';
 import { MemoryTable } from '../../core/store/memory-table';
 import type { Ringable } from '../../core/store/queue';
-import { openStreamStores } from '../../core/store/stores';
+import { openStores } from '../../core/store/stores';
 import { drain } from '../../core/stream/drain';
 import { type AnyHandlers, HANDLERS } from '../../core/stream/handlers';
 import type { Processor } from '../../core/stream/processor';
@@ -29,6 +30,8 @@ export interface TestOptions {
   readonly retryFor?: number;
   /** @default false, as in a sandbox */
   readonly lapseWindow?: number | false;
+  /** @default ['active'] */
+  readonly activeStatuses?: readonly string[];
   /** @default - an answer from `reconcile` must name the held event's product */
   readonly productCodes?: readonly string[];
   /** The folder of issued schemas. `deliver` then rejects an event that does not fit. */
@@ -41,7 +44,9 @@ export interface TestedEvent {
 }
 
 /** What runs handlers finishes its work, and then rejects with the first error that a handler threw, if one did. */
-export interface TestProcessor {
+export interface TestProcessor<Events = BuiltInEvents> {
+  /** Answers from this processor's memory, as `createClient()` does from a receiver's tables. */
+  readonly client: Client<Events>;
   /** Delivers the events one by one, and says where each stands afterwards. */
   deliver(...events: object[]): Promise<TestedEvent[]>;
   /** Moves the clock forward, running each retry, gap check and lapse check as it comes due. */
@@ -56,11 +61,14 @@ export interface TestProcessor {
   subscription(subscriptionId: string): Promise<Subscription | undefined>;
 }
 
-/** Runs a handler from `createProcessor` on the real rules, with tables in memory and a clock that stands still. */
-export function testProcessor(handler: ProcessorHandler, options: TestOptions = {}): TestProcessor {
-  const handlers = (handler as { [HANDLERS]?: AnyHandlers } | undefined)?.[HANDLERS];
+/** Runs the real rules with tables in memory and a clock that stands still. `handler` is from `createProcessor`. */
+export function testProcessor<Events = BuiltInEvents>(
+  handler?: ProcessorHandler,
+  options: TestOptions = {},
+): TestProcessor<Events> {
+  const handlers = handler === undefined ? {} : (handler as { [HANDLERS]?: AnyHandlers } | null)?.[HANDLERS];
   if (!handlers) throw new TypeError('testProcessor takes the handler that createProcessor returns.');
-  const stores = openStreamStores((_, layout) => new MemoryTable(layout));
+  const stores = openStores((_, layout) => new MemoryTable(layout));
   const { inbox } = stores;
   const schemas = options.schemas === undefined ? undefined : loadSchemas(options.schemas);
   const errors: unknown[] = [];
@@ -73,6 +81,7 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
       onGap: options.onGap ?? PROCESSOR_DEFAULTS.onGap,
       lapseWindow,
       productCodes: options.productCodes,
+      activeStatuses: options.activeStatuses,
     },
     handlers,
     ...stores,
@@ -93,11 +102,11 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
 
   let watchedAt = -Infinity;
   const checkLapses = async (): Promise<void> => {
-    const rung: string[] = [];
-    const retries = { ring: async ({ eventId }: Ringable) => void rung.push(eventId) };
+    const checks: string[] = [];
+    const retries = { ring: async ({ eventId }: Ringable) => void checks.push(eventId) };
     watchedAt = now;
     await checkWatches({ ...processor, retries }, { lapseWindow: lapseWindow ?? 0, since: 0 });
-    for (const eventId of rung) await ring(eventId);
+    for (const eventId of checks) await ring(eventId);
   };
   const serve = async (type: RequestType, subscriptionId: string): Promise<void> => {
     const [head] = await stores.subscriptions.heads([subscriptionStream(subscriptionId)]);
@@ -106,7 +115,10 @@ export function testProcessor(handler: ProcessorHandler, options: TestOptions = 
     rethrow();
   };
 
+  const reader = { ...stores, now: processor.now, policy: async () => processor.settings };
+
   return {
+    client: clientOver((question) => question(reader)) as Client<Events>,
     resync: (subscriptionId) => serve(RESYNC, subscriptionId),
     reconcile: (subscriptionId) => serve(CHECK, subscriptionId),
     async lapsed() {

@@ -4,7 +4,7 @@ import { Stack } from 'aws-cdk-lib';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { Grant, type IGrantable, type IGroup, type IUser, ManagedPolicy } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
-import { FORWARDING_SID, GRANT_SID, OPERATE_SID, type TableName } from '../../core/settings';
+import { CLIENT_SID, FORWARDING_SID, GRANT_SID, OPERATE_SID, type TableName } from '../../core/settings';
 import { ORGANIZATION_INDEX } from '../../core/store/entries';
 import { DUE_INDEX, TIME_INDEX } from '../../core/store/inbox';
 import { STATE_INDEX } from '../../core/store/quarantine';
@@ -71,6 +71,13 @@ const READ_EVENTS: Permissions = {
   quarantine: ['dynamodb:Query', 'dynamodb:BatchGetItem', 'dynamodb:Scan'],
 };
 
+const READ_SUBSCRIPTIONS: Permissions = {
+  organizationIndex: ['dynamodb:Query'],
+  subscriptions: ['dynamodb:Query', 'dynamodb:BatchGetItem'],
+  inbox: ['dynamodb:BatchGetItem'],
+  quarantine: ['dynamodb:BatchGetItem'],
+};
+
 const READ_FORWARDING_SECRET: Permissions = {
   stack: READ_EVENTS.stack,
   forwardingSecret: ['secretsmanager:GetSecretValue'],
@@ -135,6 +142,10 @@ export class Access {
       this.grantResources(role, permissions);
       if (resources.encryptionKey) letRoleUseKey(scope, role, resources.encryptionKey, this.actionsIn(permissions));
     }
+  }
+
+  grantReadSubscriptions(grantee: IGrantable): Grant {
+    return this.grant(grantee, READ_SUBSCRIPTIONS, CLIENT_SID);
   }
 
   grantReadEvents(grantee: IGrantable): Grant {

@@ -15,6 +15,20 @@ export const MUTATIONS = [
     broken: /arrived after it was acknowledged/,
   },
   {
+    safeguard: "the client's second read of the head",
+    file: 'queries/facts.ts',
+    remove: 'mayHaveMoved ?',
+    leave: 'false ?',
+    broken: /the client's answer/,
+  },
+  {
+    safeguard: "the link of a subscription's first event",
+    file: 'store/entries.ts',
+    remove: '= startsASubscription(row)',
+    leave: '= false',
+    broken: /the client's answer/,
+  },
+  {
     safeguard: "an operator's wait for the lease",
     file: 'operations/operator.ts',
     remove: 'isLive(head.lease, operator.now())',

@@ -162,6 +162,7 @@ export class Sender {
         try {
           await receive(receiver, { headers, body, arrivedAt: 0 }, {});
           ledger.acknowledged(event.event_id);
+          world.questions.acknowledged(event);
         } catch (error) {
           if (!isRefusal(error) || !['out_of_scope', 'conflicting_event'].includes(error.code)) throw error;
         }

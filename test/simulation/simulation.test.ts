@@ -41,6 +41,8 @@ test(`every promise holds, and nothing is stranded, over ${SEEDS} seeds`, async 
     'dead letters',
     'lapses',
     'calm runs',
+    'answers',
+    'answers ahead of the handlers',
     'Contradictions',
     'another status',
     'a later updated_at',

@@ -18,6 +18,7 @@ import { Lapses } from './lapses';
 import { Ledger } from './ledger';
 import { Pauses } from './pauses';
 import { checkNothingIsStranded, checkStreamsAreDue } from './progress';
+import { Questions } from './questions';
 import { checkReads } from './reads';
 import { Requests } from './requests';
 import { HOUR, MINUTE, Scheduler, SECOND, START } from './scheduler';
@@ -38,6 +39,7 @@ export class World {
   readonly lapses = new Lapses(this);
   readonly alarms = new Alarms(this);
   readonly turns = new Turns(this);
+  readonly questions = new Questions(this);
   readonly sender = new Sender(this);
   readonly published = new Set<string>();
   readonly dice: Dice;
@@ -149,6 +151,7 @@ export class World {
   private table(layout, onWrite) {
     return new FaultyTable(this, layout, (row, before, actor) => {
       this.erasure.written(row);
+      this.questions.written(actor);
       onWrite(row, before, actor);
     });
   }
@@ -164,6 +167,7 @@ export class World {
       if (dice.chance(0.05)) this.expect(dice.below(15 * MINUTE), () => sender.send(event));
     }
     this.commands.plan(spread);
+    for (const later of [0, dice.pick([0, 6 * SECOND, 5 * MINUTE])]) this.questions.askAfter(sometime() + later);
     if (dice.chance(0.2)) {
       const fixedAfter = sometime();
       sender.leaveCustomerOutUntil(START + fixedAfter);

@@ -22,6 +22,7 @@ exports.onSource = (name, folders) => {
     modulePathIgnorePatterns: [...base.modulePathIgnorePatterns, '<rootDir>/dist/'],
     moduleNameMapper: {
       '^goodvision-webhooks$': '<rootDir>/lib/index.ts',
+      '^goodvision-webhooks/client$': '<rootDir>/client/index.ts',
       '^goodvision-webhooks/(runtime|testing)$': '<rootDir>/lambda/$1.ts',
       '^@middy/(core|util)$': '<rootDir>/node_modules/@middy/$1/index.js',
     },

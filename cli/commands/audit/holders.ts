@@ -1,4 +1,4 @@
-import { ENV, FORWARDING_SID, GRANT_SID, OPERATE_SID } from '../../../core/settings';
+import { CLIENT_SID, ENV, FORWARDING_SID, GRANT_SID, OPERATE_SID } from '../../../core/settings';
 import type { AppView, ViewedResource } from './app-view';
 import {
   globMatches,
@@ -101,6 +101,8 @@ export class Holders {
     if (grants.some(({ sid }) => sid?.startsWith(OPERATE_SID))) return 'grantOperate';
     if (grants.some(({ sid }) => sid?.startsWith(FORWARDING_SID))) return 'grantReadForwardingSecret';
     if (power !== READ_EVENTS || !grants.some(({ sid }) => sid?.startsWith(GRANT_SID))) return undefined;
+    if (grants.every(({ sid }) => !sid?.startsWith(GRANT_SID) || sid.startsWith(CLIENT_SID)))
+      return 'grantReadSubscriptions';
     // grantOperate includes grantReadEvents, and someone may operate one receiver and only read another.
     const operated = identity.statements.flatMap(({ sid, resources }) =>
       sid?.startsWith(OPERATE_SID) ? resources : [],

@@ -1,6 +1,8 @@
 import './badge.css';
 import type { ComponentChildren, JSX } from 'preact';
+import { isActive } from '../../../core/protocol/active';
 import type { EventSummary } from '../../../core/queries/event-summary';
+import { useSession } from '../data/session';
 import { Icon, type IconName } from './icon';
 import { Text } from './text';
 
@@ -76,9 +78,11 @@ export function StateBadge({ event }: { event: Progress }): JSX.Element {
   );
 }
 
-/** A subscription's status, in GoodVision's own word. Only `active` is known to give access. */
+/** A subscription's status, in GoodVision's own word. */
 export function StatusBadge({ status }: { status: string }): JSX.Element {
-  const look: Look = status === 'active' ? { tone: 'good', icon: 'check' } : { tone: 'neutral', icon: 'minus-circle' };
+  const look: Look = isActive(status, useSession())
+    ? { tone: 'good', icon: 'check' }
+    : { tone: 'neutral', icon: 'minus-circle' };
   return (
     <Badge {...look}>
       <Text>{status}</Text>

@@ -1,3 +1,4 @@
+import { readTime } from '../../../core/protocol/time';
 import './subscription.css';
 import type { JSX } from 'preact';
 import { useRead } from '../data/use-read';
@@ -9,7 +10,6 @@ import { PageHeader } from '../parts/page-header';
 import { Empty, Loaded, Notice } from '../parts/states';
 import { Text } from '../parts/text';
 import { Time } from '../parts/time';
-import { isTime } from '../version-line/changes';
 import { Verdict } from '../version-line/verdict';
 import { StoredStatus, StoredTerms, SubscriptionActions, Versions } from '../version-line/version-line';
 
@@ -52,7 +52,8 @@ export function SubscriptionScreen(): JSX.Element {
   const { organizationId, subscription, replaced, answer } = line;
   const stored = Object.entries(STORED).map(([name, field]) => {
     const value = subscription?.[field];
-    if (isTime(value)) return [name, <Time exact at={value} />];
+    const time = /_(at|end|start)$/.test(field) ? readTime(value) : undefined;
+    if (time !== undefined) return [name, <Time exact at={time} />];
     return [
       name,
       typeof value === 'string' && (

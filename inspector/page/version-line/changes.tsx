@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { readTime } from '../../../core/protocol/time';
 import { DECISIVE, ROUTINE } from '../../../core/queries/decisive-fields';
 import type { EventStep } from '../../../core/queries/version-line';
 import { Icon } from '../parts/icon';
@@ -14,13 +15,10 @@ const NAMES: Readonly<Record<string, string>> = {
 
 const dayFormat = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeZone: 'UTC' });
 
-export function isTime(value: unknown): value is `${number}-${string}` {
-  return typeof value === 'string' && /^\d{4}-\d\d-\d\dT/.test(value) && !Number.isNaN(Date.parse(value));
-}
-
 /** The day of a time, in UTC. Anything else is given back as it is. */
 export function dayOf(text: string): string {
-  return isTime(text) ? dayFormat.format(new Date(text)) : text;
+  const time = readTime(text);
+  return time === undefined ? text : dayFormat.format(time);
 }
 
 function textsOf(from: unknown, to: unknown): string[] {

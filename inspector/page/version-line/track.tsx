@@ -2,7 +2,9 @@
 import './track.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { isActive } from '../../../core/protocol/active';
 import type { VersionLine } from '../../../core/queries/version-line';
+import { useSession } from '../data/session';
 import { Text, visible } from '../parts/text';
 import { Mark } from './mark';
 import { LOOKS, type Stop } from './standing';
@@ -20,6 +22,7 @@ interface Stretch {
 }
 
 export function Track({ line, stops }: { line: VersionLine; stops: readonly Stop[] }): JSX.Element {
+  const session = useSession();
   const scroller = useRef<HTMLElement>(null);
   useLayoutEffect(() => scroller.current?.scrollTo(scroller.current.scrollWidth, 0), [stops.at(-1)?.key]);
 
@@ -49,9 +52,13 @@ export function Track({ line, stops }: { line: VersionLine; stops: readonly Stop
               <th scope="row">{name}</th>
               {stretchesOf(stops, ({ step }) => {
                 if (step.kind === 'gap') return undefined;
-                return step.kind === 'imported' ? line.subscription?.[ofStored] : step[ofEvent];
+                return 'eventId' in step ? step[ofEvent] : line.subscription?.[ofStored];
               }).map((stretch) => (
-                <Band key={stretch.key} stretch={stretch} isActive={name === 'Status' && stretch.value === 'active'} />
+                <Band
+                  key={stretch.key}
+                  stretch={stretch}
+                  isActive={name === 'Status' && isActive(stretch.value, session)}
+                />
               ))}
             </tr>
           ))}

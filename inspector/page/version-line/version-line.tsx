@@ -2,6 +2,7 @@ import './version-line.css';
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { count } from '../../../core/count';
+import { isBlank, readTime } from '../../../core/protocol/time';
 import type { VersionLine } from '../../../core/queries/version-line';
 import { ActionButton } from '../actions/action-button';
 import { links } from '../links';
@@ -63,7 +64,7 @@ export function StoredTerms({ line: { subscription, version, waiting } }: { line
   const { plan_code: plan, current_period_end: end } = subscription ?? {};
   const terms = [
     typeof plan === 'string' && plan,
-    typeof end === 'string' && `period ${Date.parse(end) < Date.now() ? 'ended' : 'ends'} ${dayOf(end)}`,
+    !isBlank(end) && `period ${(readTime(end) ?? 0) < Date.now() ? 'ended' : 'ends'} ${dayOf(String(end))}`,
     version !== null && `at version ${version}`,
     waiting > 0 && `${waiting} waiting`,
   ];

@@ -78,7 +78,7 @@ function Played({ story, isPlaying }: { story: PlayedStory; isPlaying: boolean }
           <Deliveries deliveries={deliveries} />
           {isPlaying && <p class="more-to-come muted">The next one is on its way…</p>}
         </Card>
-        {line?.waiting > 0 && <Verdict answer={line.answer} />}
+        {line && line.waiting > 0 && <Verdict answer={line.answer} />}
       </div>
       <Card flush title="Version line" description={subscriptionId} actions={line && customer}>
         {reading.error?.kind === 'not found' ? (
