@@ -1,11 +1,10 @@
 import { UserError } from '../core/errors';
-import { readText } from '../core/files';
+import { type FileKind, refuseOtherKinds, startsAsJson } from '../core/file-kind';
 import { type Json, parseBody } from '../core/protocol/body';
-import { isRefusal, orRefusal, type Refusal } from '../core/protocol/refusal';
+import type { JsonObject } from '../core/protocol/exact-json';
+import { isRefusal, type Refusal } from '../core/protocol/refusal';
 import { checkBodySize } from '../core/protocol/request';
-import { count, warn } from './terminal/terminal';
-
-const MAX_LISTED_MISTAKES = 100;
+import { BadValue, Mistakes } from './mistakes';
 
 export interface FileRecord extends Json {
   /** Where the record starts. */
@@ -18,7 +17,11 @@ interface Piece {
 }
 
 interface ReadOptions {
-  /** Throws a `Refusal` for a record that is wrong. */
+  /** What the file should hold. */
+  readonly kind: FileKind;
+  /** False for a record that passes `check`, and may yet come from a file of another kind. */
+  isTypical?(value: JsonObject): boolean;
+  /** Throws a `Refusal` or a `BadValue` for a record that is wrong. */
   check?(record: FileRecord): void;
   /** Takes the record out of what another command printed. Undefined passes it over. */
   unwrap?(text: string): string | undefined;
@@ -28,11 +31,14 @@ interface ReadOptions {
  * The objects in a file of JSON (one object, or an array of them) or JSON Lines. It checks every one, with `check` too,
  * and fails with the line of each mistake.
  */
-export function readRecords(path: string, { check, unwrap = (text) => text }: ReadOptions = {}): FileRecord[] {
-  const mistakes: string[] = [];
-  const pieces = split(readText(path), path);
+export function parseRecords(path: string, content: string, options: ReadOptions): FileRecord[] {
+  const { kind, check, isTypical = () => true, unwrap = (text) => text } = options;
+  const checkKind = (): void => refuseOtherKinds(path, content, [kind, 'json']);
+  if (!startsAsJson(content)) checkKind();
+  const mistakes = new Mistakes(path);
+  const pieces = split(content, path);
   const records = pieces.flatMap(({ line, text }) => {
-    const record = orRefusal(() => {
+    try {
       const unwrapped = unwrap(text);
       if (unwrapped === undefined) return [];
       const bytes = Buffer.from(unwrapped);
@@ -40,30 +46,28 @@ export function readRecords(path: string, { check, unwrap = (text) => text }: Re
       const parsed = { line, ...parseBody(bytes) };
       check?.(parsed);
       return parsed;
-    });
-    if (!isRefusal(record)) return record;
-    mistakes.push(`${path}, ${describe(record, { line, text })}`);
-    return [];
+    } catch (error) {
+      if (error instanceof BadValue) mistakes.add(`line ${line}`, error.message, `${error.field} ${error.problem}`);
+      else if (isRefusal(error)) mistakes.add(...describe(error, { line, text }));
+      else throw error;
+      return [];
+    }
   });
-  if (mistakes.length > 0) {
-    warn(...mistakes.slice(0, MAX_LISTED_MISTAKES));
-    throw new UserError(
-      `Nothing was done. Fix the ${count(mistakes.length, 'mistake')} in ${path} and run this again.`,
-    );
-  }
+  if (!records[0] || !isTypical(records[0].value)) checkKind();
+  mistakes.throwIfAny();
   if (pieces.length === 0) throw new UserError(`${path} holds no records. Give it JSON or JSON Lines.`);
   return records;
 }
 
-function describe({ code, message }: Refusal, { line, text }: Piece): string {
+function describe({ code, message }: Refusal, { line, text }: Piece): [place: string, message: string] {
   if (code === 'body_too_large')
-    return `line ${line}: the record is over 256 KiB. If it wraps a list, give the list alone`;
+    return [`line ${line}`, 'the record is over 256 KiB. If it wraps a list, give the list alone'];
   try {
     JSON.parse(text);
-    return `line ${line}: ${message.replace(/^body /, 'the record ')}`;
+    return [`line ${line}`, message.replace(/^body /, 'the record ')];
   } catch (error) {
     const position = Number(/position (\d+)/.exec((error as Error).message)?.[1] ?? 0);
-    return `line ${line + text.slice(0, position).split('\n').length - 1}: the record is not JSON`;
+    return [`line ${line + text.slice(0, position).split('\n').length - 1}`, 'the record is not JSON'];
   }
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync, readSync } from 'node:fs';
 import { UserError } from './errors';
+import { binaryKindOf, wrongKind } from './file-kind';
 
 const WAIT_FOR_INPUT = 5;
 
@@ -39,12 +40,16 @@ export function readText(path: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
-    throw new UserError(`${path} is not UTF-8. Save it again as UTF-8.`);
+    const kind = binaryKindOf(bytes);
+    throw kind ? wrongKind(path, kind) : new UserError(`${path} is not UTF-8. Save it again as UTF-8.`);
   }
 }
 
 export function readJson<T>(path: string): T {
-  const text = readText(path);
+  return parseJson(path, readText(path));
+}
+
+export function parseJson<T>(path: string, text: string): T {
   try {
     return JSON.parse(text);
   } catch (error) {

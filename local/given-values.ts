@@ -1,16 +1,35 @@
 import { UserError } from '../core/errors';
-import { readJson } from '../core/files';
-import { isObject } from '../core/protocol/exact-json';
+import { refuseOtherKinds } from '../core/file-kind';
+import { parseJson, readText } from '../core/files';
+import { isObject, type JsonObject } from '../core/protocol/exact-json';
 
 /** What only a deploy or an AWS account knows, as the user gives it to `gvhook dev`. By name. */
 export type GivenValues = ReadonlyMap<string, string>;
 
 /** `pairs` go before the file. A value in the file that is not text stands for its JSON, as a database secret is. */
 export function readGivenValues(file: string | undefined, pairs: Record<string, string> = {}): GivenValues {
-  const saved = file ? readJson<unknown>(file) : {};
-  if (!isObject(saved)) throw new UserError(`${file} must hold a JSON object of names and values.`);
+  const saved = file ? readValuesFile(file) : {};
   const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
   return new Map(Object.entries({ ...saved, ...pairs }).map(([name, value]) => [name, asText(value)]));
+}
+
+function readValuesFile(file: string): JsonObject {
+  const text = readText(file);
+  const saved = parseObject(text);
+  // An event or a subscription is an object too. Only its own fields tell, since a value may hold any JSON.
+  if (saved && !['event_type', 'organization_id', 'subscriptionId'].some((field) => field in saved)) return saved;
+  refuseOtherKinds(file, text, ['json']);
+  const value = parseJson<unknown>(file, text);
+  if (isObject(value)) return value;
+  throw new UserError(`${file} must hold a JSON object of names and values.`);
+}
+
+function parseObject(text: string): JsonObject | undefined {
+  try {
+    return [JSON.parse(text)].find(isObject);
+  } catch {
+    return undefined;
+  }
 }
 
 export function howToGive(names: Iterable<string>): string {

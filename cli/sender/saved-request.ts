@@ -1,6 +1,7 @@
 // An HTTP request as a file: what `send --print` writes and `verify` reads.
 
 import { UserError } from '../../core/errors';
+import { kindOf, wrongKind } from '../../core/file-kind';
 import { normalizeHeaders, type WebhookRequest } from '../../core/protocol/request';
 import type { Outgoing } from '../../core/protocol/signer';
 
@@ -22,8 +23,11 @@ export function parseRequest(path: string, bytes: Buffer): WebhookRequest {
     return name ? [[name, value.trim()]] : [];
   });
   if (!match || fields.length === 0) {
+    const kind = kindOf(bytes);
+    // An event or other JSON is most likely a request's body, saved without its headers.
+    if (kind && !['request', 'events', 'json'].includes(kind)) throw wrongKind(path, kind);
     throw new UserError(
-      `${path} is not a saved HTTP request in UTF-8. It needs the headers, an empty line, and the body.`,
+      `${path} is not a saved HTTP request in UTF-8. It needs the headers, an empty line, and the body.${kind === 'events' ? ' To send the events in it, use gvhook send.' : ''}`,
     );
   }
   const headers = normalizeHeaders(fields);

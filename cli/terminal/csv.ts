@@ -11,12 +11,18 @@ const GUESSED = /^\P{L}|^(true|false)\s*$|^(jan|feb|mar|apr|may|jun|jul|aug|sep|
 const UNHARMED = /^(0|[1-9]\d{0,10}|\d{4}-\d\d-\d\dT[\d:.]+Z)$/;
 /** Where the list separator is a semicolon, Excel starts a new cell after one. */
 const FORMULA_AFTER_SEMICOLON = /;(?=[\s"]*[=+\-@])/g;
+const MARK_AFTER_SEMICOLON = /;'(?=[\s"]*[=+\-@])/g;
 
 export function csvText(rows: readonly (readonly unknown[])[]): string {
   return stringify(
     rows.map((row) => row.map(asCell)),
     { quoted: true, record_delimiter: 'windows' },
   );
+}
+
+/** A cell without the apostrophes that `csvText` puts in. */
+export function unmarked(cell: string): string {
+  return cell.replace(/^'/, '').replace(MARK_AFTER_SEMICOLON, ';');
 }
 
 function asCell(value: unknown): string {

@@ -1,6 +1,7 @@
 // Makes the events that `gvhook send` sends.
 
 import { UserError } from '../../../core/errors';
+import { readText } from '../../../core/files';
 import { sha256 } from '../../../core/protocol/credentials';
 import { ACCESS_CHANGED, AGENT_ACTION, isActivation, TEST_EVENT_PREFIX } from '../../../core/protocol/events';
 import { type JsonObject, parseExact, stringifyExact } from '../../../core/protocol/exact-json';
@@ -8,7 +9,7 @@ import { activatedOn, exampleFor, membershipEvent, SYNTHETIC_CHANGE, uniqueId } 
 import { isHeaderValue } from '../../../core/protocol/headers';
 import type { Scope } from '../../../core/protocol/scope';
 import { shownEvent } from '../../printed';
-import { readRecords } from '../../records';
+import { parseRecords } from '../../records';
 
 export interface ComposeOptions {
   readonly eventId?: string;
@@ -39,9 +40,7 @@ export function compose(file: string | undefined, options: ComposeOptions, scope
   const example = activatedOn(Date.now(), exampleFor(scope));
   const membership = membershipEvent({ tenant_id: String(example.tenant_id), occurred_at: example.occurred_at });
   const isMembership = options.membership || options.type === ACCESS_CHANGED;
-  const bases = file
-    ? readRecords(file, { unwrap: shownEvent }).map(({ text }) => parseExact(text))
-    : [callback ?? (isMembership ? membership : example)];
+  const bases = file ? readEvents(file, options) : [callback ?? (isMembership ? membership : example)];
   const { sequence, skip = [], duplicates = 0 } = options;
   // A sequence on the example starts a subscription of its own, so that it does the same every time.
   const subscription = options.subscription ?? (sequence && !file && !isMembership ? uniqueId('sub_') : undefined);
@@ -67,6 +66,14 @@ export function compose(file: string | undefined, options: ComposeOptions, scope
   const all = events.flatMap((event) => Array<JsonObject>(duplicates + 1).fill(event));
   // The first stays first: an activation at a later version would start the subscription there.
   return options.shuffle ? [...all.slice(0, 1), ...shuffled(all.slice(1), options.seed ?? uniqueId(''))] : all;
+}
+
+function readEvents(file: string, { callback, type }: ComposeOptions): JsonObject[] {
+  // Options can supply an event's id and type, and a callback's body may have any fields.
+  const isTypical = (value: JsonObject): boolean =>
+    'event_type' in value || 'data' in value || Boolean(callback) || type === AGENT_ACTION;
+  const records = parseRecords(file, readText(file), { kind: 'events', unwrap: shownEvent, isTypical });
+  return records.map(({ text }) => parseExact(text));
 }
 
 function shuffled<T>(items: readonly T[], seed: string): T[] {

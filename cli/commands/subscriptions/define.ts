@@ -19,7 +19,7 @@ export function defineSubscriptions(program: Command): void {
     lazily(load, 'show'),
   );
   withConfirmation(
-    operation(subscriptions, 'import <file>', 'Load subscriptions from JSON or JSON Lines', 'existing.jsonl'),
+    operation(subscriptions, 'import <file>', 'Load subscriptions from CSV, JSON or JSON Lines', 'existing.csv'),
   )
     .option('--replace', 'set each state even to a lower version, to undo a wrong one')
     .action(lazily(() => import('./import'), 'importFile'));

@@ -1,17 +1,9 @@
 import { carryOutImport, type ImportChange, planImport } from '../../../core/operations/import';
-import type { Json } from '../../../core/protocol/body';
-import { checkSubscription } from '../../../core/protocol/built-in-schema';
-import type { Subscription } from '../../../core/protocol/events';
-import { contentDigest, isObject } from '../../../core/protocol/exact-json';
-import { Refusal } from '../../../core/protocol/refusal';
-import { checkDataScope, type Scope } from '../../../core/protocol/scope';
 import { connect, operatorName, type TargetOptions } from '../../connection/connect';
-import { listedSubscription } from '../../printed';
-import { type FileRecord, readRecords } from '../../records';
 import { forShell } from '../../terminal/shell';
 import { agree, type ConfirmOptions, count, firstFew, output, warn } from '../../terminal/terminal';
-
-const isSummary = (value: unknown): boolean => isObject(value) && 'id' in value;
+import { readImportFile } from './import-file/read';
+import { describeTally, tally } from './import-tally';
 
 interface ImportOptions extends TargetOptions, ConfirmOptions {
   readonly replace?: boolean;
@@ -19,24 +11,35 @@ interface ImportOptions extends TargetOptions, ConfirmOptions {
 
 export async function importFile(path: string, options: ImportOptions): Promise<void> {
   const connection = await connect(options);
-  const request = { summaries: readSummaries(path, connection.deployment.settings), replace: options.replace };
-  const total = request.summaries.length;
-  const changes = await planImport(connection, request);
-  const notable = changes.filter(isNotable);
+  const { replace } = options;
+  const file = readImportFile(path, connection.deployment.settings);
+  const changes = await planImport(connection, { summaries: file.summaries, replace });
+  const passedOver = changes.filter(({ isKnown }) => isKnown).map(({ subscriptionId }) => subscriptionId);
+  const notes = [
+    ...file.notes,
+    ...firstFew(passedOver, (ids) =>
+      ids.map((id) => `Passing over ${id}: it has no version, and the receiver knows it already.`),
+    ),
+  ];
+  warn(...notes);
+
+  const known = new Set(passedOver);
+  const summaries = file.summaries.filter(({ value }) => !known.has(value.id));
+  const counts = tally(summaries, connection.settings);
+  const notable = changes.filter((change) => !change.isKnown && isNotable(change));
   const plan = [
-    `This will import ${count(total, 'subscription')}. ${options.replace ? 'Each replaces the stored state, even at a lower version.' : 'No version goes backwards.'}`,
+    `This will import ${count(summaries.length, 'subscription')}. ${replace ? 'Each replaces the stored state, even at a lower version.' : 'No version goes backwards.'}`,
+    ...describeTally(counts),
     'No handler runs for these, and events held just above them then run.',
     ...firstFew(notable, (shown) => shown.flatMap((change) => describe(change, connection.target))),
   ];
-  if (!(await agree(options, plan))) return output(options, { dryRun: true, total, changes: notable }, () => []);
-  const imported = await carryOutImport(connection, request, await operatorName(connection));
-  output(
-    options,
-    { dryRun: false, total, imported, unchanged: total - imported, changes: notable },
-    ({ unchanged }) => [
-      `Imported ${count(imported, 'subscription')}. ${unchanged} had that version or a later one already.`,
-    ],
-  );
+  const report = { total: file.summaries.length, ...counts, passedOver, notes, changes: notable };
+  if (!(await agree(options, plan))) return output(options, { dryRun: true, ...report }, () => []);
+  const imported = await carryOutImport(connection, { summaries, replace }, await operatorName(connection));
+  const leftOut = known.size > 0 ? ` Passed over ${known.size} without a version that the receiver knows already.` : '';
+  output(options, { dryRun: false, imported, unchanged: summaries.length - imported, ...report }, ({ unchanged }) => [
+    `Imported ${count(imported, 'subscription')}. ${unchanged} had that version or a later one already.${leftOut}`,
+  ]);
 }
 
 /** Anything but a first state, or the next version, with nothing in the way. */
@@ -57,31 +60,4 @@ function describe(change: ImportChange, target: string): string[] {
       `onChange has seen version ${seenByOnChange}, so your own version guard will refuse lower ones until you lower the version in your database too.`,
   ];
   return [`  ${subscriptionId} ${move} version ${to}.`, ...lines.flatMap((line) => (line ? `    ${line}` : []))];
-}
-
-/** The highest version of each subscription in the file. */
-function readSummaries(path: string, scope: Scope): Json<Subscription>[] {
-  const seen = new Map<string, FileRecord>();
-  const newest = new Map<string, Json<Subscription>>();
-  const check = (record: FileRecord): void => {
-    const { value, text } = record;
-    const [wrapper] = Object.entries(value).find(([, member]) => [member].flat().some(isSummary)) ?? [];
-    if (wrapper && !isSummary(value)) {
-      throw new Refusal('invalid_event', 'this', `is not a subscription: give only what is in its "${wrapper}"`);
-    }
-    checkSubscription(value);
-    checkDataScope(value, scope);
-    const key = `${value.resource_version} ${value.id}`;
-    const twin = seen.get(key);
-    if (twin && contentDigest(twin.text) !== contentDigest(text)) {
-      throw new Refusal('invalid_event', 'id', `is on line ${twin.line} too, at the same version with other content`);
-    }
-    seen.set(key, record);
-    if ((newest.get(value.id)?.value.resource_version ?? -1) < value.resource_version)
-      newest.set(value.id, { text, value });
-  };
-  const stateless: string[] = [];
-  readRecords(path, { check, unwrap: (text) => listedSubscription(text, (id) => stateless.push(id)) });
-  warn(...firstFew(stateless, (ids) => ids.map((id) => `Passing over ${id}: it was erased, or has no state yet.`)));
-  return [...newest.values()];
 }

@@ -27,6 +27,7 @@ const COLUMNS: Listing<ListedSubscription>['columns'] = [
   { name: 'waiting', heading: 'WAITING' },
   { name: 'plan', heading: 'PLAN', value: field('plan_code') },
   { name: 'currentPeriodEnd', value: field('current_period_end') },
+  { name: 'productCode', value: field('product_code') },
 ];
 
 export async function list(options: TargetOptions & SubscriptionFilter & ListOptions): Promise<void> {

@@ -2,15 +2,16 @@
 // Events and summaries stay JSON text inside their records, so that every digit survives any tool.
 import { createHash } from 'node:crypto';
 import { UserError } from '../../errors';
+import { EXPORT_FORMAT, refuseOtherKinds } from '../../file-kind';
 import { contentDigest, isObject, type JsonObject, nestsDeeperThan } from '../../protocol/exact-json';
 import type { Erasure } from '../../store/erasures';
 import { FINISHED_STATES, INBOX_STATES, type InboxRow } from '../../store/inbox-row';
 import { QUARANTINE_STATES, type QuarantineRow } from '../../store/quarantine';
 import type { HeadFields } from '../../store/subscriptions';
 
-const FORMAT = 'goodvision-webhooks export';
 const VERSION = 1;
 const MAX_DEPTH = 8;
+const LINES_TO_TELL_KIND = 50;
 
 export interface Origin {
   readonly applicationId: string;
@@ -102,7 +103,7 @@ export async function* toLines(
     hash.update(contentDigest(line));
     return line;
   };
-  yield hashed({ kind: 'header', format: FORMAT, version: VERSION, ...header });
+  yield hashed({ kind: 'header', format: EXPORT_FORMAT, version: VERSION, ...header });
   for await (const { kind, row } of records) {
     const field = badField(kind, { ...row });
     if (field) throw new UserError(`A row has no valid "${field}". Check that each table is named in its own option.`);
@@ -110,6 +111,12 @@ export async function* toLines(
     yield hashed({ kind, ...row });
   }
   yield JSON.stringify({ kind: 'trailer', counts, digest: hash.digest('base64url') });
+}
+
+async function startOf(source: Source): Promise<string> {
+  const lines: string[] = [];
+  for await (const line of source.lines()) if (lines.push(line) === LINES_TO_TELL_KIND) break;
+  return lines.join('\n');
 }
 
 /** Throws at the first bad line, or at the end if the file is not whole. So read it once before acting on it. */
@@ -123,7 +130,8 @@ export async function* fromLines(source: Source): AsyncIterable<FileRecord | { k
     if (line.trim() === '') continue;
     if (part === 'end') throw refusal('there is more after the trailer. Restore one export at a time.');
     const value = parseObject(line);
-    if (part === 'header' && value?.format !== FORMAT) {
+    if (part === 'header' && value?.format !== EXPORT_FORMAT) {
+      refuseOtherKinds(source.name, await startOf(source), ['export', 'json']);
       throw refusal('this is not the header of an export. Give the file as "gvhook export" wrote it.');
     }
     if (!value || nestsDeeperThan(MAX_DEPTH, value))

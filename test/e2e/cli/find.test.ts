@@ -57,8 +57,8 @@ test('CSV is marked as UTF-8, and holds no formula', async () => {
     `"${process.execPath}" "${GVHOOK}" subscriptions list --waiting --format csv --local "${dev.data}" | base64`,
   ]);
   expect(Buffer.from(stdout, 'base64').toString().split('\r\n')).toEqual([
-    '\ufeff"subscriptionId","version","status","organizationId","waiting","plan","currentPeriodEnd"',
-    `"a","3","suspended","org_a","1","'=1+1","2026-11-06T00:00:00Z"`,
+    '\ufeff"subscriptionId","version","status","organizationId","waiting","plan","currentPeriodEnd","productCode"',
+    `"a","3","suspended","org_a","1","'=1+1","2026-11-06T00:00:00Z","relaydesk"`,
     '',
   ]);
 });

@@ -1,11 +1,11 @@
 import { Dev } from '../../support/dev';
 import { untilState } from '../../support/inbox';
 import { event, unique } from '../../support/platform';
-import { saved } from '../../support/processes';
+import { fixture, saved, until } from '../../support/processes';
 
 let dev;
 beforeAll(async () => {
-  dev = await Dev.start({}, { direct: true });
+  dev = await Dev.start({ handlers: fixture('handlers.ts'), organizationIds: 'any' }, { direct: true });
 });
 
 const summary = (id, data) => event({ id, version: 7, data }).data;
@@ -69,4 +69,49 @@ test.each([
   [pretty([summary('a'), summary('b')]).slice(0, -40), 'line 24: a bracket is never closed'],
 ])('names the line in an array too', async (content, message) => {
   expect((await dev.cli(['subscriptions', 'import', saved('in.json', content), '--yes'])).stderr).toContain(message);
+});
+
+test('the plan for a sheet counts what is active, and names the other statuses', async () => {
+  const rows = ['Subscription ID;Organization ID;Status;Name', 'p1;org_1;Paid;A', 'p2;org_1;Active;B'];
+  const { stdout, stderr } = await dev.cli([
+    'subscriptions',
+    'import',
+    saved('in.csv', rows.join('\r\n')),
+    '--dry-run',
+  ]);
+  expect(stderr).toBe('These columns are not stored: "Name".\n');
+  expect(stdout).toContain('Active: 1. Not active: 1 "Paid".\nActive with no period end: 1.');
+  expect(stdout).toContain('With no version: 2.');
+});
+
+test('after a row with no version the first event runs at once, and the row is passed over from then on', async () => {
+  const id = unique('sub');
+  const file = saved('in.csv', `id,organization,status,period end\n${id},org_customer_demo,active,2099-01-01\n`);
+  expect(await dev.json('subscriptions', 'import', file, '--yes')).toMatchObject({ imported: 1, withoutVersion: 1 });
+  const first = event({ id, version: 57 });
+  await dev.deliver(first);
+  await untilState(dev, first, 'processed');
+  await until(() => dev.logs.some((line) => line.eventId === first.event_id && line.Processed));
+  const alarming = ['OverdueGaps', 'Contradictions', 'SkippedReactions', 'HandlerErrors', 'Quarantined'];
+  const logged = dev.logs.filter(({ eventId }) => eventId === first.event_id);
+  expect(alarming.filter((metric) => logged.some((line) => line[metric]))).toEqual([]);
+  expect(dev.versionsChanged(id)).toEqual([57]);
+  expect(await dev.json('subscriptions', 'import', file, '--yes')).toMatchObject({
+    imported: 0,
+    unchanged: 0,
+    passedOver: [id],
+  });
+  expect(await dev.json('subscriptions', 'show', id)).toMatchObject({ version: 57, gaps: [], waiting: [] });
+});
+
+test('the CSV of subscriptions list goes back in', async () => {
+  const data = { organization_id: 'org_round_trip', plan_code: '=1+1' };
+  await dev.json('subscriptions', 'import', saved('in.json', pretty(summary('007', data))), '--yes');
+  const list = async () =>
+    (await dev.cli(['subscriptions', 'list', '--organization', 'org_round_trip', '--format', 'csv'])).stdout;
+  const before = await list();
+  const { stdout, stderr } = await dev.cli(['subscriptions', 'import', '-', '--replace', '--yes'], { input: before });
+  expect([stderr, stdout]).toEqual(['', expect.stringContaining('Imported 1 subscription.')]);
+  expect(await list()).toBe(before);
+  expect((await dev.json('subscriptions', 'show', '007')).subscription).toMatchObject(data);
 });
