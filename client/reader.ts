@@ -24,7 +24,7 @@ export function readersOf(location: ClientLocation, given?: DynamoDbClient): () 
   if (!dataFolder) {
     if (given && !(given.config && 'protocol' in given.config))
       throw new TypeError(
-        "createClient's dynamodb must be a DynamoDBClient of @aws-sdk/client-dynamodb 3.931 or later. Upgrade it, or leave it out.",
+        "createClient's dynamodb must be a DynamoDBClient of @aws-sdk/client-dynamodb 3.928 or later. Upgrade it, or leave it out.",
       );
     const reader = readerOver((given as DynamoDBClient | undefined) ?? new DynamoDBClient({ region }), location);
     return () => reader;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { App, Stack } from 'aws-cdk-lib';
+import { App, CfnOutput, Stack } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, Table } from 'aws-cdk-lib/aws-dynamodb';
+import { Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { WebhookReceiver } from 'goodvision-webhooks';
 
 const stack = new Stack(new App(), 'relaydesk-example');
@@ -22,3 +23,9 @@ const webhooks = new WebhookReceiver(stack, 'Webhooks', {
   },
 });
 accounts.grant(webhooks.processor, 'dynamodb:PutItem');
+
+// Whatever runs server.ts needs this role, and this value in GOODVISION_CLIENT.
+webhooks.grantReadSubscriptions(
+  new Role(stack, 'Server', { assumedBy: new ServicePrincipal('ecs-tasks.amazonaws.com') }),
+);
+new CfnOutput(stack, 'ClientConfig', { value: webhooks.clientConfig });

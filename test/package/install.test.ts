@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { get } from 'node:http';
 import { join } from 'node:path';
 import { ROOT, scratch, until } from '../support/processes';
 import { env, pack, snippetsOf, succeeds } from './user-shell';
@@ -44,17 +45,18 @@ describe.each([
     write('package.json', { private: true, type, dependencies: { ...tools, 'goodvision-webhooks': spec }, pnpm });
     write('cdk.json', { app: 'npx tsx app.ts' });
     write('tsconfig.json', { compilerOptions: { strict: true, noEmit: true, module: 'nodenext', types: ['node'] } });
-    for (const [name, code] of SNIPPETS) write(name, code);
+    const withHandlers = (code) => code.replace("'any',", "'any', handlers: './handlers.ts',");
+    for (const [name, code] of SNIPPETS) write(name, withHandlers(code));
     await succeeds(project, ...(manager === 'npm' ? ['npm'] : PNPM), 'install');
   });
 
   test("the README's snippets compile, and cdk synth passes", async () => {
-    expect(SNIPPETS.map(([name]) => name)).toEqual(['app.ts', 'handlers.ts']);
+    expect(SNIPPETS.map(([name]) => name)).toEqual(['app.ts', 'server.ts', 'handlers.ts']);
     await succeeds(project, 'npx', 'tsc');
     expect((await succeeds(project, 'npx', 'cdk', 'synth', '--no-notices')).stdout).toContain('AWS::Lambda::Function');
   });
 
-  test("npx gvhook dev takes an event through to the user's handler", async () => {
+  test("npx gvhook dev takes an event through to the user's handler and the gated route", async () => {
     const dev = spawn('npx', ['gvhook', 'dev', '--port', '0'], {
       cwd: project,
       env: { ...process.env, ...env },
@@ -67,12 +69,25 @@ describe.each([
         output += chunk;
       });
     }
+    let server;
     try {
       await until(() => output.includes('is listening') || dev.exitCode !== null);
+      const config = (await succeeds(project, 'npx', 'gvhook', 'client-config', '--local')).stdout.trim();
+      const socket = join(scratch(), 'app.sock');
+      const variables = { ...process.env, ...env, GOODVISION_CLIENT: config, PORT: socket };
+      server = spawn(process.execPath, ['--import', 'tsx', 'server.ts'], { cwd: project, env: variables });
+      const status = () =>
+        once(get({ socketPath: socket }), 'response').then(
+          ([reply]) => reply.resume().statusCode,
+          () => undefined,
+        );
+      expect(await until(status)).toBe(402);
       await succeeds(project, 'npx', 'gvhook', 'send');
+      expect(await status()).toBe(200);
       await until(() => output.includes('Welcome'));
       expect(output).toMatch(/sub_demo_cancel is active.*Welcome, org_customer_demo/s);
     } finally {
+      server?.kill();
       if (dev.exitCode === null) process.kill(-dev.pid, 'SIGTERM');
       await closed;
     }

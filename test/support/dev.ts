@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { AwsProxy } from './aws-proxy';
 import { post, signed } from './platform';
 import { gvhook, gvhookIn, ROOT, run, scratch, stopFirst, until } from './processes';
@@ -155,6 +156,14 @@ export class Dev {
     const result = await gvhook([...args, '--stack', 'test'], { ...options, env });
     this.printed.push(result);
     return result;
+  }
+
+  /** A client from dist, as a deployed app has it: signed as `caller`, with the proxy as its AWS. */
+  async clientAs(caller) {
+    const { config } = JSON.parse((await this.cliAs('Reader', ['client-config', '--json'])).stdout);
+    const credentials = { accessKeyId: caller, secretAccessKey: 'test' };
+    const dynamodb = new DynamoDBClient({ endpoint: this.aws.url, region: 'us-east-1', credentials });
+    return require(join(this.root, 'dist/client.js')).createClient({ config, dynamodb });
   }
 
   async json(...args) {

@@ -41,10 +41,7 @@ const FILES = [
 ];
 
 describe.each(Object.keys(READERS))('%s', (reader) => {
-  // restore decodes the file as it streams it, and says of a binary one that it is not UTF-8.
-  const others = FILES.filter(
-    ([, content, taker]) => taker !== reader && !(reader === 'restore' && Buffer.isBuffer(content)),
-  );
+  const others = FILES.filter(([, , taker]) => taker !== reader);
   test.each(others)('answers another kind of file with "%s"', async (words, content) => {
     await expect(async () => READERS[reader](saved('file', content))).rejects.toThrow(words);
   });

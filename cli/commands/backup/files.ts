@@ -5,6 +5,7 @@ import { type FileHandle, open, realpath, rename, rm, stat, writeFile } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { UserError } from '../../../core/errors';
+import { binaryKindOf, wrongKind } from '../../../core/file-kind';
 import type { Source } from '../../../core/operations/backup/file';
 
 const OWNER_ONLY = 0o600;
@@ -79,6 +80,8 @@ async function* linesOf(file: FileHandle, name: string): AsyncIterable<string> {
     try {
       rest += decoder.decode(buffer.subarray(0, bytesRead), { stream: !isLast });
     } catch {
+      const kind = position === bytesRead && binaryKindOf(buffer);
+      if (kind) throw wrongKind(name, kind);
       throw new UserError(`${name} is not UTF-8, or is cut short. Give the file as "gvhook export --out" wrote it.`);
     }
     const lines = rest.split(/\r?\n/);

@@ -1,8 +1,10 @@
 // Counts what an import holds, so that its plan shows a sheet that would not mean what its author thinks.
+
+import { isActive } from '../../../core/protocol/active';
 import type { Json } from '../../../core/protocol/body';
 import type { Subscription } from '../../../core/protocol/events';
 import { isBlank } from '../../../core/protocol/time';
-import { isActive, type StandingPolicy } from '../../../core/stream/standing';
+import type { StandingPolicy } from '../../../core/stream/standing';
 import { quoted } from '../../mistakes';
 import { firstFew } from '../../terminal/terminal';
 
@@ -16,9 +18,10 @@ export interface Tally {
 
 export function tally(summaries: readonly Json<Subscription>[], policy: StandingPolicy): Tally {
   const all = summaries.map(({ value }) => value);
-  const active = all.filter((each) => isActive(each, policy));
+  const active = all.filter((each) => isActive(each.status, policy));
   const others = new Map<string, number>();
-  for (const each of all) if (!isActive(each, policy)) others.set(each.status, (others.get(each.status) ?? 0) + 1);
+  for (const each of all)
+    if (!isActive(each.status, policy)) others.set(each.status, (others.get(each.status) ?? 0) + 1);
   return {
     withoutVersion: all.filter((each) => each.resource_version === 0).length,
     active: active.length,

@@ -1,6 +1,6 @@
-import { readTime } from '../../../core/protocol/time';
 import './subscription.css';
 import type { JSX } from 'preact';
+import { readTime } from '../../../core/protocol/time';
 import { useRead } from '../data/use-read';
 import { links, useQuery } from '../links';
 import { ButtonLink } from '../parts/button';

@@ -146,13 +146,14 @@ test('--check names everyone who could forge a paid subscription, and what each 
   ]);
 });
 
-test('it tells grantOperate from grantReadEvents, for each receiver, in any stack and in each format', async () => {
+test('it tells the grants apart, for each receiver, in any stack and in each format', async () => {
   const app = assemblyWith(({ app, stack, webhooks }) => {
     const mixed = role(new Stack(app, 'people'), 'Mixed');
     webhooks.grantOperate(mixed);
     receiverIn(stack, 'Second').grantReadEvents(mixed);
     webhooks.grantOperate(new Group(stack, 'Team'));
     webhooks.grantReadEvents(new User(stack, 'Person'));
+    webhooks.grantReadSubscriptions(role(stack, 'App'));
   });
   const { code, stacks } = await audited(app);
   const [{ readers, writers, findings }] = stacks;
@@ -161,6 +162,7 @@ test('it tells grantOperate from grantReadEvents, for each receiver, in any stac
   const operators = ['Team grantOperate', 'people/Mixed grantOperate'];
   expect([code, findings]).toEqual([0, []]);
   expect(granted(readers.events).sort()).toEqual([
+    'App grantReadSubscriptions',
     'Person grantReadEvents',
     ...operators,
     'people/Mixed grantReadEvents',

@@ -49,6 +49,7 @@ describe('least privilege', () => {
     ['WebhooksCallbacksRole', ['WebhooksCallbacks']],
     ['Reader', ['Reader']],
     ['Backend', ['Backend']],
+    ['App', ['App']],
     // An operator may run every command, the reader's too.
     ['Operator', ['Operator', 'Reader']],
   ])('%s is allowed exactly the calls that it makes', (role, callers) => {

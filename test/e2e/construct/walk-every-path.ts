@@ -121,6 +121,7 @@ async function walkTheProcessor() {
   await post(marked({ id, version: 4, data: { status: 'cancelled' } }));
   await dev.reached('failed', failing);
   await as('Reader', ['events', 'list', '--state', 'failed']);
+  await (await dev.clientAs('App')).customer('org_customer_demo');
   await as('Reader', ['events', 'list', '--organization', 'org_customer_demo']);
   await as('Reader', ['events', 'show', failing.event_id]);
   await as('Reader', ['subscriptions', 'show', id]);
