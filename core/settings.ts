@@ -49,6 +49,8 @@ export interface ProcessorSettings {
   readonly quietFor?: number;
   /** Undefined when nothing watches for lapses. */
   readonly lapseWindow?: number;
+  /** Undefined when there are no periodic checks. */
+  readonly reconcileEvery?: number;
   /** The statuses that count as active, in any letter case. */
   readonly activeStatuses?: readonly string[];
   /** The products that an answer from `reconcile` may name. Without them, only the held event's own. */

@@ -130,6 +130,13 @@ export interface WebhookReceiverProps {
   readonly lapseWindow?: Duration | false;
 
   /**
+   * `reconcile` or `reconcileUrl` is asked about each active subscription whose state has been neither moved nor confirmed
+   * for this long, so that a lost cancellation is noticed. `false` turns it off.
+   * @default - one day in production, and `false` in a sandbox
+   */
+  readonly reconcileEvery?: Duration | false;
+
+  /**
    * Your own key for the tables, queues, secrets and logs.
    * @default - keys that AWS manages
    */

@@ -8,6 +8,7 @@ import { type Check, check, seeRunbook } from './check';
 
 export const MAX_COUNTED = 100;
 const MAX_NAMED = 3;
+/** So that the alarm's cause can be found even if it has been settled. */
 const CONTRADICTIONS_FOR = 7 * 24 * 3_600_000;
 
 export interface StateSources extends StreamStores {
@@ -17,9 +18,15 @@ export interface StateSources extends StreamStores {
 
 export async function checkStates(stores: StateSources, now: number): Promise<Check[]> {
   const [misfiled, unseen, contradictions] = await Promise.all([
-    holding(stores, 'misfiled', 0, (flag, head) => flag.version > (head.version ?? -1)),
-    holding(stores, 'unseen', 0, (flag, head) => head.unseen === flag.eventId),
-    holding(stores, 'contradiction', now - CONTRADICTIONS_FOR, (flag, head) => flag.at > (head.replaced?.at ?? 0)),
+    holding(stores, 'misfiled', (flag, head) => flag.version > (head.version ?? -1)),
+    holding(stores, 'unseen', (flag, head) => head.unseen === flag.eventId),
+    holding(
+      stores,
+      'contradiction',
+      (flag, head) =>
+        head.contradiction?.eventId === flag.eventId ||
+        flag.at > Math.max(head.replaced?.at ?? 0, now - CONTRADICTIONS_FOR),
+    ),
   ]);
   const replay = (flags: readonly Flag[]): string =>
     ['gvhook events replay', ...flags.slice(0, MAX_NAMED).map(({ eventId }) => eventId), stores.target].join(' ');
@@ -43,7 +50,7 @@ export async function checkStates(stores: StateSources, now: number): Promise<Ch
     check({
       name: 'contradictions',
       warnIf: contradictions.length > 0,
-      problem: `In the last 7 days the stored state was contradicted by ${named(contradictions, 'event', (flag) => `${flag.eventId} of ${flag.resourceId} (${flag.detail})`)}.`,
+      problem: `The stored state was contradicted by ${named(contradictions, 'event', (flag) => `${flag.eventId} of ${flag.resourceId} (${flag.detail})`)}.`,
       fix: seeRunbook('Contradiction'),
       events: { ids: contradictions.map(({ eventId }) => eventId) },
       ok: 'No event has contradicted a stored state in the last 7 days.',
@@ -55,11 +62,10 @@ export async function checkStates(stores: StateSources, now: number): Promise<Ch
 async function holding(
   { flags, subscriptions }: StreamStores,
   kind: FlagKind,
-  since: number,
   holds: (flag: Flag, head: HeadFields) => boolean,
 ): Promise<Flag[]> {
   const found = new Map<string, Flag>();
-  for await (const flag of flags.list(kind, since, MAX_COUNTED)) {
+  for await (const flag of flags.list(kind, 0, MAX_COUNTED)) {
     const head = await subscriptions.head(subscriptionStream(flag.resourceId));
     if (holds(flag, head) && found.set(flag.eventId, flag).size >= MAX_COUNTED) break;
   }

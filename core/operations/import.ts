@@ -12,7 +12,7 @@ import {
   isUnfinished,
   RECONCILED,
 } from '../store/inbox-row';
-import { committed, replaced } from '../stream/head-transitions';
+import { committed, confirmed, replaced } from '../stream/head-transitions';
 import { look, type Row, type Snapshot } from '../stream/look';
 import { inTheWayOf, isAhead, isTooLate } from '../stream/plan';
 import { admitState } from '../stream/request';
@@ -103,7 +103,8 @@ function importOne(operator: Operator, summary: Subscription, by: string, replac
     if (row && (await operator.inbox.get(row.eventId))?.event === undefined) return false;
     if (isKnownBetter(snapshot, version, replace) || (!replace && !isAhead(head, { version }))) {
       // The operator vouches for the stored version, so the wait for a lapse starts again.
-      if (head.version === version && head.summary) await saveHead(operator, snapshot, { storedAt: operator.now() });
+      if (head.version === version && head.summary)
+        await saveHead(operator, snapshot, { ...confirmed(operator.now()), imported: true });
       return false;
     }
     // The snapshot does not show the withdrawals, so it no longer holds.

@@ -27,7 +27,7 @@ export async function planPause({ control, now }: Operator, alarmAfter: number):
   return [
     current
       ? `${current.by} paused the handlers at ${new Date(current.from).toISOString()}. This will keep them paused.`
-      : "This will stop the handlers. Deliveries are still acknowledged and stored, but no customer's state will change.",
+      : 'This will stop the handlers. Deliveries are still acknowledged and stored, and the client still answers from them, but none of your code will run.',
     `A pause never ends by itself. An alarm goes off if it lasts past ${new Date(now() + alarmAfter).toISOString()}.`,
   ];
 }

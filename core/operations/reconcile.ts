@@ -30,7 +30,7 @@ function objection({ version, summary }: Head): string | undefined {
 export async function planReconcile(operator: Operator, selection: SubscriptionSelection): Promise<SubscriptionPlan> {
   if ((await operator.listHandlers?.())?.reconcile === false) {
     throw new UserError(
-      'The deployed handlers have no reconcile, so there is nobody to ask. Add one and deploy, or import the current states.',
+      'This receiver has no reconcile handler or reconcileUrl, so there is nobody to ask. Add one, or give "gvhook subscriptions import" the current states.',
     );
   }
   const plan = await chooseSubscriptions(operator, selection, objection);
@@ -44,7 +44,7 @@ function whyUnsettled({ outcome, version }: CheckResult, error: string | undefin
   if (outcome === 'error') return `reconcile failed: ${error}`;
   if (outcome === 'older') return `reconcile answered with version ${version}, which is older than the stored one`;
   if (outcome === 'other status') {
-    return `reconcile answered with the stored version, ${version}, and another status. See "Contradiction" in docs/operating.md`;
+    return `reconcile answered with the stored version, ${version}, and another status, plan or period. See "Contradiction" in docs/operating.md`;
   }
   return outcome === 'no reconcile' ? 'the handlers have no reconcile' : 'reconcile gave no answer';
 }

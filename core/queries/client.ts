@@ -32,9 +32,13 @@ export function clientOver(ask: <T>(question: (reader: AccessReader) => Promise<
 }
 
 function checkId(method: string, field: string, id: unknown): void {
-  if (isId(id) && id.trim() !== '') return;
+  if (isId(id) && id === id.trim()) return;
   const given =
-    typeof id !== 'string' ? String(id === null ? id : typeof id) : id.trim() ? 'text that is no id' : 'an empty id';
+    typeof id !== 'string'
+      ? String(id === null ? id : typeof id)
+      : id.trim()
+        ? 'text that is too long, or has spaces around it'
+        : 'an empty id';
   throw new TypeError(
     `${method}() was given ${given}. Pass the ${field} that GoodVision's subscriptions have, as a string.`,
   );

@@ -75,6 +75,7 @@ function answer(
   const findings = [
     ...(paused ? [PAUSED] : []),
     ...firstFew(doubts, 'doubt'),
+    ...firstFew(subjects.flatMap(aboutLostActivation), 'lost activation'),
     ...(isActive ? [] : firstFew(subjects.map(whyNotActive), 'subscription')),
   ];
   if (doubts.length > 0) {
@@ -109,6 +110,10 @@ function doubtsAbout(subject: Subject): Finding[] {
     }
     if (reason.kind === 'contradiction') {
       const text = `${reason.eventId} has contradicted the state of ${id} since ${isoTime(reason.since)}.`;
+      return { text, command: ['subscriptions', 'reconcile', id] };
+    }
+    if (reason.kind === 'unchecked') {
+      const text = `reconcile keeps failing for ${id}, whose state was last known to be right at ${isoTime(reason.since)}.`;
       return { text, command: ['subscriptions', 'reconcile', id] };
     }
     if (reason.kind !== 'period over' && reason.kind !== 'lapsed') return [];
@@ -173,6 +178,13 @@ function aboutRefused(reasons: readonly Reason[]): Finding[] {
   if (!last) return [];
   const text = `${count(rows.length, 'event')} went to the quarantine and never ran. The latest: ${last.reason}`;
   return [{ text, command: ['events', 'show', last.eventId] }];
+}
+
+function aboutLostActivation({ subscriptionId, head: { startedWithoutActivation: version } }: Subject): Finding[] {
+  if (version === undefined) return [];
+  return [
+    { text: `${subscriptionId} started at version ${version} without its activation, whose reaction has never run.` },
+  ];
 }
 
 function whyNotActive({ subscriptionId, subscription, head }: Subject): Finding {

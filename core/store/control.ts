@@ -34,7 +34,7 @@ export interface Pauses {
   readonly past: readonly { readonly from: number; readonly to: number }[];
 }
 
-/** From when `lapseWindow` has been on, and how far the sweeper is with the states that were stored before. */
+/** From when the watch has been on, and how far the sweeper is with the states that were stored before. */
 export interface LapseWatch {
   readonly since: number;
   readonly coversAll: boolean;
@@ -43,7 +43,9 @@ export interface LapseWatch {
 
 export interface ControlState {
   /** The deployed props that the client needs. The sweeper keeps them here, so that an app's config never goes stale. */
-  readonly policy?: Pick<ProcessorSettings, 'lapseWindow' | 'activeStatuses'>;
+  readonly policy?: Pick<ProcessorSettings, 'lapseWindow' | 'reconcileEvery' | 'activeStatuses'>;
+  /** Whether there is anybody to ask, which only the processor knows, and when it last said so. */
+  readonly reconciler?: { readonly exists: boolean; readonly at: number };
   readonly pauses?: Pauses;
   readonly lapseWatch?: LapseWatch;
   /** Tells a warm processor to read the forwarding key again. */
@@ -84,7 +86,12 @@ export class Control {
 
   async set<Name extends Topic>(topic: Name, value: ControlState[Name]): Promise<void> {
     const key = controlKey(topic);
-    await change(this.table, key, () => ({ ...key, value }));
+    // A query, since that is the one read that every role has.
+    const query = { partition: PARTITION, between: [topic, topic] } as const;
+    for (;;) {
+      const [stored] = await firstRows(this.table, query, 1);
+      if (await this.table.replace(stored, { ...key, value })) return;
+    }
   }
 
   /** An edit of undefined writes nothing. */

@@ -14,6 +14,8 @@ export interface Flag {
   readonly version: number;
   /** In our own words, with nothing from the event. */
   readonly detail?: string;
+  /** Of a watch, whose own time may lie before that. */
+  readonly raisedAt?: number;
 }
 
 export class Flags {
@@ -23,10 +25,10 @@ export class Flags {
     kind: FlagKind,
     { eventId, resourceId, version }: Pick<EventFacts, 'eventId' | 'resourceId' | 'version'>,
     at: number,
-    detail?: string,
+    more: Pick<Flag, 'detail' | 'raisedAt'> = {},
   ): Promise<void> {
     const key = { stream: `flags#${kind}`, position: `${sortable(at)}#${eventId}` };
-    await this.table.replace(undefined, { ...key, at, eventId, resourceId, version, detail });
+    await this.table.replace(undefined, { ...key, at, eventId, resourceId, version, ...more });
   }
 
   /** Oldest first. */

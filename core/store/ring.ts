@@ -14,6 +14,9 @@ export interface Ring {
   readonly hops?: number;
 }
 
+/** In place of an event id, which has no comma: the sweeper asks the processor whether it has a `reconcile`. */
+export const ROLL_CALL = 'gvhook,roll-call';
+
 /** The part of an SQS record that we use. */
 export interface QueueRecord {
   readonly body: string;

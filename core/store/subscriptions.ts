@@ -36,6 +36,12 @@ export interface HeadFields {
   readonly summary?: string;
   /** When `summary` was written, or last confirmed. */
   readonly storedAt?: number;
+  /** `storedAt` is the time of an import, which many states may share. */
+  readonly imported?: true;
+  /** The sweeper's last check since `storedAt`, and how many in a row have failed. */
+  readonly unconfirmed?: { readonly at: number; readonly failures: number };
+  /** The version that started the subscription, if its activation has never run. */
+  readonly startedWithoutActivation?: number;
   readonly organizationId?: string;
   /** Missing versions up to this one are not waited for. This alone lets a gap be passed, whoever decided it. */
   readonly coveredTo?: number;

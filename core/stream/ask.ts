@@ -2,17 +2,18 @@
 import { checkAnswer } from '../protocol/check-answer';
 import type { Subscription } from '../protocol/events';
 import { type CheckResult, isRequest, RECONCILED } from '../store/inbox-row';
+import type { HeadFields } from '../store/subscriptions';
 import { describeError, type UserCodeError } from './failure';
 import { judgeAnswer, type Question } from './gaps';
 import { endLease, insist, takeLease } from './lease';
 import { look, type Row, type Snapshot } from './look';
+import { keepsFailingChecks, notConfirmed } from './periodic';
 import { inTheWayOf } from './plan';
 import { idsOf, type Runner } from './processor';
-import { admitState, isForLapse } from './request';
+import { admitState, isTheSweepers } from './request';
+import { hasLapsed } from './standing';
 import { finished, overdue } from './transitions';
 import { prepareMove } from './writes';
-
-const SETTLES_A_LAPSE: readonly CheckResult['outcome'][] = ['newer', 'same', 'other status', 'erased', 'not lapsed'];
 
 /** `row` is a request, or the held event whose gap is asked about. */
 export async function ask(runner: Runner, snapshot: Snapshot, row: Row, question: Question): Promise<void> {
@@ -37,8 +38,9 @@ export async function ask(runner: Runner, snapshot: Snapshot, row: Row, question
   });
   const isGapStillOpen = !isRequest(row) && result.outcome !== 'newer' && result.outcome !== 'erased';
   if (isGapStillOpen) await insist(runner, () => raiseGapAlarm(runner, row, failure));
-  await endLease(runner, leased, result.outcome === 'erased' ? {} : verdict?.changes);
-  if (isRequest(row)) await closeRequest(runner, snapshot, row, result, failure);
+  const checked = isRequest(row) && isTheSweepers(row) && notConfirmed(leased.head, result.outcome, runner.now());
+  const head = await endLease(runner, leased, result.outcome === 'erased' ? {} : { ...checked, ...verdict?.changes });
+  if (isRequest(row)) await closeRequest(runner, head, row, result, failure);
   else if (!isGapStillOpen) runner.report('gap reconciled', idsOf(row));
 }
 
@@ -65,14 +67,17 @@ export async function raiseGapAlarm(runner: Runner, row: Row, failure?: UserCode
 /** A check has no commit, since it changes no state itself. Nor has a resync that finds nothing to give. */
 export async function closeRequest(
   runner: Runner,
-  { head: { version = 0, storedAt = 0 } }: Snapshot,
+  head: HeadFields,
   row: Row,
   result: CheckResult,
   failure?: UserCodeError,
 ): Promise<void> {
-  if (isForLapse(row) && !SETTLES_A_LAPSE.includes(result.outcome))
-    await runner.flags.raise('lapsed', { ...row, version }, storedAt, result.outcome);
-  const done = finished(row, 'processed', runner.settings, { at: runner.now() });
+  const { settings, now } = runner;
+  const { version = 0, storedAt = 0 } = head;
+  const isInDoubt =
+    (hasLapsed(head, settings, now()) && result.outcome !== 'newer') || keepsFailingChecks(head, settings);
+  if (isTheSweepers(row) && isInDoubt) await runner.flags.raise('lapsed', { ...row, version }, storedAt);
+  const done = finished(row, 'processed', settings, { at: now() });
   // If it has been requested anew meanwhile, that stands.
   await runner.inbox.save(row, { ...done, result, error: failure?.text });
   runner.report('checked', { ...idsOf(row), result: result.outcome, ...failure?.logged });

@@ -1,6 +1,6 @@
 // The processor's loop: look, plan, perform. A crash at any point leaves a row due for the sweeper to ring.
 import { isFinished, isRequest, isUnfinished } from '../store/inbox-row';
-import type { Ring } from '../store/ring';
+import { type Ring, ROLL_CALL } from '../store/ring';
 import { look, type Snapshot } from './look';
 import { perform } from './perform';
 import { plan, type Step } from './plan';
@@ -15,6 +15,7 @@ const TIME_FOR_STARTING = 1 / 20;
 /** Handles one message. */
 export async function drain(processor: Processor, { eventId, hint, hops = 0 }: Ring, deadline: number): Promise<void> {
   const { now, settings, forwarder } = processor;
+  if (eventId === ROLL_CALL) return processor.control.set('reconciler', { exists: canReconcile(processor), at: now() });
   const runner: Runner = { ...processor, deadline, hops };
   const lastStart = now() + (deadline - now()) * TIME_FOR_STARTING;
   const row = hint ? undefined : await processor.inbox.get(eventId);

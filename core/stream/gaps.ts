@@ -1,10 +1,18 @@
 // Every rule about missing versions: what is a gap, how long it is waited for, and what lets a stream pass it.
 // Whoever decides that a gap may be passed records it in one way, as the head's `coveredTo`.
 import { isActivation, type Subscription } from '../protocol/events';
-import { type CheckResult, type InboxRow, isFromGoodVision, isUnfinished, RECONCILED } from '../store/inbox-row';
+import { differingTerm } from '../protocol/terms';
+import {
+  type CheckResult,
+  type InboxRow,
+  isFromGoodVision,
+  isOfSubscription,
+  isUnfinished,
+  RECONCILED,
+} from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import type { Gap } from './handlers';
-import { summaryIn } from './head-transitions';
+import { confirmed, summaryIn } from './head-transitions';
 import type { Row, Seen } from './look';
 import { pausedSince } from './pause';
 import type { Policy, Step } from './plan';
@@ -29,13 +37,13 @@ function ruleFor(missing: number | undefined, { gapWindow, canReconcile, onGap }
 /** For the event whose turn it is, if it would move the version. Undefined if no gap stops it. */
 export function planGap({ head, rows, control }: Seen, row: Row, policy: Policy, now: number): Step | undefined {
   const reached = reachedBy(head);
-  if (head.version !== undefined && !isBeyondGap(head, row)) return undefined;
+  if (!isBeyondGap(head, row)) return undefined;
   const to = rows.reduce(
     (most, other) => (other === row ? most : Math.max(most, notAwaitedUpTo(head, other, row))),
     -1,
   );
   if (to > reached) return { do: 'pass', to };
-  if (!isBeyondGap(head, row) || waitsForNothing(head, row)) return undefined;
+  if (waitsForNothing(head, row)) return undefined;
 
   const { wait, afterwards } = ruleFor(head.version === undefined ? undefined : row.version - reached - 1, policy);
   const { heldSince = now, overdueAt = -Infinity } = row;
@@ -79,6 +87,12 @@ export function gapsBefore(head: HeadFields, inTheWay: readonly InboxRow[]): Map
   return gaps;
 }
 
+/** Whether `row` starts a subscription whose activation has been lost. One that is waiting behind it has not. */
+export function lacksActivation({ head, rows }: Seen, row: Row): boolean {
+  if (head.version !== undefined || head.startedWithoutActivation !== undefined || row.version <= 1) return false;
+  return isOfSubscription(row) && !rows.some(({ eventType }) => isActivation(eventType));
+}
+
 export function covering(head: HeadFields, version: number): HeadFields {
   return version > reachedBy(head) ? { coveredTo: version } : {};
 }
@@ -120,7 +134,8 @@ export function judgeAnswer(head: HeadFields, { gap, known }: Question, answer: 
   }
   if (version < (head.version ?? -1)) return { outcome: 'older' };
   if (version !== head.version) return { outcome: 'newer', isKept: true, changes: covering(head, version) };
-  if (answer.status === known.status) return { outcome: 'same', changes: { storedAt: now, contradiction: undefined } };
+  if (!differingTerm(answer, known))
+    return { outcome: 'same', changes: { ...confirmed(now), contradiction: undefined } };
   // The answer is kept, so that the planner finds the contradiction in it and sets off the alarm.
-  return { outcome: 'other status', isKept: true, changes: { storedAt: now } };
+  return { outcome: 'other status', isKept: true, changes: confirmed(now) };
 }

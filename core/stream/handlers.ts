@@ -19,8 +19,8 @@ export interface EventContext {
 }
 
 export interface Gap {
-  /** A version is missing below a held event, the subscription has lapsed, or an operator asks. */
-  readonly reason: 'gap' | 'lapse' | 'operator';
+  /** A version is missing below a held event, the subscription has lapsed, `reconcileEvery` is up, or an operator asks. */
+  readonly reason: 'gap' | 'lapse' | 'periodic' | 'operator';
   readonly subscriptionId: string;
   readonly organizationId: string;
   /** Undefined when nothing has been applied for this subscription. */

@@ -1,15 +1,19 @@
 // Carries out a step of plan.ts. Each step writes the head before a row, so it is overtaken if the snapshot no longer
 // holds. An alarm is reported before the write: a crash may then repeat it, but cannot lose it.
-import { isFromGoodVision, isOfSubscription, isRequest, isUnfinished } from '../store/inbox-row';
+import { ACTIVATED } from '../protocol/events';
+import { CHECK, isFromGoodVision, isOfSubscription, isRequest, isUnfinished } from '../store/inbox-row';
 import type { HeadFields, Lease } from '../store/subscriptions';
+import type { Metrics } from '../telemetry';
 import { ask, closeRequest, raiseGapAlarm } from './ask';
 import { DIED, recordFailure } from './failure';
 import { isBeyondGap } from './gaps';
 import { reactsTo } from './handlers';
 import { contradictedBy, withOwner } from './head-transitions';
 import type { Row, Snapshot } from './look';
+import { notConfirmed } from './periodic';
 import type { Step } from './plan';
 import { idsOf, type Runner } from './processor';
+import { isTheSweepers } from './request';
 import { ringAt } from './ring-at';
 import { finish, run } from './run';
 import { finished, noLongerDue } from './transitions';
@@ -22,7 +26,10 @@ export async function perform(
 ): Promise<unknown> {
   switch (step.do) {
     case 'run':
-      return run(runner, snapshot, step, await noteTurn(runner, snapshot, step));
+      return run(runner, snapshot, step, {
+        ...(await noteTurn(runner, snapshot, step)),
+        ...(step.lacksActivation && noteLostActivation(runner, step.row)),
+      });
     case 'supersede':
       await moveHead(runner, snapshot, await noteTurn(runner, snapshot, step));
       return supersede(runner, step.row);
@@ -40,7 +47,7 @@ export async function perform(
     case 'ask':
       return ask(runner, snapshot, step.row, step.question);
     case 'close':
-      return closeRequest(runner, snapshot, step.row, step.result);
+      return closeRequest(runner, snapshot.head, step.row, step.result);
     case 'finish':
       // Its committer may still be putting it on the event bus, so with a bus it stays unpublished for the sweeper.
       return finish(runner, snapshot.head, step.row, { isPublished: !runner.publish });
@@ -63,13 +70,21 @@ async function noteTurn(
     await runner.entries.link(row.resourceId, row.organizationId);
   if (!reason) return owner;
   runner.report('contradiction', { ...idsOf(row), reason }, { Contradictions: 1 });
-  await runner.flags.raise('contradiction', row, runner.now(), reason);
+  await runner.flags.raise('contradiction', row, runner.now(), { detail: reason });
   return contradictedBy(head, row, runner.now());
 }
 
+function noteLostActivation(runner: Runner, row: Row): HeadFields {
+  runner.report('activation missing', idsOf(row), skippedReaction(runner, ACTIVATED));
+  return { startedWithoutActivation: row.version };
+}
+
+function skippedReaction({ forwarder, handlers }: Runner, eventType: string): Metrics {
+  return forwarder || reactsTo(handlers, eventType) ? { SkippedReactions: 1 } : {};
+}
+
 function supersede(runner: Runner, row: Row): Promise<void> {
-  const hasReaction = runner.forwarder !== undefined || reactsTo(runner.handlers, row.eventType);
-  const metrics = hasReaction && isFromGoodVision(row) ? { SkippedReactions: 1 } : {};
+  const metrics = isFromGoodVision(row) ? skippedReaction(runner, row.eventType) : {};
   runner.report('event', { outcome: 'superseded', ...idsOf(row) }, metrics);
   return saveRow(runner, row, finished(row, 'superseded', runner.settings, { at: runner.now() }));
 }
@@ -79,8 +94,9 @@ async function countDeath(runner: Runner, snapshot: Snapshot, lease: Lease): Pro
   const head = await saveHead(runner, snapshot, {});
   const row = snapshot.rows.filter(isUnfinished).find(({ eventId }) => eventId === lease.eventId);
   const death = { ...DIED, lease: lease.owner, died: true };
+  const checked = row?.eventType === CHECK && isTheSweepers(row) && notConfirmed(head, 'error', runner.now());
   if (row && !lease.reconciling) await ringAt(runner, row, await recordFailure(runner, head, row, death));
-  else if (row && isRequest(row)) await closeRequest(runner, snapshot, row, { outcome: 'error' }, DIED);
+  else if (row && isRequest(row)) await closeRequest(runner, { ...head, ...checked }, row, { outcome: 'error' }, DIED);
   else if (row && isBeyondGap(head, row)) await raiseGapAlarm(runner, row, DIED);
-  await saveHead(runner, { ...snapshot, head }, { lease: undefined });
+  await saveHead(runner, { ...snapshot, head }, { ...checked, lease: undefined });
 }

@@ -1,6 +1,7 @@
 // Decides what a stream does next. Every rule of order is here, but for those about missing versions, which are in
 // gaps.ts. Nothing in either file reads or writes.
 import type { Subscription } from '../protocol/events';
+import { differingTerm } from '../protocol/terms';
 import { readTime } from '../protocol/time';
 import type { ProcessorSettings } from '../settings';
 import {
@@ -16,11 +17,13 @@ import {
 } from '../store/inbox-row';
 import type { HeadFields, Lease } from '../store/subscriptions';
 import type { Stored } from '../store/table';
-import { planGap, type Question, questionAbout } from './gaps';
+import { lacksActivation, planGap, type Question, questionAbout } from './gaps';
+import type { Gap } from './handlers';
 import { summaryIn } from './head-transitions';
 import { isLive } from './lease';
 import type { Row, Seen } from './look';
-import { isForLapse } from './request';
+import { checkDueAt } from './periodic';
+import { isTheSweepers } from './request';
 import { hasLapsed, type StandingPolicy } from './standing';
 import { awaitingRetry, heldBehind } from './transitions';
 
@@ -42,7 +45,13 @@ export interface Run {
 
 export type Step =
   /** Call the handlers, and commit or record the failure. */
-  | { readonly do: 'run'; readonly row: Row; readonly run: Run; readonly contradiction?: string }
+  | {
+      readonly do: 'run';
+      readonly row: Row;
+      readonly run: Run;
+      readonly contradiction?: string;
+      readonly lacksActivation?: boolean;
+    }
   /** It came too late, and nothing runs. */
   | { readonly do: 'supersede'; readonly row: Row; readonly contradiction?: string }
   /** It waits for a missing version, for an earlier event or for its next try: store it `as` this. */
@@ -97,7 +106,7 @@ function planTurn(seen: Seen, row: Row, policy: Policy, now: number): Step {
 
   const run = runOf(seen, row);
   if (isRequest(row) && run.state === undefined) return { do: 'close', row, result: { outcome: 'erased' } };
-  return { do: 'run', row, run, contradiction };
+  return { do: 'run', row, run, contradiction, lacksActivation: lacksActivation(seen, row) };
 }
 
 function planCheck(seen: Seen, row: Row, policy: Policy, now: number): Step {
@@ -107,10 +116,17 @@ function planCheck(seen: Seen, row: Row, policy: Policy, now: number): Step {
   // A subscription whose first event is still held is known by that event.
   const known = head.summary ?? (held && summaryIn(held.event));
   if (known === undefined) return close('erased');
-  // A renewal may have been stored since the sweeper looked.
-  if (isForLapse(row) && !hasLapsed(head, policy, now)) return close('not lapsed');
+  const reason = reasonToAsk(head, row, policy, now);
+  if (!reason) return close('not lapsed');
   if (!policy.canReconcile) return close('no reconcile');
-  return { do: 'ask', row, question: questionAbout(isForLapse(row) ? 'lapse' : 'operator', head, known, held) };
+  return { do: 'ask', row, question: questionAbout(reason, head, known, held) };
+}
+
+/** There is none if the state has been moved or checked since the sweeper looked. */
+function reasonToAsk(head: HeadFields, row: Row, policy: Policy, now: number): Gap['reason'] | undefined {
+  if (!isTheSweepers(row)) return 'operator';
+  if (hasLapsed(head, policy, now)) return 'lapse';
+  return checkDueAt(row.resourceId, head, policy) <= now ? 'periodic' : undefined;
 }
 
 /** Nothing, if the row says so already. */
@@ -196,7 +212,8 @@ function contradictionIn(head: HeadFields, row: UnfinishedRow): string | undefin
   const stored: Subscription = JSON.parse(head.summary);
   const sent: Subscription = JSON.parse(row.event).data;
   if (row.version === head.version) {
-    return sent.status === stored.status ? undefined : 'it has the stored version and another status';
+    const term = differingTerm(sent, stored);
+    return term && `it has the stored version and another ${term}`;
   }
   const isLater = (readTime(sent.updated_at) ?? 0) > (readTime(stored.updated_at) ?? Infinity);
   return isLater ? "it is superseded, although its updated_at is later than the stored state's" : undefined;

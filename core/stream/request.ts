@@ -52,7 +52,7 @@ export async function request(
 }
 
 /** Only the sweeper makes a request in no operator's name. */
-export function isForLapse({ actedBy }: InboxRow): boolean {
+export function isTheSweepers({ actedBy }: InboxRow): boolean {
   return actedBy === undefined;
 }
 

@@ -9,9 +9,10 @@ import type { QuarantineRow } from '../store/quarantine';
 import type { HeadFields } from '../store/subscriptions';
 import type { Stored } from '../store/table';
 import { gapsBefore } from './gaps';
+import { keepsFailingChecks } from './periodic';
 import { inTheWayOf } from './plan';
 
-export type StandingPolicy = Pick<ProcessorSettings, 'lapseWindow' | 'activeStatuses'>;
+export type StandingPolicy = Pick<ProcessorSettings, 'lapseWindow' | 'reconcileEvery' | 'activeStatuses'>;
 
 export type Reason = Cause & { readonly since: number };
 
@@ -24,7 +25,9 @@ type Cause =
   /** `unseen` was skipped, so `onChange` may not have the state. */
   | { readonly kind: 'contradiction' | 'unseen'; readonly eventId: string }
   /** It is active past its period. That becomes a lapse after `lapseWindow`. */
-  | { readonly kind: 'period over' | 'lapsed' };
+  | { readonly kind: 'period over' | 'lapsed' }
+  /** Its periodic checks keep failing, so a lost event would not be noticed. */
+  | { readonly kind: 'unchecked' };
 
 export interface Standing {
   /** Undefined before the first state, and after an erasure. */
@@ -58,6 +61,7 @@ export function standing({ head, rows, refused = [] }: Facts, policy: StandingPo
   const { contradiction, unseen, storedAt = 0 } = head;
   if (contradiction) reasons.push({ kind: 'contradiction', eventId: contradiction.eventId, since: contradiction.at });
   if (unseen) reasons.push({ kind: 'unseen', eventId: unseen, since: storedAt });
+  if (keepsFailingChecks(head, policy)) reasons.push({ kind: 'unchecked', since: storedAt });
   // An event in the way may be the renewal, and is a reason already.
   const end = blockers.size > 0 ? Infinity : (activeUntil(head, policy) ?? Infinity);
   if (end < now) reasons.push({ kind: hasLapsed(head, policy, now) ? 'lapsed' : 'period over', since: end });
@@ -72,14 +76,14 @@ function activeUntil({ summary, storedAt = 0 }: HeadFields, policy: StandingPoli
 }
 
 /**
- * Nothing shows that a subscription's last event was lost. So an active one has lapsed when its period's end, and the
- * time when its state was stored, are both `lapseWindow` ago. This is the later of those two, if it can lapse.
+ * An active subscription has lapsed when its period's end, and the time when its state was stored, are both
+ * `lapseWindow` ago. Infinity if it cannot lapse.
  */
-export function lapseStart(head: HeadFields, policy: StandingPolicy, storedAtIfUnknown = 0): number | undefined {
-  const end = activeUntil(head, policy);
-  return end === undefined ? undefined : Math.max(end, head.storedAt ?? storedAtIfUnknown);
+export function lapsesAt(head: HeadFields, policy: StandingPolicy, storedAtIfUnknown = 0): number {
+  const start = Math.max(activeUntil(head, policy) ?? Infinity, head.storedAt ?? storedAtIfUnknown);
+  return start + (policy.lapseWindow ?? Infinity);
 }
 
 export function hasLapsed(head: HeadFields, policy: StandingPolicy, now: number): boolean {
-  return (lapseStart(head, policy) ?? Infinity) + (policy.lapseWindow ?? Infinity) <= now;
+  return lapsesAt(head, policy) <= now;
 }

@@ -3,7 +3,7 @@ import { type InboxRow, isFinished } from '../store/inbox-row';
 import type { StreamStores } from '../store/stores';
 import type { HeadFields, SeenHead } from '../store/subscriptions';
 import type { Stored } from '../store/table';
-import { keepWatched } from '../sweeper/lapse-watch';
+import { keepWatched } from '../sweeper/watch';
 import type { Row, Snapshot } from './look';
 import { inTheWayOf, isInTheWay, isTooLate } from './plan';
 import type { StreamAccess } from './processor';

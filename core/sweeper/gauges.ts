@@ -17,11 +17,11 @@ const MAX_LAPSE_FLAGS = 500;
 const ROW_FOLLOWS_WITHIN = 15 * 60_000;
 
 export async function gauges(sweeper: Sweeper, state: ControlState, now: number): Promise<Metrics> {
-  const { quietFor, lapseWindow } = sweeper.settings;
+  const { quietFor, lapseWindow, reconcileEvery } = sweeper.settings;
   const { pauses = NO_PAUSES } = state;
   const failingSince = await oldestFailure(sweeper, now);
   const quietSince = quietFor === undefined ? undefined : await lastArrival(sweeper, state, now);
-  const lapsed = lapseWindow === undefined ? undefined : await countLapsed(sweeper, now);
+  const lapsed = (lapseWindow ?? reconcileEvery) === undefined ? undefined : await countLapsed(sweeper, now);
   return {
     ...(failingSince !== undefined && { FailingFor: waitedFor(pauses, failingSince, now) }),
     ...(quietSince !== undefined && { QuietFor: Math.max(now - quietSince, 0) / 1000 }),

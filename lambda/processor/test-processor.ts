@@ -15,7 +15,7 @@ import { type AnyHandlers, HANDLERS } from '../../core/stream/handlers';
 import type { Processor } from '../../core/stream/processor';
 import { request } from '../../core/stream/request';
 import { received } from '../../core/stream/transitions';
-import { checkWatches } from '../../core/sweeper/lapse-watch';
+import { checkWatches } from '../../core/sweeper/watch';
 import type { ProcessorHandler } from './create-processor';
 
 /** The clock stands still while a handler runs, so any time-out will do. */
@@ -30,6 +30,8 @@ export interface TestOptions {
   readonly retryFor?: number;
   /** @default false, as in a sandbox */
   readonly lapseWindow?: number | false;
+  /** @default false, as in a sandbox */
+  readonly reconcileEvery?: number | false;
   /** @default ['active'] */
   readonly activeStatuses?: readonly string[];
   /** @default - an answer from `reconcile` must name the held event's product */
@@ -49,7 +51,7 @@ export interface TestProcessor<Events = BuiltInEvents> {
   readonly client: Client<Events>;
   /** Delivers the events one by one, and says where each stands afterwards. */
   deliver(...events: object[]): Promise<TestedEvent[]>;
-  /** Moves the clock forward, running each retry, gap check and lapse check as it comes due. */
+  /** Moves the clock forward, running each retry, gap check, lapse check and periodic check as it comes due. */
   advance(seconds: number): Promise<void>;
   /** As `gvhook subscriptions resync` does. */
   resync(subscriptionId: string): Promise<void>;
@@ -66,20 +68,22 @@ export function testProcessor<Events = BuiltInEvents>(
   handler?: ProcessorHandler,
   options: TestOptions = {},
 ): TestProcessor<Events> {
-  const handlers = handler === undefined ? {} : (handler as { [HANDLERS]?: AnyHandlers } | null)?.[HANDLERS];
+  const handlers: AnyHandlers | undefined =
+    handler === undefined ? {} : (handler as { [HANDLERS]?: AnyHandlers } | null)?.[HANDLERS];
   if (!handlers) throw new TypeError('testProcessor takes the handler that createProcessor returns.');
   const stores = openStores((_, layout) => new MemoryTable(layout));
   const { inbox } = stores;
   const schemas = options.schemas === undefined ? undefined : loadSchemas(options.schemas);
   const errors: unknown[] = [];
   let now = Date.now();
-  const lapseWindow = options.lapseWindow === false ? undefined : milliseconds(options, 'lapseWindow');
+  const lapseWindow = milliseconds(options, 'lapseWindow');
   const processor: Processor = {
     settings: {
       gapWindow: milliseconds(options, 'gapWindow') ?? PROCESSOR_DEFAULTS.gapWindow,
       retryFor: milliseconds(options, 'retryFor') ?? PROCESSOR_DEFAULTS.retryFor,
       onGap: options.onGap ?? PROCESSOR_DEFAULTS.onGap,
       lapseWindow,
+      reconcileEvery: handlers.reconcile && milliseconds(options, 'reconcileEvery'),
       productCodes: options.productCodes,
       activeStatuses: options.activeStatuses,
     },
@@ -105,7 +109,7 @@ export function testProcessor<Events = BuiltInEvents>(
     const checks: string[] = [];
     const retries = { ring: async ({ eventId }: Ringable) => void checks.push(eventId) };
     watchedAt = now;
-    await checkWatches({ ...processor, retries }, { lapseWindow: lapseWindow ?? 0, since: 0 });
+    await checkWatches({ ...processor, retries }, 0);
     for (const eventId of checks) await ring(eventId);
   };
   const serve = async (type: RequestType, subscriptionId: string): Promise<void> => {
@@ -178,9 +182,12 @@ function loadSchemas(folder: string): IssuedSchemas {
   return validatorsOf(readSchemaFiles(folder));
 }
 
-function milliseconds(options: TestOptions, name: 'gapWindow' | 'retryFor' | 'lapseWindow'): number | undefined {
+function milliseconds(
+  options: TestOptions,
+  name: 'gapWindow' | 'retryFor' | 'lapseWindow' | 'reconcileEvery',
+): number | undefined {
   const seconds = options[name];
-  if (seconds === undefined) return undefined;
+  if (seconds === undefined || seconds === false) return undefined;
   if (typeof seconds !== 'number' || !(seconds >= 1))
     throw new RangeError(`testProcessor: ${name} must be a number of seconds, 1 or more.`);
   return seconds * 1000;

@@ -52,6 +52,7 @@ function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
     retryFor: seconds(entry.retryFor),
     retention: seconds(entry.retention),
     lapseWindow: seconds(entry.lapseWindow),
+    reconcileEvery: seconds(entry.reconcileEvery),
     quietFor: seconds(entry.quietFor),
     rotationWindow: seconds(entry.rotationWindow),
     removalPolicy:

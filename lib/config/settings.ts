@@ -43,7 +43,7 @@ export function processorSettings(props: WebhookReceiverProps): ProcessorSetting
     retryFor: props.retryFor?.toMilliseconds() ?? PROCESSOR_DEFAULTS.retryFor,
     retention: props.retention?.toMilliseconds(),
     quietFor: props.quietFor?.toMilliseconds(),
-    lapseWindow: lapseWindowOf(props),
+    ...watchSettings(props),
     activeStatuses: props.activeStatuses,
     productCodes: props.productCodes,
   };
@@ -57,22 +57,28 @@ export function forwardSettings(
   return { url, reconcileUrl, timeout: timeout?.toMilliseconds() ?? DEFAULT_FORWARD_TIMEOUT, inVpc };
 }
 
-function lapseWindowOf({ lapseWindow, environment }: WebhookReceiverProps): number | undefined {
-  const window = lapseWindow ?? (environment === 'production' && Duration.days(1));
-  // A mistyped prop gets this far, and is reported with the other mistakes.
-  return window && !window.isUnresolved?.() ? window.toMilliseconds?.() : undefined;
+function watchSettings(props: WebhookReceiverProps): Pick<ProcessorSettings, 'lapseWindow' | 'reconcileEvery'> {
+  const orDefault = (given?: Duration | false): number | undefined => {
+    const time = given ?? (props.environment === 'production' && Duration.days(1));
+    // A mistyped prop gets this far, and is reported with the other mistakes.
+    return time && !time.isUnresolved?.() ? time.toMilliseconds?.() : undefined;
+  };
+  return { lapseWindow: orDefault(props.lapseWindow), reconcileEvery: orDefault(props.reconcileEvery) };
 }
 
 /** Up to this size, the receiver's lists leave room in its environment for the longest names and ARNs. */
 const MAX_LIST_BYTES = 1500;
 
 export type Lists = Partial<
-  Pick<ReceiverSettings & ProcessorSettings, 'productCodes' | 'organizationIds' | 'lapseWindow' | 'activeStatuses'>
+  Pick<
+    ReceiverSettings & ProcessorSettings,
+    'productCodes' | 'organizationIds' | 'lapseWindow' | 'reconcileEvery' | 'activeStatuses'
+  >
 >;
 
 /**
  * The settings that go in a file of a function's bundle, to leave room in its 4 KB of environment: the receiver's lists
- * when they are long, and always the processor's lists and `lapseWindow`, since the user adds variables there.
+ * when they are long, and always the processor's lists and watch settings, since the user adds variables there.
  * A list with a value that only a deploy knows stays in the environment.
  */
 export function bundledLists(props: WebhookReceiverProps): Partial<Record<'receiver' | 'processor', Lists>> {
@@ -87,7 +93,7 @@ export function bundledLists(props: WebhookReceiverProps): Partial<Record<'recei
   const areLong = Buffer.byteLength(JSON.stringify(JSON.stringify(both))) > MAX_LIST_BYTES;
   return {
     receiver: areLong ? known(both) : undefined,
-    processor: { ...known({ productCodes, activeStatuses: props.activeStatuses }), lapseWindow: lapseWindowOf(props) },
+    processor: { ...known({ productCodes, activeStatuses: props.activeStatuses }), ...watchSettings(props) },
   };
 }
 

@@ -157,6 +157,7 @@ const RULES: Rules<WebhookReceiverProps> = {
   quietFor: (value, props) =>
     duration()(value, props) || (value.toMilliseconds() < 300_000 && 'must be 5 minutes or more: a number is seconds'),
   lapseWindow: (value, props) => value !== false && duration()(value, props),
+  reconcileEvery: (value, props) => value !== false && duration()(value, props),
   encryptionKey: (key, props) =>
     having('keyArn', 'a kms.IKey')(key, props) || ('aliasName' in key && 'must be a key: IAM cannot grant by alias'),
   logRetention: (value) => {

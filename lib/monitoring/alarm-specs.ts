@@ -31,6 +31,7 @@ export interface Watched {
 
 export function alarmSpecs(scope: Construct, props: WebhookReceiverProps, watched: Watched): Record<string, AlarmSpec> {
   const { eventBus, quietFor, processorProps } = props;
+  const { lapseWindow, reconcileEvery } = processorSettings(props);
   const { endpoint, receiver, processor, deadLetters } = watched;
   // A sweeper that stops reporting has put nothing right, so the alarm keeps its state.
   const gauge = (name: MetricName): Partial<AlarmProps> => ({
@@ -71,7 +72,7 @@ export function alarmSpecs(scope: Construct, props: WebhookReceiverProps, watche
     SkippedReaction: {
       kind: 'one-off',
       runbook: 'Skipped reaction',
-      meaning: 'An event came after a later version, so its handler did not run.',
+      meaning: 'An event came after a later version, or an activation never came, so its handler did not run.',
       metric: ownMetric(scope, 'SkippedReactions'),
     },
     Contradiction: {
@@ -91,13 +92,13 @@ export function alarmSpecs(scope: Construct, props: WebhookReceiverProps, watche
       kind: 'lasting',
       runbook: 'Lapsed subscription',
       meaning:
-        "An active subscription's period is over, and no newer state has come. A renewal or a cancellation may be missing.",
-      ...(processorSettings(props).lapseWindow !== undefined && gauge('Lapsed')),
+        "An active subscription's period is over with no newer state, or reconcile keeps failing for it. A renewal or a cancellation may be missing.",
+      ...((lapseWindow ?? reconcileEvery) !== undefined && gauge('Lapsed')),
     },
     LongPause: {
       kind: 'lasting',
       runbook: 'Long pause',
-      meaning: "The handlers have been paused for longer than was planned. No customer's state is changing.",
+      meaning: 'The handlers have been paused for longer than was planned. Events are stored, and none is run.',
       ...gauge('PauseOverdue'),
     },
     Backlog: {

@@ -7,7 +7,7 @@ import { fixture, ROOT, run, saved, scratch, until } from '../support/processes'
 
 const { createClient } = require('../../dist/client.js');
 
-const PROPS = { handlers: fixture('handlers.ts') };
+const PROPS = { handlers: fixture('handlers.ts'), organizationIds: 'any' };
 
 let dev;
 let config;
@@ -89,7 +89,7 @@ test('after a restart with other activeStatuses, a running app follows, and a ha
   await dev.stop();
   await expect(client.customer(organization)).rejects.toThrow('Start it');
 
-  await dev.boot({ activeStatuses: ['active', 'trialing'], handlers: fixture('asking-handlers.ts') });
+  await dev.boot({ ...PROPS, activeStatuses: ['active', 'trialing'], handlers: fixture('asking-handlers.ts') });
   await until(async () => (await client.customer(organization)).active);
   await dev.deliver(sample(3, { plan_code: 'team' }));
   expect((await until(() => dev.logs.find(({ text }) => text?.startsWith('plans')))).text).toBe('plans: team');

@@ -1,5 +1,6 @@
 // Hears every metric, and checks that each alarm goes off when it must and not otherwise. The rules here are written
 // from the manual, and share no code with the product's.
+import { ACTIVATED } from '../../core/protocol/events';
 import { isFinished, isOfSubscription, isRequest, RECONCILED } from '../../core/store/inbox-row';
 import { INDEX_LAG } from './faulty-table';
 import { PROCESSOR_TIMEOUT } from './fifo-queue';
@@ -32,7 +33,10 @@ const isFromGoodVision = ({ eventType }) => !eventType.startsWith('gvhook.');
 function contradiction(sent, stored) {
   if (!stored) return undefined;
   if (sent.organization_id !== stored.organization_id) return 'another organization';
-  if (sent.resource_version === stored.resource_version) return sent.status !== stored.status && 'another status';
+  if (sent.resource_version === stored.resource_version)
+    return (
+      ['status', 'plan_code', 'current_period_end'].some((field) => sent[field] !== stored[field]) && 'other terms'
+    );
   return sent.resource_version < stored.resource_version && sent.updated_at > stored.updated_at && 'a later updated_at';
 }
 
@@ -42,6 +46,7 @@ export class Alarms {
   private readonly owed = new Set<string>();
   /** By stream. */
   private readonly gapRaisedAt = new Map<string, number>();
+  private readonly startsWithoutActivation = new Set<string>();
 
   constructor(private readonly world: World) {}
 
@@ -49,7 +54,7 @@ export class Alarms {
     this.world.scheduler.check(holds, promise, about);
   }
 
-  readonly report = (_message: string, { eventId }, metrics = {}) => {
+  readonly report = (message: string, { eventId }, metrics = {}) => {
     const row = this.world.ledger.rows.get(eventId);
     for (const name in metrics) {
       if (!(metrics[name] >= THRESHOLDS[name])) continue;
@@ -57,14 +62,22 @@ export class Alarms {
       this.raised.add(`${name} ${eventId}`);
       this.check(!this.world.isCalm, 'an alarm went off in a calm run', name);
       if (name === 'Contradictions') this.check(this.mayContradict(row), 'a false alarm for a contradiction', eventId);
-      if (name === 'SkippedReactions') this.check(isFromGoodVision(row), 'a false alarm for a reaction', eventId);
+      if (name === 'SkippedReactions')
+        this.check(isFromGoodVision(row) || message === 'activation missing', 'a false alarm for a reaction', eventId);
+      if (message === 'activation missing') this.startsWithoutActivation.add(row.stream);
       if (name === 'OverdueGaps') this.gapRaised(row);
     }
   };
 
   /** The head cannot change while a handler runs. */
   handlerStarted(row) {
-    this.hadTurn(row, [this.world.ledger.heads.get(row.stream)]);
+    const { heads, rows } = this.world.ledger;
+    const head = heads.get(row.stream);
+    this.hadTurn(row, [head]);
+    const hasActivation = [...rows.values()].some((each) => each.stream === row.stream && each.eventType === ACTIVATED);
+    if (!isOfSubscription(row) || head.version !== undefined || row.version <= 1 || hasActivation) return;
+    this.check(this.startsWithoutActivation.has(row.stream), 'a lost activation set off no alarm', row.eventId);
+    this.world.count('lost activations');
   }
 
   rowWritten(row, before) {

@@ -20,6 +20,14 @@ export class Lapses {
     this.world.count('lapses');
   }
 
+  askedPeriodically(id: string) {
+    const { scheduler, ledger, settings } = this.world;
+    const { storedAt, imported, unconfirmed } = ledger.heads.get(subscriptionStream(id));
+    const last = unconfirmed?.at ?? (imported ? -Infinity : storedAt);
+    scheduler.check(last + settings.reconcileEvery <= scheduler.now, 'a periodic check came early', id);
+    this.world.count('periodic checks');
+  }
+
   /** Between processes: the sweeper would look at each subscription as soon as it has lapsed, or `lapseWindow` from now. */
   checkAllAreWatched() {
     const { scheduler, settings } = this.world;
@@ -51,14 +59,18 @@ export class Lapses {
     );
     return (counted = 0) => {
       const lapsed = watched.filter(({ lapsesAt }) => lapsesAt <= scheduler.now);
+      const failing = [...this.world.ledger.heads.values()].filter(({ unconfirmed }) => unconfirmed?.failures > 1);
       scheduler.check(counted >= unsettled.length, 'a lapse is not in Lapsed', unsettled[0]?.id);
-      scheduler.check(counted <= lapsed.length, 'a false alarm for a lapse');
+      scheduler.check(counted <= lapsed.length + failing.length, 'a false alarm for a lapse');
     };
   }
 
   isAnyWatchDue() {
     const { scheduler, settings } = this.world;
-    return settings.lapseWindow && this.flags('watch').some(({ at }) => at + settings.lapseWindow <= scheduler.now);
+    const { lapseWindow = 0, reconcileEvery } = settings;
+    const policy = this.world.tables.subscriptions.rows().find(({ position }) => position === 'policy')?.value;
+    const isStarting = reconcileEvery && !policy?.reconcileEvery && this.world.userCode.reconciles !== 'absent';
+    return isStarting || this.flags('watch').some(({ at }) => at + lapseWindow <= scheduler.now);
   }
 
   /** An answer that settles a lapse moves the state or its time, unless it waits behind a failed event. */

@@ -29,6 +29,13 @@ export const MUTATIONS = [
     broken: /the client's answer/,
   },
   {
+    safeguard: 'the periodic check',
+    file: 'sweeper/watch.ts',
+    remove: 'Math.min(lapse, checkDueAt(id, head, settings))',
+    leave: 'lapse',
+    broken: /stayed active/,
+  },
+  {
     safeguard: "an operator's wait for the lease",
     file: 'operations/operator.ts',
     remove: 'isLive(head.lease, operator.now())',
@@ -100,7 +107,7 @@ export const MUTATIONS = [
   },
   {
     safeguard: 'the watch flag of a new state',
-    file: 'sweeper/lapse-watch.ts',
+    file: 'sweeper/watch.ts',
     remove: 'await watch(access, resourceId, start);',
     leave: 'return;',
     broken: /watch was lost/,

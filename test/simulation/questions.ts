@@ -64,7 +64,7 @@ export class Questions {
     const { tables, scheduler } = this.world;
     const stream = subscriptionStream(id);
     const shared = tables.subscriptions.rows().filter((row) => [stream, `entries#${id}`].includes(row.stream));
-    const entered = new Set(shared.map(({ eventId }) => eventId));
+    const entered = new Set(shared.filter(({ digest }) => !digest).map(({ eventId }) => eventId));
     const events = tables.inbox.rows().filter((row) => row.stream === stream && entered.has(row.eventId));
     const rows = { subscriptions: shared, inbox: events.map((row) => (row.retry ? retried(row) : row)) };
     const stores = openStreamStores((name, layout) => {

@@ -73,7 +73,7 @@ export class Sender {
   /** With versions that never come, twins, notices, contradictions, and other content under a known id. */
   planEvents() {
     const { dice } = this.world;
-    const contradictionRate = dice.pick([0, 0, 0.3]);
+    const contradictionRate = dice.pick([0, 0, 0.45]);
     return (dice.chance(0.2) ? ['a', 'b'] : ['a']).flatMap((id) => {
       const [first, startType] = dice.pick([
         [1, CHANGED],
@@ -127,6 +127,7 @@ export class Sender {
   private contradictionOf(id: string, version: number) {
     const [marker, changes] = this.world.dice.pick([
       [`${id}${version}status`, { status: 'suspended' }],
+      [`${id}${version}plan`, { plan_code: 'another' }],
       [`${id}${version}late`, { updated_at: updatedAt(version + 100) }],
       [`${id.toUpperCase()}${version}moved`, {}],
     ]);

@@ -70,6 +70,7 @@ export class UserCode {
     this.world.trace?.(actor, 'reconcile', { marker, reason });
     erasure.askedAbout(customer);
     if (reason === 'lapse') lapses.asked(id);
+    if (reason === 'periodic') lapses.askedPeriodically(id);
     if (reason === 'gap') turns.askedAboutGap(id);
     erasure.appeared(marker);
     const isWild = this.reconciles === 'anything' && faults.areOn;

@@ -23,6 +23,7 @@ import { checkReads } from './reads';
 import { Requests } from './requests';
 import { HOUR, MINUTE, Scheduler, SECOND, START } from './scheduler';
 import { Sender } from './sender';
+import { checkTruthIsReached } from './truth';
 import { Turns } from './turns';
 import { UserCode } from './user-code';
 
@@ -88,6 +89,7 @@ export class World {
       retryFor: dice.chance(0.12) ? 15 * MINUTE : dice.pick([10 * SECOND, 3 * MINUTE]),
       retention: dice.pick([undefined, undefined, 4 * MINUTE]),
       lapseWindow: dice.chance(0.3) ? dice.pick([2 * SECOND, 4 * MINUTE, 4 * MINUTE]) : undefined,
+      reconcileEvery: dice.chance(this.userCode.reconciles === 'latest' ? 0.7 : 0.1) ? 4 * MINUTE : undefined,
     };
   }
 
@@ -98,6 +100,7 @@ export class World {
       checkStreamsAreDue(this);
       this.lapses.checkAllAreWatched();
       this.alarms.checkGapsAreDue();
+      if (this.isCalm) checkTruthIsReached(this);
     };
     this.sweepAt(START + this.dice.below(MINUTE));
     await scheduler.runUntil(this.isCalm ? this.planCalm() : this.plan(), onQuiet);
@@ -110,6 +113,7 @@ export class World {
     this.stopSweeps();
     await scheduler.runUntil(scheduler.now + MINUTE, onQuiet);
     checkNothingIsStranded(this);
+    checkTruthIsReached(this);
     this.lapses.checkAllWereNoticed();
     this.alarms.checkAllWereRaised();
 

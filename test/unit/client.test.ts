@@ -23,11 +23,14 @@ test('an unknown customer is not active, and an unknown subscription is undefine
   expect(await client.subscription('sub')).toBeUndefined();
 });
 
-test.each([[''], ['  '], [undefined], [null], [7], ['x'.repeat(257)]])('%p is refused as an id', async (id) => {
-  const { client } = setUp();
-  await expect(client.customer(id)).rejects.toThrow('Pass the organization_id');
-  await expect(client.subscription(id)).rejects.toThrow('Pass the id');
-});
+test.each([[''], [' org'], ['  '], [undefined], [null], [7], ['x'.repeat(257)]])(
+  '%p is refused as an id',
+  async (id) => {
+    const { client } = setUp();
+    await expect(client.customer(id)).rejects.toThrow('Pass the organization_id');
+    await expect(client.subscription(id)).rejects.toThrow('Pass the id');
+  },
+);
 
 test('an activation counts before any processor has run, and is handled after', async () => {
   const { stack, client } = setUp();

@@ -27,6 +27,7 @@ const check = (actedBy) => event(0, { eventId: 'check', eventType: 'gvhook.check
 const resync = () => event(0, { eventId: 'resync', eventType: 'gvhook.resync', replays: 1 });
 
 const at = (version, fields) => ({ version, summary: JSON.stringify(v(version).data), storedAt: NOW, ...fields });
+const RESPELT = { status: 'ACTIVE', current_period_end: v(2).data.current_period_end.slice(0, 10) };
 const NO_VERSION = {};
 const APPLY = { onGap: 'apply' };
 const RECONCILE = { canReconcile: true };
@@ -66,6 +67,10 @@ table('at version 2', [
   ['a lower version is superseded',               at(2), [event(1)],                            'supersede v1'],
   ['an answer at that version is no twin',        at(2), [answer(2)],                           'supersede v2'],
   ['a twin with another status contradicts',      at(2), [twin(2, {}, { status: 'x' })],        'run twin, reaction only, contradiction'],
+  ['so does one with another plan',               at(2), [twin(2, {}, { plan_code: 'x' })],     'run twin, reaction only, contradiction'],
+  ['or period',                                   at(2), [twin(2, {}, { current_period_end: '2030-01-01' })], 'run twin, reaction only, contradiction'],
+  ['but not one that spells them otherwise',      at(2), [twin(2, {}, RESPELT)],                'run twin, reaction only'],
+  ['nor one that leaves them out',                at(2), [twin(2, {}, { plan_code: undefined })], 'run twin, reaction only'],
   ['but not again when it is retried',            at(2), [twin(2, retryIn(0), { status: 'x' })], 'run twin, reaction only'],
   ['a replay of it gives the stored state',       at(2), [event(2, { replays: 1 })],            'run v2, onChange 2'],
   ['a replay of a lower one is stale',            at(2), [event(1, { replays: 1 })],            'run v1, reaction only, stale'],

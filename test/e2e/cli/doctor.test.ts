@@ -118,7 +118,8 @@ describe('doctor', () => {
       failing: [{ detail: expect.stringContaining('RangeError: no account'), events: { ids: [sample.event_id] } }],
     });
     dev.misbehave({});
-    await dev.json('events', 'replay', sample.event_id, '--yes');
+    // Its own retry may come first, and the replay then finds nothing to do.
+    await dev.cli(['events', 'replay', sample.event_id, '--yes']);
     await dev.reached('processed', sample);
     expect((await doctor()).code).toBe(0);
   });
