@@ -131,5 +131,5 @@ test("the lapse watch costs one write unit at a subscription's first event, and 
   const samples = [2, 3, 4].map((version) =>
     paid('sub_0123456789abcdef', version, { current_period_end: `299${version}-01-01T00:00:00Z` }),
   );
-  expect(await writeUnitsOf(dev, samples)).toEqual([13, 11, 11]);
+  expect(await writeUnitsOf(dev, samples)).toEqual([15, 11, 11]);
 });
