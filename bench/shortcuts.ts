@@ -1,29 +1,18 @@
 // npm run bench:shortcuts: what each of lambda/aws/shortcuts gains, by building the functions without it.
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
-import { DRAINER_FOLDER, WARM_UP_LINE } from '../core/bundling/processor-bundle';
+import { WARM_UP_LINE } from '../core/bundling/processor-bundle';
 import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
-import { COMMON, DRAINER, RECEIVER } from '../scripts/build-options';
+import { COMMON, RECEIVER } from '../scripts/build-options';
 import { scratch } from '../test/support/processes';
 import { interleaved, table } from './harness';
 import { deliveries, deployed, lambdaBench, onLambda, rings } from './lambda';
 
-const NO_EARLY = ['shortcuts/pool.ts', /services\.map\(/, '[].map('];
-
 /** Each edit is a file, what to find in it, and what to put there. */
 const WITHOUT = {
   nothing: {},
-  'early connections': { edits: [NO_EARLY] },
   'left-out modules': { loadsAll: true },
-  'our connection, and the two above, which need it': {
-    loadsAll: true,
-    edits: [
-      NO_EARLY,
-      ['create-client.ts', /requestHandler: .*/, ''],
-      ['middleware.ts', /'contentLengthMiddleware',/, ''],
-    ],
-  },
   aws4: { edits: [['create-client.ts', /signer: signer.*/, '']] },
   'known endpoints': { edits: [['create-client.ts', /\.\.\.\(url && .*/, 'endpoint: url.href,']] },
   'removed middleware, and the left-out modules, which need it': {
@@ -50,14 +39,6 @@ async function receiverWith({ edits = [], loadsAll = false }) {
   const plugins = [editing(edits), ...RECEIVER.plugins.filter((each) => !(loadsAll && each === leaveOut))];
   await build({ ...COMMON, ...RECEIVER, outdir, plugins });
   return join(outdir, 'index.cjs');
-}
-
-async function withoutRehearsal(bundle) {
-  const folder = scratch();
-  cpSync(dirname(bundle), folder, { recursive: true });
-  const plugins = [editing([['processor/drainer.ts', /rehearse\(\)/, '0']]), ...DRAINER.plugins];
-  await build({ ...COMMON, ...DRAINER, outdir: join(folder, DRAINER_FOLDER), plugins });
-  return join(folder, 'index.mjs');
 }
 
 async function main() {
@@ -89,8 +70,7 @@ async function main() {
     onLambda(await invoke(file, rings(1), { callTakes: 5 }), 'firstHandler', memorySize);
   const { deploys, ...without } = await interleaved(21, {
     deploys: first(bundle),
-    rehearsal: first(await withoutRehearsal(bundle)),
-    'warm-up and rehearsal': first(notWarmed),
+    'warm-up': first(notWarmed),
   });
   table([
     ['The processor without', 'Cold to the handler, ms more'],

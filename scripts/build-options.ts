@@ -47,14 +47,10 @@ function chunked(outdir: string, paths: readonly string[], shared: readonly stri
   };
 }
 
-const POOL = 'lambda/aws/shortcuts/pool';
-const RECEIVER_CHUNKS = [
-  POOL,
-  ...['deliveries', 'invoke', 'probe', 'schemas'].map((name) => `lambda/receiver/${name}`),
-];
+const RECEIVER_CHUNKS = ['deliveries', 'invoke', 'probe', 'schemas'].map((name) => `lambda/receiver/${name}`);
 const QUEUES = 'lambda/processor/queues';
 /** A processor loads only one of the two drainers, so each is whole. */
-const DRAINER_CHUNKS = [POOL, QUEUES, 'lambda/processor/drainer', 'lambda/processor/drainer-with-outputs'];
+const DRAINER_CHUNKS = [QUEUES, 'lambda/processor/drainer', 'lambda/processor/drainer-with-outputs'];
 
 export const RECEIVER: BuildOptions = chunked(
   'dist/functions/receiver',
@@ -62,7 +58,7 @@ export const RECEIVER: BuildOptions = chunked(
   RECEIVER_CHUNKS,
 );
 
-export const DRAINER: BuildOptions = chunked(`dist/${DRAINER_FOLDER}`, DRAINER_CHUNKS, [POOL, QUEUES]);
+export const DRAINER: BuildOptions = chunked(`dist/${DRAINER_FOLDER}`, DRAINER_CHUNKS, [QUEUES]);
 
 /** For code that calls `createProcessor`, and has the drainer's folder beside it. */
 export const BESIDE_DRAINER: BuildOptions = {

@@ -1,7 +1,9 @@
 import { chmodSync, copyFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { SQSClient } from '@aws-sdk/client-sqs';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
 import { REQUIRE } from '../core/bundling/banner';
 import { DRAINER_FOLDER, WARM_UP_LINE } from '../core/bundling/processor-bundle';
+import { removeNeedlessMiddleware } from '../lambda/aws/shortcuts/middleware';
 import { dependencies, name, peerDependencies } from '../package.json';
 import { BESIDE_DRAINER, COMMON, DRAINER, IN_LAMBDA, RECEIVER } from './build-options';
 import { thirdPartyNotices } from './notices';
@@ -61,6 +63,9 @@ const BUILDS: BuildOptions[] = [
 ];
 
 async function main(): Promise<void> {
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+  // This throws if the SDK no longer has a middleware that the functions remove.
+  removeNeedlessMiddleware(new SQSClient({ region: 'none' }), 'SQS');
   rmSync('dist', { recursive: true, force: true });
   const results = await Promise.all(BUILDS.map((options) => build({ ...COMMON, ...options })));
   writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(results.map(({ metafile }) => metafile as Metafile)));

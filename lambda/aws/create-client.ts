@@ -1,8 +1,8 @@
 import type { DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import type { SQSClientConfig } from '@aws-sdk/client-sqs';
+import { RequestHandler } from './request-handler';
 import { SERVICES, type Service } from './services';
 import { knownEndpoint } from './shortcuts/endpoint';
-import { httpHandler } from './shortcuts/http-handler';
 import { type HasMiddleware, removeNeedlessMiddleware } from './shortcuts/middleware';
 import { signer } from './shortcuts/signer';
 
@@ -54,7 +54,7 @@ function configFor(
     ignoreConfiguredEndpointUrls: true,
     credentials,
     // A call with one attempt gets a new connection, since a kept one may have closed and there is no retry.
-    requestHandler: httpHandler(timeoutMs, maxAttempts > 1),
+    requestHandler: new RequestHandler(timeoutMs, maxAttempts > 1),
     signer: signer(SERVICES[service], region, credentials),
     maxAttempts,
     retryMode: 'standard',

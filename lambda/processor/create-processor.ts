@@ -23,7 +23,7 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
   checkHandlers(handlers);
   // Not before it is needed: a unit test imports this with no environment.
   let drainer: Drainer | undefined;
-  const started = async (): Promise<Drainer> => (drainer ??= await loadDrainer(handlers));
+  const started = async (): Promise<Drainer> => (drainer ??= (await importDrainer()).startDrainer(handlers));
 
   const handler = loggedHandler<QueueEvent | ProbeRequest, unknown>('processor', async (event, context) => {
     if ('probe' in event) return (await started()).probe(event);
@@ -37,13 +37,7 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
   return Object.assign(handler as ProcessorHandler, { [HANDLERS]: handlers });
 }
 
-/** The drainer is built apart from the user's bundle. DynamoDB answers the TLS handshakes while it compiles. */
-async function loadDrainer(handlers: AnyHandlers): Promise<Drainer> {
-  // A stream's head and its entries are read side by side.
-  await (await import('../aws/shortcuts/pool')).openEarly(['DYNAMODB', 'DYNAMODB']);
-  return (await importDrainer()).startDrainer(handlers);
-}
-
+/** The drainer is built apart from the user's bundle. */
 function importDrainer(): Promise<{ startDrainer(handlers: AnyHandlers): Drainer }> {
   const hasOutputs = process.env[ENV.forwardTo] || process.env[ENV.eventBus];
   return hasOutputs ? import('./drainer-with-outputs') : import('./drainer');

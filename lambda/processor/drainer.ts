@@ -4,6 +4,7 @@ import { SYSTEM_CLOCK } from '../../core/clock';
 import { type ProbeReply, type ProbeRequest, unusedId } from '../../core/probe';
 import { env, type TableName } from '../../core/settings';
 import { DynamoTable } from '../../core/store/dynamo-table';
+import { subscriptionKey } from '../../core/store/entries';
 import { type QueueRecord, ringOf } from '../../core/store/ring';
 import { openStreamStores } from '../../core/store/stores';
 import type { Layout, Table } from '../../core/store/table';
@@ -13,14 +14,13 @@ import type { Processor } from '../../core/stream/processor';
 import { report } from '../../core/telemetry';
 import { tellDev } from '../../core/user-errors';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
-import { rehearse } from '../aws/shortcuts/rehearse';
 import { readProcessorSettings } from '../read-settings';
 import { answerProbe } from './probe';
 
 export interface Drainer {
   handle(record: QueueRecord, deadline: number): Promise<void>;
   probe(request: ProbeRequest): Promise<ProbeReply>;
-  /** Runs a message's code once, and changes nothing. */
+  /** Looks at a stream that does not exist, which opens the connections and runs the reads' code once. */
   warmUp(): Promise<unknown>;
 }
 
@@ -48,6 +48,6 @@ export function startDrainer(handlers: AnyHandlers, outputs: Outputs = {}): Drai
   return {
     handle: (record, deadline) => drain(processor, ringOf(record), deadline),
     probe: (request) => answerProbe(request, processor, open, outputs.readForwardingKey),
-    warmUp: () => Promise.all([stores.control.read(), stores.inbox.getMany([unusedId()]), rehearse()]),
+    warmUp: () => drain(processor, { eventId: unusedId(), hint: subscriptionKey(unusedId()) }, Infinity),
   };
 }

@@ -21,7 +21,6 @@ import { readSecret, type SecretVersion, type Stage } from '../../core/store/sec
 import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import type { Layout, Table } from '../../core/store/table';
 import { createClient, WHILE_SENDER_WAITS } from '../aws/create-client';
-import { openEarly } from '../aws/shortcuts/pool';
 import { readReceiverSettings } from '../read-settings';
 import { Keyring } from './keyring';
 import type { Delivery, Success, Trace } from './outcome';
@@ -36,7 +35,6 @@ let queue: Queue | undefined;
 
 /** The ring is an event's last call, so its first calls need not wait for this. */
 function openQueue(): Queue {
-  if (!queue) void openEarly(['SQS']);
   queue ??= new Queue(createClient(SQSClient, 'SQS', WHILE_SENDER_WAITS), queueUrl, settings.groupsPerCustomer);
   return queue;
 }

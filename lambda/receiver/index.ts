@@ -14,15 +14,7 @@ interface Invocation extends GatewayEvent {
   readonly trace: Trace;
 }
 
-let loading: Promise<typeof import('./deliveries')> | undefined;
-
-/** AWS answers the two TLS handshakes while the SDK compiles. */
-function loadDeliveries(): NonNullable<typeof loading> {
-  loading ??= import('../aws/shortcuts/pool')
-    .then(({ openEarly }) => openEarly(['SECRETS_MANAGER', 'DYNAMODB']))
-    .then(() => import('./deliveries'));
-  return loading;
-}
+const loadDeliveries = (): Promise<typeof import('./deliveries')> => import('./deliveries');
 
 async function answer(event: Invocation): Promise<Success> {
   const delivery = toDelivery(event);

@@ -89,10 +89,16 @@ describe.each(CALLS.map((call) => [call[0], call]))('a tuned client of %s', (_, 
     expect(essenceOf(ours)).toEqual(essenceOf(theirs));
   });
 
-  test("lacks only the headers that describe the SDK, repeat the body's hash or are set on sending", async () => {
+  test("lacks only the headers that describe the SDK or repeat the body's hash", async () => {
     const { ours, theirs } = await bothRequests(call, 'eu-west-1');
     const lacking = Object.keys(theirs.headers).filter((name) => !(name in ours.headers));
-    expect(lacking.sort()).toEqual(['content-length', 'user-agent', 'x-amz-content-sha256', 'x-amz-user-agent']);
+    expect(lacking.sort()).toEqual(['user-agent', 'x-amz-content-sha256', 'x-amz-user-agent']);
+  });
+
+  test("passes on Lambda's trace header", async () => {
+    const trace = { AWS_LAMBDA_FUNCTION_NAME: 'receiver', _X_AMZN_TRACE_ID: 'Root=1-abc' };
+    const { ours } = await bothRequests(call, 'eu-west-1', trace);
+    expect(ours.headers['X-Amzn-Trace-Id']).toBe('Root=1-abc');
   });
 
   test.each([

@@ -5,7 +5,7 @@ import type { Plugin } from 'esbuild';
 const STAND_IN = resolve('lambda/aws/shortcuts/left-out.ts');
 const IN_SDK = /[\\/]node_modules[\\/]@(aws-sdk|smithy)[\\/]/;
 
-const LEFT_OUT = ['@aws-sdk/credential-provider-node', '@smithy/node-http-handler', 'node:fs/promises', 'node:os'];
+const LEFT_OUT = ['@aws-sdk/credential-provider-node', 'node:fs/promises', 'node:os'];
 /** The SDK loads it with import(), and esbuild then keeps all that it might need. None of our calls is a stream. */
 const EVENT_STREAMS = '@smithy/core/event-streams';
 

@@ -1,6 +1,5 @@
 // Where the SDK imports one of a few modules that createClient() has no use for, the build gives it this file instead, so
 // that the functions load less (see leave-out.ts). An import that is not exported here fails the build.
-import type { HttpHandler } from './http-handler';
 
 function leftOut(): never {
   throw new Error('The SDK called code that is left out of this bundle. Build the client with createClient().');
@@ -12,10 +11,3 @@ export { leftOut as defaultProvider, leftOut as platform, leftOut as release };
 /** A function has no ~/.aws. */
 export const homedir = (): string => '';
 export const readFile = async (): Promise<string> => '';
-
-export const NodeHttpHandler = { create: (handler: HttpHandler): HttpHandler => handler };
-
-/** Our handler has read the whole reply already. */
-export async function streamCollector(body: Uint8Array): Promise<Uint8Array> {
-  return body;
-}

@@ -4,14 +4,7 @@ export interface HasMiddleware {
   readonly middlewareStack: { remove(name: string): boolean };
 }
 
-const NEEDLESS = [
-  'getUserAgentMiddleware',
-  'loggerMiddleware',
-  // It lets Lambda stop a loop through a queue, and no function of ours sends to the queue that it reads.
-  'recursionDetectionMiddleware',
-  // Our HTTP handler sets Content-Length, which leaves one header less to sign.
-  'contentLengthMiddleware',
-];
+const NEEDLESS = ['getUserAgentMiddleware', 'loggerMiddleware'];
 
 /** Each costs time on every call. */
 export function removeNeedlessMiddleware({ middlewareStack }: HasMiddleware, service: Service): void {

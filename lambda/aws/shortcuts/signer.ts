@@ -3,7 +3,7 @@ import { buildQueryString } from '@smithy/core/protocols';
 import type { HttpRequest, RequestSigner } from '@smithy/types';
 import aws4, { type Credentials } from 'aws4';
 
-export function pathWithQuery({ path, query = {} }: HttpRequest): string {
+function pathWithQuery({ path, query = {} }: HttpRequest): string {
   const search = buildQueryString(query);
   return search ? `${path}?${search}` : path;
 }
