@@ -37,13 +37,14 @@ function ruleFor(missing: number | undefined, { gapWindow, canReconcile, onGap }
 /** For the event whose turn it is, if it would move the version. Undefined if no gap stops it. */
 export function planGap({ head, rows, control }: Seen, row: Row, policy: Policy, now: number): Step | undefined {
   const reached = reachedBy(head);
-  if (!isBeyondGap(head, row)) return undefined;
+  // An activation stops counting once there is a version, so what it allows is recorded before the first event runs.
+  if (head.version !== undefined && !isBeyondGap(head, row)) return undefined;
   const to = rows.reduce(
     (most, other) => (other === row ? most : Math.max(most, notAwaitedUpTo(head, other, row))),
     -1,
   );
   if (to > reached) return { do: 'pass', to };
-  if (waitsForNothing(head, row)) return undefined;
+  if (!isBeyondGap(head, row) || waitsForNothing(head, row)) return undefined;
 
   const { wait, afterwards } = ruleFor(head.version === undefined ? undefined : row.version - reached - 1, policy);
   const { heldSince = now, overdueAt = -Infinity } = row;

@@ -2,7 +2,7 @@
 import { withOldGapMarks } from '../migrations/old-rows';
 import type { ControlState, Topic } from '../store/control';
 import type { StreamKey } from '../store/entries';
-import { type InboxRow, inStreamOrder, isOfSubscription, type UnfinishedRow } from '../store/inbox-row';
+import { type InboxRow, inStreamOrder, isOfSubscription, isUnfinished, type UnfinishedRow } from '../store/inbox-row';
 import type { StreamStores } from '../store/stores';
 import type { SeenHead } from '../store/subscriptions';
 import type { Stored } from '../store/table';
@@ -68,8 +68,15 @@ export async function look(
   }
 }
 
-/** A step needs the next unfinished version, the one that follows it, and the one that `onChange` was offered. */
+/**
+ * A step needs the next unfinished version, the one that follows it, and the one that `onChange` was offered. One that
+ * may run a subscription's first event needs them all, since any may be its activation.
+ */
 function servesOneStep(head: SeenHead, rows: readonly InboxRow[]): boolean {
-  const ahead = rows.filter((row) => isInLine(head, row) && isAhead(head, row)).map((row) => row.version);
+  const inLine = rows.filter((row) => isInLine(head, row) && isAhead(head, row));
+  const [first] = inLine;
+  const isWaiting = isUnfinished(first) && (first.retry || (first.state === 'held' && !head.coveredTo));
+  if (head.version === undefined && !isWaiting) return false;
+  const ahead = inLine.map((row) => row.version);
   return new Set(ahead).size > 1 && (ahead.at(-1) ?? -1) >= (head.offered ?? -1);
 }

@@ -3,7 +3,7 @@ import { release } from '../../../core/operations/release';
 import { replay } from '../../../core/operations/replay';
 import { received } from '../../../core/stream/transitions';
 import { gate, HOUR, MemoryStack, MINUTE, v } from '../../support/memory-stack';
-import { CANCELLED, MEMBERSHIP } from '../../support/platform';
+import { ACTIVATED, CANCELLED, MEMBERSHIP } from '../../support/platform';
 
 describe('an acknowledged event whose ring does not arrive', () => {
   test('version 1 runs before the activation at 2', async () => {
@@ -136,4 +136,12 @@ test('notices that fail alone do not hide the next in line, however many they ar
   await stack.store(notice(7));
   await stack.work();
   expect(stack.reacted()).toEqual(['v7', 'v8']);
+});
+
+test('a waiting activation passes the gap before it, however many lower versions are stored', async () => {
+  const stack = new MemoryStack();
+  for (const version of [1, 3, 4, 5, 6, 7, 8]) await stack.store(v(version));
+  await stack.store(v(10, { event_type: ACTIVATED }));
+  await stack.work();
+  expect(stack.changed()).toEqual([1, 3, 4, 5, 6, 7, 8, 10]);
 });
