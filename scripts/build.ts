@@ -55,6 +55,14 @@ const BUILDS: BuildOptions[] = [
     format: 'esm',
     splitting: true,
     minifyWhitespace: true,
+    // Without the parsers of a dozen other languages.
+    plugins: [
+      {
+        name: 'prettier',
+        setup: (bundler) =>
+          bundler.onResolve({ filter: /^prettier$/ }, () => ({ path: require.resolve('prettier/standalone') })),
+      },
+    ],
     external: installed,
     banner: {
       js: `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`,

@@ -1,5 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { compile } from 'json-schema-to-typescript';
+import * as estree from 'prettier/plugins/estree';
+import * as typescript from 'prettier/plugins/typescript';
 import { ACCESS_CHANGED, isSubscriptionType } from '../../../core/protocol/events';
 import { compileSchemas } from '../../../core/schemas/compile-schemas';
 import { type LinkedSchemas, linkSchemas } from '../../../core/schemas/link-schemas';
@@ -8,6 +10,7 @@ import { count, type OutputOptions, output, printLines } from '../../terminal/te
 import { selfContained } from './self-contained-schema';
 
 const ROOT = 'Root';
+const STYLE = { singleQuote: true, plugins: [typescript, estree] };
 
 export async function types(folder: string, options: OutputOptions & { readonly out?: string }): Promise<void> {
   const files = readSchemaFiles(folder);
@@ -37,7 +40,7 @@ function typeName(name: string): string {
 async function namespaceFor(file: LinkedSchemas['roots'][number], parts: LinkedSchemas['parts']): Promise<string> {
   try {
     const schema = { ...selfContained(file.key, parts), title: ROOT };
-    const declarations = await compile(schema, ROOT, { bannerComment: '', style: { singleQuote: true } });
+    const declarations = await compile(schema, ROOT, { bannerComment: '', style: STYLE });
     return `export namespace ${typeName(file.name)} {\n${declarations.trimEnd().replace(/^(?=.)/gm, '  ')}\n}`;
   } catch (error) {
     throw new SchemaError(file.path, `has no TypeScript form: ${(error as Error).message}`);
