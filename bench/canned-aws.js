@@ -1,7 +1,8 @@
 // Answers every AWS call over TLS with a fixed reply, so that only the caller is measured. The parent sets how long each
-// call takes, and gets back the calls since it last asked, in rounds: a round ends when no call is left in flight.
+// call takes, and gets back the calls since it last asked, each with its round: a round ends when none is in flight.
 const { createHash } = require('node:crypto');
 const { once } = require('node:events');
+const { existsSync } = require('node:fs');
 const { createServer } = require('node:https');
 const { text } = require('node:stream/consumers');
 const { setTimeout: sleep } = require('node:timers/promises');
@@ -12,8 +13,10 @@ const SECRETS = {
   key: 'demo-encrypt-key-only',
 };
 
-/** For the processor: each event is version 3 of a subscription at 2, and has that subscription's id. */
-function replies({ inbox, head, proofs }) {
+const now = () => Number(process.hrtime.bigint()) / 1e6;
+
+/** Each event is version 3 of a subscription at 2, and has that subscription's id. A customer has one subscription. */
+function replies({ inbox, head, proofs, policy, upserted }) {
   const entry = (id, version) => ({
     position: { S: `subscription#${String(version).padStart(16, '0')}` },
     eventId: { S: id },
@@ -33,13 +36,20 @@ function replies({ inbox, head, proofs }) {
       MessageId: '1',
       MD5OfMessageBody: createHash('md5').update(MessageBody).digest('hex'),
     }),
-    GetItem: ({ Key }) => ({ Item: Key.eventId ? inboxRow(Key) : Key.id?.S === 'proofs' ? proofs : undefined }),
-    BatchGetItem: ({ RequestItems: { inbox } }) => ({
-      Responses: inbox ? { inbox: inbox.Keys.map(inboxRow) } : { subscriptions: [head] },
+    GetItem: ({ Key }) => ({ Item: Key.eventId ? inboxRow(Key) : { proofs, upserted }[Key.id?.S] }),
+    BatchGetItem: ({ RequestItems: { inbox, subscriptions } }) => ({
+      Responses: inbox
+        ? { inbox: inbox.Keys.map(inboxRow) }
+        : { subscriptions: subscriptions.Keys.flatMap(({ position }) => ({ '#': head, policy })[position.S] ?? []) },
     }),
-    Query: ({ ExpressionAttributeValues }) => {
-      const [kind, id] = ExpressionAttributeValues[':partition'].S.split('#');
-      return { Items: kind === 'entries' ? [entry('last', 2), entry(id, 3)] : [] };
+    Query: ({ IndexName, ScanIndexForward, ExpressionAttributeValues: values }) => {
+      const { stream, position, organizationId } = head;
+      if (IndexName) return { Items: [{ stream, position, organizationId }] };
+      if (values[':from']?.S === '#') return { Items: [head] };
+      const [kind, id] = values[':partition'].S.split('#');
+      if (kind !== 'entries' || !values[':from'].S.startsWith('subscription#')) return { Items: [] };
+      const entries = [entry('last', 2), entry(id, 3)];
+      return { Items: ScanIndexForward ? entries : entries.toReversed() };
     },
   };
 }
@@ -48,16 +58,22 @@ async function main() {
   const [{ key, cert, rows }] = await once(process, 'message');
   const reply = replies(rows);
   let callTakes = 0;
+  // Calls answer at once until this file exists, so that a warm-up is quick.
+  let warmFile;
   let inFlight = 0;
-  let rounds = [];
+  let round = 0;
+  let calls = [];
 
   const answer = async (request, response) => {
     const input = JSON.parse(await text(request));
     const action = request.headers['x-amz-target'].split('.')[1];
-    if (callTakes > 0) {
-      if (inFlight++ === 0) rounds.push({ at: Date.now(), actions: [] });
-      rounds.at(-1).actions.push(action);
+    if (warmFile && existsSync(warmFile)) warmFile = undefined;
+    if (callTakes > 0 && !warmFile) {
+      if (inFlight++ === 0) round++;
+      const call = { action, round, at: now() };
+      calls.push(call);
       await sleep(callTakes);
+      call.answeredAt = now();
       inFlight--;
     }
     const body = JSON.stringify(reply[action]?.(input) ?? {});
@@ -71,9 +87,9 @@ async function main() {
   }
   process.send(endpoints);
   process.on('message', (message) => {
-    process.send(rounds);
-    rounds = [];
-    callTakes = message.callTakes;
+    process.send(calls);
+    calls = [];
+    ({ callTakes, warmFile } = message);
   });
   process.on('disconnect', () => process.exit());
 }

@@ -27,7 +27,9 @@ const METRICS_OF_TRAFFIC = 3;
 
 const sum = (parts) => Object.values(parts).reduce((total, part) => total + part, 0);
 const withTotal = (parts) => ({ ...parts, Total: sum(parts) });
-const dynamoDb = ({ writeUnits, readUnits }) => writeUnits * PER_MILLION.write + readUnits * PER_MILLION.read;
+/** For a million times this usage. */
+export const dynamoDb = ({ writeUnits = 0, readUnits }) =>
+  writeUnits * PER_MILLION.write + readUnits * PER_MILLION.read;
 
 export class Costs {
   private readonly resources;

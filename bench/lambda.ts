@@ -1,10 +1,11 @@
 // Runs a function's bundle as Lambda would: a fresh Node 24, AWS over TLS, and after init a share of a core.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { marshall } from '@aws-sdk/util-dynamodb';
 import { CREDENTIAL_NAMES } from '../core/protocol/credential-names';
+import { controlKey } from '../core/store/control';
 import { indexedByTime } from '../core/store/inbox';
 import { subscriptionStream } from '../core/store/inbox-row';
 import { attributesOf } from '../core/store/ring';
@@ -36,11 +37,12 @@ export const rings = (count) =>
     return { Records: [{ body: id, messageAttributes: { hint: { stringValue: StringValue } } }] };
   });
 
+/** What sharing a core adds to the time between two moments, for a function with this memory. */
+export const stretch = (from, to, memorySize) => (to.cpu - from.cpu) * (Math.max(WHOLE_CORE_MB / memorySize, 1) - 1);
+
 /** When a function with this memory would have reached a moment. Only its CPU time after init stretches. */
-export function onLambda({ moments }, name, memorySize) {
-  const stretch = Math.max(WHOLE_CORE_MB / memorySize, 1);
-  return moments[name].wall + (moments[name].cpu - moments.init.cpu) * (stretch - 1);
-}
+export const onLambda = ({ moments }, name, memorySize) =>
+  moments[name].wall + stretch(moments.init, moments[name], memorySize);
 
 /** The bundles and sizes that a stack with these props deploys. */
 export async function deployed(props) {
@@ -65,7 +67,7 @@ function cannedRows() {
     stream: inbox.stream,
     position: '#',
     version: 2,
-    summary: JSON.stringify(value.data),
+    summary: JSON.stringify({ ...value.data, resource_version: 2 }),
     organizationId: inbox.organizationId,
     revision: '1',
     lastCommit: { eventId: 'last', replays: 0 },
@@ -75,6 +77,8 @@ function cannedRows() {
     inbox: marshall(inbox, { removeUndefinedValues: true }),
     head: marshall(head),
     proofs: marshall({ id: 'proofs', versions, revision: '1' }),
+    policy: marshall({ ...controlKey('policy'), value: { activeStatuses: ['active'] }, revision: '1' }),
+    upserted: marshall(value.data),
   };
 }
 
@@ -88,8 +92,12 @@ export async function lambdaBench() {
   const endpoints = await ask({ key, cert, rows: cannedRows() });
   const file = join(scratch(), 'events.json');
 
-  /** With a `status`, every answer must have it. Without, every event must reach the user's handler. */
-  async function invoke(bundle, events, { warmUp = 0, callTakes = 0, status, encrypted = false, flags = [] } = {}) {
+  /**
+   * With a `status`, every answer must have it. Without, every event must reach the user's handler. `pause` comes
+   * between events. With `callTakes`, each invocation after the warm-up lists its calls.
+   */
+  async function invoke(bundle, events, options = {}) {
+    const { warmUp = 0, pause = 0, callTakes = 0, status, encrypted = false, flags = [] } = options;
     writeFileSync(file, JSON.stringify(events));
     const settings = {
       ...SCOPE,
@@ -99,12 +107,15 @@ export async function lambdaBench() {
       retryFor: 300_000,
       groupsPerCustomer: 2,
     };
-    await ask({ callTakes });
-    const args = [...flags, join(__dirname, 'invoke.js'), bundle, file, String(warmUp)];
+    const warmFile = `${file}.warm`;
+    rmSync(warmFile, { force: true });
+    await ask({ callTakes, warmFile: warmUp > 0 && callTakes > 0 ? warmFile : undefined });
+    const args = [...flags, join(__dirname, 'invoke.js'), bundle, file, String(warmUp), String(pause)];
     const { stderr, code } = await run(node24(), args, {
       env: {
         NODE_EXTRA_CA_CERTS: path,
         ...endpoints,
+        GOODVISION_CLIENT: 'gv1:us-east-1:inbox:subscriptions:quarantine',
         GVHOOK_NAME: 'bench',
         GVHOOK_SETTINGS: JSON.stringify(settings),
         GVHOOK_NONCES_TABLE: 'nonces',
@@ -120,8 +131,11 @@ export async function lambdaBench() {
     if (code !== 0) throw new Error(`${bundle} failed: ${stderr}`);
     const result = JSON.parse(readFileSync(`${file}.result`, 'utf8'));
     if (status && String(result.statuses) !== String(status)) throw new Error(`${bundle} answered ${result.statuses}`);
-    if (!status && result.handled !== events.length) throw new Error(`${bundle} handled ${result.handled} events`);
-    return { ...result, rounds: await ask({ callTakes: 0 }) };
+    if (!status && !result.invocations.every(({ handler }) => handler)) throw new Error(`${bundle} left an event out`);
+    const calls = await ask({ callTakes: 0 });
+    for (const each of result.invocations)
+      each.calls = calls.filter(({ at }) => at >= each.start.at && at < each.answer.at);
+    return result;
   }
 
   return { invoke, stop: () => aws.disconnect() };

@@ -53,7 +53,9 @@ const config = new IdempotencyConfig({ eventKeyJmesPath: 'event_id' });
 const admit = makeIdempotent(
   async (event: z.infer<typeof EventSchema>) => {
     const ids = { MessageGroupId: event.resource_id, MessageDeduplicationId: event.event_id };
-    await sqs.send(new SendMessageCommand({ QueueUrl: env.GVHOOK_QUEUE_URL, MessageBody: event.event_id, ...ids }));
+    await sqs.send(
+      new SendMessageCommand({ QueueUrl: env.GVHOOK_QUEUE_URL, MessageBody: JSON.stringify(event), ...ids }),
+    );
     return event;
   },
   {

@@ -25,6 +25,15 @@ function indexUnits({ partitionKey, sortKey, projected }, before, after) {
   return Number(differ(projected));
 }
 
+/** Of one reply to a query or a batch: a unit for each 4 KB, or half of one from an index. */
+export function readUnitsOf(input, { Items, Responses }) {
+  const units = (size) => Math.max(Math.ceil(size / 4096), 1);
+  if (Items) return units(Items.reduce((sum, item) => sum + itemSize(item), 0)) * (input.IndexName ? 0.5 : 1);
+  const [found] = Object.values(Responses);
+  const missing = Object.values(input.RequestItems)[0].Keys.length - found.length;
+  return found.reduce((sum, item) => sum + units(itemSize(item)), missing);
+}
+
 export class Usage {
   calls = {};
   writeUnits = 0;

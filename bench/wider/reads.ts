@@ -1,10 +1,9 @@
 // At two table sizes: the rows that each question reads and its time, through the command line and the inspector.
 import { chromium } from 'playwright-core';
 import { startUi } from '../../test/support/inspector';
-import { filledStack, rowsAndTime } from './filled-stack';
+import { filledStack, rowsAndTime, SIZES } from './filled-stack';
 import { rows, timed, withPeakMemory } from './measure';
 
-const SIZES = (process.env.SIZES ?? '10000,100000').split(',').map(Number);
 const START = Date.now();
 const iso = (time) => new Date(time).toISOString();
 
