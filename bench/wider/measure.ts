@@ -2,6 +2,8 @@ import { saved } from '../../test/support/processes';
 import { interleaved } from '../harness';
 
 export const rows = [['Measure', 'Sizes', 'Small', 'Large', 'Ratio']];
+/** A size and one ten times larger. SCALE=0.2 makes both a fifth. */
+export const sizesFrom = (small) => [1, 10].map((times) => times * Math.ceil(small * Number(process.env.SCALE ?? 1)));
 const shown = (ms) => (ms >= 1000 ? `${(ms / 1000).toFixed(1)} s` : `${ms.toFixed(ms < 10 ? 2 : 0)} ms`);
 
 export async function timed(work) {

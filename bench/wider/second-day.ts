@@ -6,9 +6,9 @@ import { json } from 'node:stream/consumers';
 import { Dev } from '../../test/support/dev';
 import { event, unique } from '../../test/support/platform';
 import { gvhook, inParallel, range, scratch, until } from '../../test/support/processes';
-import { measure, rows, timed, withPeakMemory } from './measure';
+import { measure, rows, sizesFrom, timed, withPeakMemory } from './measure';
 
-const SIZES = [50, 500];
+const SIZES = sizesFrom(50);
 
 /** It takes every event until it is told to fail, and answers each question with the state that it has. */
 async function startBackend() {
@@ -59,6 +59,7 @@ export async function secondDay() {
   const taken = {};
   for (const size of SIZES) {
     await runThrough(size, (name, result) => {
+      console.error(`${name}  ${size}  ${result.time.toFixed(0)} ms`);
       taken[name] = { ...taken[name], [size]: result };
     });
   }
