@@ -72,7 +72,9 @@ async function measure(dev, name, organizationId, { version, subscriptions = 1, 
   const times = [];
   for (const _ of range(0, samples)) times.push(await timed(() => client.customer(organizationId)));
   const { rounds, calls, readUnits } = await readsOf(dev, organizationId);
-  const latency = [median(times), percentile(times, 0.99)].map((time) => `${time.toFixed(1)} ms`);
+  const latency = [median(times), samples < 100 ? Math.max(...times) : percentile(times, 0.99)].map(
+    (time) => `${time.toFixed(1)} ms`,
+  );
   const row = [name, samples, ...latency, rounds, calls, readUnits, dynamoDb({ readUnits }).toFixed(2)];
   console.error(row.join('  '));
   return row;
@@ -81,7 +83,7 @@ async function measure(dev, name, organizationId, { version, subscriptions = 1, 
 async function main() {
   const load = await loadTimes();
   const { dev, fillTo, addSubscription, addMembers } = await filledStack(Date.now());
-  const rows = [['Customer', 'Samples', 'Median', 'p99', 'Rounds', 'Calls', 'Read units', '$ per million']];
+  const rows = [['Customer', 'Samples', 'Median', 'p99, or worst', 'Rounds', 'Calls', 'Read units', '$ per million']];
   try {
     // So that the first row does not pay for compiling.
     const client = clientAt(dev, dev.aws.target);

@@ -8,7 +8,7 @@ import { interleaved, machine, table } from './harness';
 import { journeys, QUEUE_HOP } from './journey';
 import { deliveries, deployed, lambdaBench, onLambda, rings } from './lambda';
 
-const COLD_ROUNDS = 21;
+const COLD_ROUNDS = Number(process.env.COLD_ROUNDS ?? 21);
 const WARM_ROUNDS = 3;
 const WARM_UP = 500;
 const WARM_EVENTS = 1500;
@@ -133,7 +133,9 @@ async function main() {
 
   const rows = [];
   for (const [name, measure] of Object.entries(measures)) {
-    if (new RegExp(process.argv[2] ?? '', 'i').test(name)) rows.push([name, ...(await measure())]);
+    if (!new RegExp(process.argv[2] ?? '', 'i').test(name)) continue;
+    rows.push([name, ...(await measure())]);
+    console.error(rows.at(-1).join('  '));
   }
   table([['Measure', 'Ours', 'Baseline', 'Ratio', 'Target', ''], ...rows]);
   const { empty: start } = await interleaved(11, { empty: () => cold(empty) });
