@@ -9,7 +9,7 @@ import { journeys, QUEUE_HOP } from './journey';
 import { deliveries, deployed, lambdaBench, onLambda, rings } from './lambda';
 
 const COLD_ROUNDS = Number(process.env.COLD_ROUNDS ?? 21);
-const WARM_ROUNDS = 3;
+const WARM_ROUNDS = Number(process.env.WARM_ROUNDS ?? 3);
 const WARM_UP = 500;
 const WARM_EVENTS = 1500;
 const CALL_TAKES = 5;
