@@ -11,6 +11,7 @@ import { upkeep } from './upkeep';
 export const DEEP_QUEUE = 1000;
 /** For each lane, in one sweep. */
 const MAX_RINGS = 5000;
+const ALWAYS_RUNG = 5;
 const MAX_COUNTED_FAILURES = 1000;
 
 export interface Sweeper extends Stores {
@@ -38,10 +39,12 @@ export async function sweep(sweeper: Sweeper): Promise<void> {
   const due = await inbox.due('work', startedAt, Math.max(room, 1));
   const failed = await inbox.failed(MAX_COUNTED_FAILURES);
   const expires = settings.retention !== undefined && (pauses.current || due.length < room);
-  const rings = [
+  const wanted = [
     ...due.slice(0, pauses.current ? 0 : room),
     ...(expires ? await inbox.due('expiry', startedAt, MAX_RINGS) : []),
   ];
+  // If as many are waiting, they are probably the last sweep's rings. The oldest are rung all the same, in case not.
+  const rings = wanted.length > waitingRetries ? wanted : wanted.slice(0, ALWAYS_RUNG);
   await retries.ringAll(rings);
 
   const backlog = {

@@ -75,3 +75,13 @@ test("100,000 rows are due: the sweeper's work per run is bounded, and the oldes
   expect(stack.queue).toHaveLength(5000);
   expect(stack.logs.at(-1)).toMatchObject({ OldestDueAge: 99.999 });
 });
+
+test('while as many retries wait as rows are due, a sweep rings only the oldest, so that none is starved', async () => {
+  const stack = new MemoryStack();
+  for (const at of range(0, 12)) await stack.store(v(2, { id: `sub${at}`, event_id: `e${at}` }), { rings: false });
+  stack.sweeper.retries.depth = async () => 12;
+  await stack.pass(MINUTE);
+  expect(stack.reacted()).toEqual(['e0', 'e1', 'e2', 'e3', 'e4']);
+  await stack.pass(2 * MINUTE);
+  expect(stack.reacted()).toHaveLength(12);
+});
