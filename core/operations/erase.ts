@@ -3,17 +3,20 @@
 import { isSubscriptionType } from '../protocol/events';
 import { RECEIVER_TIMEOUT } from '../settings';
 import { keyOfStream } from '../store/entries';
+import type { Erasure } from '../store/erasures';
 import {
   type EmptiedRow,
   type InboxRow,
   isRequest,
   isUnfinished,
+  lastSetStateAt,
   RECONCILED,
   subscriptionStream,
 } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
-import { type HeadFields, isHead } from '../store/subscriptions';
+import { isHead } from '../store/subscriptions';
 import { WITHOUT_SUMMARY } from '../stream/head-transitions';
+import type { Seen } from '../stream/look';
 import { emptied, type Moment, noLongerDue } from '../stream/transitions';
 import { moveHead } from '../stream/writes';
 import { collect, mapWithProgress, type Operator, whenFree } from './operator';
@@ -55,6 +58,25 @@ export function contentSince({ history }: InboxRow): number {
   return history[0]?.at ?? 0;
 }
 
+export function wasErased({ event, history }: InboxRow): boolean {
+  return event === undefined && history.some(({ what }) => what === 'erased');
+}
+
+/** A summary is as old as the row that it came from, however late that row ran or the state was confirmed. */
+function coversSummary(covers: Covers, { head, rows }: Pick<Seen, 'head' | 'rows'>): boolean {
+  if (covers(head.organizationId, head.storedAt ?? 0)) return true;
+  const sources = rows.filter(
+    (row) => row.version === head.version && (lastSetStateAt(row) ?? -1) >= (head.replaced?.at ?? 0),
+  );
+  const isCovered = (row: InboxRow): boolean => covers(head.organizationId, wasErased(row) ? 0 : contentSince(row));
+  return sources.length > 0 && sources.every(isCovered);
+}
+
+/** When each piece of it first reached us. */
+function arrivals({ events, subscriptions, quarantined }: Content): number[] {
+  return [...[...events, ...subscriptions].map(({ since }) => since), ...quarantined.map((row) => row.receivedAt)];
+}
+
 function foundEvent(row: InboxRow): Found {
   const { stream, eventId, eventType } = row;
   // An answer from `reconcile` is stored later than the event that it was asked for, and is about the same customer.
@@ -70,7 +92,7 @@ export async function planErase(operator: Operator, organizationId: string, dryR
   const plan = { organizationId, ...(await findContent(operator, allOf(organizationId))) };
   if (dryRun || !isEmpty(plan) || plan.emptiedStreams.length === 0) return plan;
   await mapWithProgress(operator, 'Waiting for handlers', plan.emptiedStreams, (stream) =>
-    rewriteHead(operator, stream, () => ({})),
+    rewriteHead(operator, stream, () => false),
   );
   return { organizationId, ...(await findContent(operator, allOf(organizationId))) };
 }
@@ -83,7 +105,7 @@ async function findContent(operator: Operator, covers: Covers): Promise<Content>
   return {
     quarantined: await findQuarantined(operator, covers),
     events: await collect(operator, 'Reading the inbox', inbox.scan(), (row) => {
-      if (!covers(row.organizationId, contentSince(row))) return false;
+      if (!covers(row.organizationId, wasErased(row) ? 0 : contentSince(row))) return false;
       if (row.event === undefined) emptiedStreams.add(row.stream);
       lastArrival = Math.max(lastArrival, row.receivedAt);
       return row.event !== undefined && foundEvent(row);
@@ -108,18 +130,23 @@ function findQuarantined(operator: Operator, covers: Covers): Promise<Quarantine
 export async function carryOutErase(operator: Operator, first: ErasePlan, by: string): Promise<void> {
   const startedAt = operator.now();
   const covers = allOf(first.organizationId);
-  await operator.erasures.record({ organizationId: first.organizationId, at: startedAt, by });
   let plan: Content = first;
   let isLeft: boolean;
   do {
+    await record(operator, plan, { organizationId: first.organizationId, at: startedAt, by });
     const visited = await eraseFound(operator, plan, covers, by);
     plan = await findContent(operator, covers);
-    const times = [...plan.events, ...plan.subscriptions].map(({ since }) => since);
-    isLeft = [...times, ...plan.quarantined.map(({ receivedAt }) => receivedAt)].some((time) => time <= startedAt);
+    isLeft = arrivals(plan).some((time) => time <= startedAt);
     // Another erase, stopped halfway, has emptied an event that this one never saw.
     isLeft ||= plan.emptiedStreams.some((stream) => !visited.has(stream));
   } while (isLeft);
   if (plan.lastArrival > startedAt - RECENT) await eraseLateCopies(operator, covers, by);
+}
+
+/** A repeat keeps the first time, unless content has come since: a later one would cover more of what a restore brings. */
+async function record({ erasures }: Operator, found: Content, erasure: Erasure): Promise<void> {
+  const earlier = await erasures.get(erasure.organizationId);
+  if (!earlier || arrivals(found).some((time) => time > earlier.at)) await erasures.record(erasure);
 }
 
 /**
@@ -152,10 +179,8 @@ async function eraseFound(operator: Operator, plan: Content, covers: Covers, by:
   });
   const streams = new Set([...[...events, ...plan.subscriptions].map(({ stream }) => stream), ...plan.emptiedStreams]);
   // An event of this customer's may lie in the stream of another's subscription, whose summary stays.
-  const withoutSummary = (head: HeadFields): HeadFields =>
-    covers(head.organizationId, head.storedAt ?? 0) ? WITHOUT_SUMMARY : {};
   await mapWithProgress(operator, 'Erasing subscriptions', [...streams], (stream) =>
-    rewriteHead(operator, stream, withoutSummary),
+    rewriteHead(operator, stream, (seen) => coversSummary(covers, seen)),
   );
   await mapWithProgress(operator, 'Finishing', wereUnfinished, (eventId) =>
     operator.inbox.change(eventId, noLongerDue),
@@ -164,7 +189,7 @@ async function eraseFound(operator: Operator, plan: Content, covers: Covers, by:
 }
 
 /** True if it was unfinished. */
-async function eraseEvent(operator: Operator, eventId: string, by: string): Promise<boolean> {
+export async function eraseEvent(operator: Operator, eventId: string, by: string): Promise<boolean> {
   const { inbox, entries, now } = operator;
   const unerased = await inbox.get(eventId);
   if (isUnfinished(unerased) && !isRequest(unerased)) await entries.addWithLink(unerased);
@@ -180,14 +205,21 @@ async function eraseEvent(operator: Operator, eventId: string, by: string): Prom
  * After the stream's events, and after any handler that is running. It writes the head even if nothing changes:
  * a processor that has read an event already then fails to take its lease.
  */
-function rewriteHead(operator: Operator, stream: string, change: (head: HeadFields) => HeadFields): Promise<unknown> {
-  return whenFree(operator, keyOfStream(stream), (snapshot) => moveHead(operator, snapshot, change(snapshot.head)));
+function rewriteHead(operator: Operator, stream: string, dropsSummary: (seen: Seen) => boolean): Promise<unknown> {
+  return whenFree(operator, { ...keyOfStream(stream), forOneStep: true }, (snapshot) =>
+    moveHead(operator, snapshot, dropsSummary(snapshot) ? WITHOUT_SUMMARY : {}),
+  );
+}
+
+export function erasedInQuarantine(row: QuarantineRow, moment: Moment): QuarantineRow {
+  const history = [...row.history, { ...moment, what: 'erased' }];
+  return { ...row, event: undefined, reason: 'erased', history, actedBy: moment.by };
 }
 
 /** Returns the event's row in the inbox, if a `readmit` has put one there. */
 export async function eraseQuarantined(operator: Operator, row: QuarantineRow, moment: Moment): Promise<Found[]> {
   const { inbox, quarantine } = operator;
-  const history = [...row.history, { ...moment, what: 'erased' }];
+  const { history } = row.reason === 'erased' ? row : erasedInQuarantine(row, moment);
   let known: InboxRow | undefined;
   if (row.state === 'quarantined') {
     // With its digest in the inbox, a redelivery or a readmit is a duplicate, whatever the props allow by then.
@@ -205,12 +237,6 @@ export async function eraseQuarantined(operator: Operator, row: QuarantineRow, m
     if (admission.outcome !== 'conflict') known = admission.row;
     if (known) await operator.entries.addWithLink(known);
   }
-  await quarantine.change(row, (found) => ({
-    ...found,
-    event: undefined,
-    reason: 'erased',
-    history,
-    actedBy: moment.by,
-  }));
+  await quarantine.change(row, (found) => (found.event === undefined ? found : erasedInQuarantine(found, moment)));
   return known?.event === undefined ? [] : [foundEvent(known)];
 }

@@ -1,7 +1,7 @@
 // Sets subscriptions' states without running a handler. Each state is a row, which the command itself commits.
 import type { Json } from '../protocol/body';
 import type { Subscription } from '../protocol/events';
-import { parseExact } from '../protocol/exact-json';
+import { contentDigest, parseExact, stringifyExact } from '../protocol/exact-json';
 import { subscriptionKey } from '../store/entries';
 import {
   IMPORTED,
@@ -10,9 +10,10 @@ import {
   isFinished,
   isFromGoodVision,
   isUnfinished,
+  lastSetStateAt,
   RECONCILED,
 } from '../store/inbox-row';
-import { committed, confirmed, replaced } from '../stream/head-transitions';
+import { committed, confirmed, replaced, summaryIn } from '../stream/head-transitions';
 import { look, type Row, type Snapshot } from '../stream/look';
 import { inTheWayOf, isAhead, isTooLate } from '../stream/plan';
 import { admitState } from '../stream/request';
@@ -49,35 +50,60 @@ function isKnownBetter({ head, rows }: Snapshot, version: number, replace = fals
   return (head.version !== undefined && !(replace && head.version === 0)) || rows.some(isFromGoodVision);
 }
 
+function exactSummary({ text, value }: Json<Subscription>): Subscription {
+  return { ...parseExact<Subscription>(text), resource_version: value.resource_version };
+}
+
+/**
+ * A replace is done if the last one set this very state, and only GoodVision's events have followed it. To do it again
+ * would take those back.
+ */
+async function isDone(
+  operator: Operator,
+  snapshot: Snapshot,
+  summary: Subscription,
+  replace = false,
+): Promise<boolean> {
+  const { head } = snapshot;
+  const version = summary.resource_version;
+  if (!replace) return !isAhead(head, { version });
+  if (!head.replaced || head.contradiction || head.summary === undefined) return false;
+  const { at } = head.replaced;
+  const isInForce = (row: InboxRow): boolean =>
+    row.eventType === RECONCILED ? row.version > version && !row.withdrawn : (lastSetStateAt(row) ?? -1) >= at;
+  const rows = await rowsAbove(operator, snapshot, version - 1);
+  const ours = rows.filter((row) => !isFromGoodVision(row) && isInForce(row));
+  const digest = contentDigest(stringifyExact(summary));
+  const isThisState = (row: InboxRow): boolean =>
+    lastSetStateAt(row) === at && row.event !== undefined && contentDigest(summaryIn(row.event)) === digest;
+  return ours.length > 0 && ours.every(isThisState);
+}
+
 /** The subscriptions that will change, and those without a version that will not. */
 export async function planImport(operator: Operator, { summaries, replace }: ImportRequest): Promise<ImportChange[]> {
   const ids = (rows: readonly InboxRow[]): string[] => rows.map(({ eventId }) => eventId);
-  const changes = await mapWithProgress(
-    operator,
-    'Comparing',
-    summaries,
-    async ({ value }): Promise<ImportChange[]> => {
-      const { id: subscriptionId, resource_version: to } = value;
-      const snapshot = await look(operator, subscriptionKey(subscriptionId));
-      const { version: from = null, offered = -1 } = snapshot.head;
-      if (isKnownBetter(snapshot, to, replace))
-        return [{ subscriptionId, from, to, isKnown: true, passesOver: [], toReplay: [] }];
-      if (!replace && !isAhead(snapshot.head, { version: to })) return [];
-      const above = replace ? await rowsAbove(operator, snapshot, to) : [];
-      const given = above.findLast((row) => row.state === 'processed' && row.eventType !== IMPORTED);
-      const seen = Math.max(offered, given?.version ?? -1);
-      return [
-        {
-          subscriptionId,
-          from,
-          to,
-          passesOver: ids(inTheWayOf(snapshot).filter((row) => isTooLate({ version: to }, row))),
-          toReplay: ids(above.filter((row) => row.state === 'superseded' && row.event && isFromGoodVision(row))),
-          seenByOnChange: replace && seen > to ? seen : undefined,
-        },
-      ];
-    },
-  );
+  const changes = await mapWithProgress(operator, 'Comparing', summaries, async (json): Promise<ImportChange[]> => {
+    const summary = exactSummary(json);
+    const { id: subscriptionId, resource_version: to } = summary;
+    const snapshot = await look(operator, subscriptionKey(subscriptionId));
+    const { version: from = null, offered = -1 } = snapshot.head;
+    if (isKnownBetter(snapshot, to, replace))
+      return [{ subscriptionId, from, to, isKnown: true, passesOver: [], toReplay: [] }];
+    if (await isDone(operator, snapshot, summary, replace)) return [];
+    const above = replace ? await rowsAbove(operator, snapshot, to) : [];
+    const given = above.findLast((row) => row.state === 'processed' && row.eventType !== IMPORTED);
+    const seen = Math.max(offered, given?.version ?? -1);
+    return [
+      {
+        subscriptionId,
+        from,
+        to,
+        passesOver: ids(inTheWayOf(snapshot).filter((row) => isTooLate({ version: to }, row))),
+        toReplay: ids(above.filter((row) => row.state === 'superseded' && row.event && isFromGoodVision(row))),
+        seenByOnChange: replace && seen > to ? seen : undefined,
+      },
+    ];
+  });
   return changes.flat();
 }
 
@@ -87,10 +113,9 @@ async function rowsAbove({ entries, inbox }: Operator, snapshot: Snapshot, versi
 
 /** Returns how many subscriptions it changed. */
 export async function carryOutImport(operator: Operator, request: ImportRequest, by: string): Promise<number> {
-  const changed = await mapWithProgress(operator, 'Importing', request.summaries, ({ text, value }) => {
-    const summary = { ...parseExact<Subscription>(text), resource_version: value.resource_version };
-    return importOne(operator, summary, by, request.replace);
-  });
+  const changed = await mapWithProgress(operator, 'Importing', request.summaries, (json) =>
+    importOne(operator, exactSummary(json), by, request.replace),
+  );
   return changed.filter(Boolean).length;
 }
 
@@ -101,7 +126,7 @@ function importOne(operator: Operator, summary: Subscription, by: string, replac
     const { head, rows } = snapshot;
     // An erase has overtaken an earlier attempt, and stands.
     if (row && (await operator.inbox.get(row.eventId))?.event === undefined) return false;
-    if (isKnownBetter(snapshot, version, replace) || (!replace && !isAhead(head, { version }))) {
+    if (isKnownBetter(snapshot, version, replace) || (await isDone(operator, snapshot, summary, replace))) {
       // The operator vouches for the stored version, so the wait for a lapse starts again.
       if (head.version === version && head.summary)
         await saveHead(operator, snapshot, { ...confirmed(operator.now()), imported: true });
@@ -110,8 +135,8 @@ function importOne(operator: Operator, summary: Subscription, by: string, replac
     // The snapshot does not show the withdrawals, so it no longer holds.
     if (replace && (await withdrawAnswers(operator, snapshot, version, by)) > 0) throw new Overtaken();
     row ??= await admitState(operator, IMPORTED, summary, by);
-    const at = operator.now();
-    const cleared = replace ? replaced(head, at, by) : {};
+    const cleared = replace ? replaced(head, operator.now(), by) : {};
+    const at = cleared.replaced?.at ?? operator.now();
     const commit = committed({ ...head, ...cleared }, row, { advances: true, stale: false }, { at });
     await commitByHand(operator, snapshot, row, { ...cleared, ...commit });
     await operator.doorbell.ringAll(rows.filter((each) => each.withdrawn && isUnfinished(each)));

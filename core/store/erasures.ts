@@ -22,11 +22,19 @@ export class Erasures {
 
   /** A customer's latest erasure covers the earlier ones, so only that is kept. */
   async record(erasure: Erasure): Promise<void> {
-    const key = { stream: PARTITION, position: `organization#${erasure.organizationId}` } as const;
+    const key = keyOf(erasure.organizationId);
     await change(this.table, key, (row) => (row && row.erasure.at >= erasure.at ? undefined : { ...key, erasure }));
+  }
+
+  async get(organizationId: string): Promise<Erasure | undefined> {
+    return (await this.table.get(keyOf(organizationId)))?.erasure;
   }
 
   async *list(): AsyncIterable<Erasure> {
     for await (const { erasure } of queryRows(this.table, { partition: PARTITION })) yield erasure;
   }
+}
+
+function keyOf(organizationId: string): Pick<ErasureRow, 'stream' | 'position'> {
+  return { stream: PARTITION, position: `organization#${organizationId}` };
 }

@@ -167,6 +167,12 @@ export function isEvent(row: Pick<EventFacts, 'eventType'>): boolean {
   return row.eventType !== IMPORTED && !isRequest(row);
 }
 
+/** When its summary last became the stored state, if it ever did. A row that does not say is taken to have set it. */
+export function lastSetStateAt(row: InboxRow): number | undefined {
+  if (row.setStateAt !== 'unknown') return row.setStateAt?.at(-1);
+  return isFinished(row) && row.state !== 'superseded' ? (row.finishedAt ?? 0) : undefined;
+}
+
 export function digestOf(row: InboxRow): string {
   return row.event === undefined ? row.digest : contentDigest(row.event);
 }

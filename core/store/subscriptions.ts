@@ -51,7 +51,7 @@ export interface HeadFields {
   readonly unseen?: string;
   /** An event that cannot be true together with the state at `version`. */
   readonly contradiction?: { readonly eventId: string; readonly at: number; readonly version?: number };
-  /** The last `import --replace`, and the version that it replaced. */
+  /** The last `import --replace`, and the highest version that any has replaced. */
   readonly replaced?: { readonly at: number; readonly by: string; readonly version?: number };
   readonly lease?: Lease;
   readonly lastCommit?: Commit;

@@ -60,9 +60,12 @@ export function confirmed(at: number): HeadFields {
 }
 
 /** An operator declares the state wrong. Whatever it had covered or offered goes with it. */
-export function replaced({ version }: HeadFields, at: number, by: string): HeadFields {
+export function replaced(head: HeadFields, at: number, by: string): HeadFields {
   const state = { ...WITHOUT_SUMMARY, version: undefined, storedAt: undefined };
-  return { ...state, coveredTo: undefined, offered: undefined, replaced: { at, by, version } };
+  // `restore` must know every state that was declared wrong, also after a second replace or with a slow clock.
+  const version = (head.replaced?.version ?? -1) > (head.version ?? -1) ? head.replaced?.version : head.version;
+  const replacement = { at: Math.max(at, head.storedAt ?? 0), by, version };
+  return { ...state, coveredTo: undefined, offered: undefined, replaced: replacement };
 }
 
 /** A new state, with the marks that are still ahead of it. */

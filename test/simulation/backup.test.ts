@@ -1,5 +1,6 @@
 // An export is taken in the middle of a run, with all its faults. It is then restored into another receiver, which is
 // stopped at some write and run again.
+import { UserError } from '../../core/errors';
 import { isFinished, isRequest } from '../../core/store/inbox-row';
 import { exportLines, restoreLines } from '../support/backup';
 import { MemoryStack } from '../support/memory-stack';
@@ -16,9 +17,13 @@ async function exportDuring(world) {
       async (actor) => {
         const before = [...world.ledger.rows.values()].filter((row) => !isRequest(row));
         const progress = (_label, _total, work) => work(() => {});
-        taken = { before, lines: await exportLines({ ...world.accessFor(actor), progress }) };
+        const lines = await exportLines({ ...world.accessFor(actor), progress }).catch((error) => {
+          // A state was replaced meanwhile.
+          if (!(error instanceof UserError)) throw error;
+        });
+        taken = lines && { before, lines };
       },
-      (ending) => ending === 'returned' || world.expect(5 * MINUTE, attempt),
+      (ending) => (ending === 'returned' && taken) || world.expect(5 * MINUTE, attempt),
     );
   world.expect(world.dice.below(world.dice.pick([SECOND, 10 * SECOND, 8 * MINUTE])), attempt);
   await world.run();

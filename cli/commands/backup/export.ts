@@ -39,7 +39,9 @@ export async function exportTables(options: ExportOptions): Promise<void> {
   const toFile = out !== undefined && out !== '-';
   const counts = await (toFile ? writeWhole(out, fill) : fill(toStandardOutput));
   if (header.paused && !(await planExport(exporter, origin)).paused) {
-    throw new UserError('The receiver was resumed during the export, so do not restore it. Export again.');
+    warn(
+      'Warning: the receiver was resumed during the export. An event that it has run since may run again where this is restored.',
+    );
   }
   const done = `Exported ${describeCounts(counts)}.`;
   if (toFile) output(options, { out, ...header, counts }, () => [done]);

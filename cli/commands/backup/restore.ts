@@ -11,7 +11,7 @@ export async function restore(path: string, options: TargetOptions & ConfirmOpti
     const { header, counts, unfinished } = plan;
     const lines = [
       `This will restore ${describeCounts(counts)}, exported at ${header.exportedAt}.`,
-      `Finished events run nothing, ${count(unfinished, 'unfinished event')} will go on, and no version moves back.`,
+      `Finished events run nothing, ${count(unfinished, 'unfinished event')} will go on, and a version moves back only if the file has replaced it as wrong.`,
       ...(counts.erasure > 0 ? ['Its erasures also apply, for good, to what this receiver has from before them.'] : []),
       ...(connection.settings.retention ? ['Finished events that are older than retention lose their content.'] : []),
       plan.staysPaused ? 'The receiver stays paused.' : 'The handlers are paused until the restore has finished.',

@@ -9,6 +9,7 @@ export async function erase(
   const connection = await connect(options);
   const { organization } = options;
   const found = await planErase(connection, organization, options.dryRun);
+  const earlier = await connection.erasures.get(organization);
   const counts = {
     events: found.events.length,
     subscriptions: found.subscriptions.length,
@@ -23,9 +24,12 @@ export async function erase(
           `This will erase, for good, the content of ${what} of ${organization}.`,
           'Events that have not run yet never will.',
         ]),
-    'The erasure will be recorded, so that a restore brings back nothing of theirs from before it.',
+    earlier && isEmpty(found)
+      ? `They were erased at ${new Date(earlier.at).toISOString()}. A restore brings back nothing of theirs from before that time, which stays as it is.`
+      : 'The erasure will be recorded, so that a restore brings back nothing of theirs from before it.',
   ];
   if (!(await agree(options, plan))) return output(options, result, () => []);
   await carryOutErase(connection, found, await operatorName(connection));
-  output(options, result, () => [isEmpty(found) ? 'Recorded the erasure.' : `Erased ${what}.`]);
+  const recorded = earlier ? 'The erasure is recorded already.' : 'Recorded the erasure.';
+  output(options, result, () => [isEmpty(found) ? recorded : `Erased ${what}.`]);
 }

@@ -1,25 +1,27 @@
 // Reads a receiver's tables into the lines of an export. It only scans and reads by key, so it needs no index, and
 // works as well on an earlier release's tables, or on those that point-in-time recovery made.
+import { createHash } from 'node:crypto';
 import pMap from 'p-map';
 import { UserError } from '../../errors';
 import type { Subscription } from '../../protocol/events';
-import { inBatches } from '../../queries/merge';
-import { type InboxRow, isFinished, isRequest } from '../../store/inbox-row';
+import { type InboxRow, isFinished, isRequest, lastSetStateAt } from '../../store/inbox-row';
 import type { Stores } from '../../store/stores';
-import { type HeadFields, isHead } from '../../store/subscriptions';
+import { type Head, type HeadFields, isHead } from '../../store/subscriptions';
 import { type Stored, sortable } from '../../store/table';
 import { unfinishedCommit } from '../../stream/plan';
 import { afterCommit } from '../../stream/transitions';
+import { wasErased } from '../erase';
 import type { Operator } from '../operator';
+import { boundedBatches, contentLength } from './batches';
 import { type Counts, type FileRecord, type Header, noCounts, type Origin, toLines } from './file';
 
 export type Exporter = Stores & Pick<Operator, 'now' | 'progress'>;
 
 /** What belongs to one table's indexes, or to one receiver's processor. */
 const LEFT_OUT = ['format', 'revision', 'position', 'dueShard', 'timeShard', 'lease', 'lastCommit'];
-const LINES_AT_ONCE = 200;
-const ROWS_AT_ONCE = 100;
-const VERSION_LENGTH = sortable(0).length;
+/** How many unfinished events are put in order at a time. Each takes about 100 bytes meanwhile. */
+const MAX_SORTED = 100_000;
+const NUMBER_LENGTH = sortable(0).length;
 
 export async function planExport({ control, now }: Exporter, { applicationId, environment }: Origin): Promise<Header> {
   const paused = (await control.read()).pauses?.current !== undefined;
@@ -49,7 +51,8 @@ export function carryOutExport(
 ): Promise<Counts> {
   return exporter.progress('Exporting', undefined, async (tick) => {
     const counts = noCounts();
-    for await (const lines of inBatches(toLines(header, records(exporter), counts), LINES_AT_ONCE)) {
+    const allLines = toLines(header, records(exporter), counts);
+    for await (const lines of boundedBatches(allLines, ({ length }) => length)) {
       await write(lines);
       for (const _ of lines) tick();
     }
@@ -60,49 +63,74 @@ export function carryOutExport(
 /**
  * The order is for a receiver that is running. An event leaves the quarantine only once it is in the inbox, so it is
  * met in one of them. A state that is read before its events cannot be ahead of one that looks unfinished, and
- * `restore` brings up one that is behind.
+ * `restore` brings up one that is behind. It cannot follow a state that went back, so a replace fails the export.
  */
 async function* records(exporter: Exporter): AsyncIterable<FileRecord> {
-  const { quarantine, subscriptions, erasures } = exporter;
+  const { quarantine, subscriptions, erasures, now } = exporter;
+  const startedAt = now();
+  const [before, after] = [createHash('sha256'), createHash('sha256')];
   for await (const row of quarantine.scan()) yield { kind: 'quarantined', row: portable(row) };
-  for await (const row of subscriptions.scan()) if (isHead(row)) yield { kind: 'state', row: portable(row) };
-  for await (const row of events(exporter)) yield { kind: 'event', row: portable(row) };
+  for await (const head of heads(exporter)) {
+    before.update(replacementOf(head));
+    yield { kind: 'state', row: portable(head) };
+  }
+  for await (const row of events(exporter)) {
+    yield { kind: 'event', row: portable(row) };
+    // A short `retention` has dropped the content that `restore` would bring the state up with.
+    if (row.event === undefined && !wasErased(row) && (lastSetStateAt(row) ?? -1) >= startedAt) {
+      yield { kind: 'state', row: portable({ ...(await subscriptions.head(row.stream)), stream: row.stream }) };
+    }
+  }
+  for await (const head of heads(exporter)) after.update(replacementOf(head));
+  if (!before.digest().equals(after.digest())) {
+    throw new UserError('A state was replaced with "import --replace" during the export. Export again.');
+  }
   for await (const row of erasures.list()) yield { kind: 'erasure', row };
 }
 
-/** Unfinished events are read again last, highest version first, so that none looks unfinished below one that ran after it. */
+async function* heads({ subscriptions }: Exporter): AsyncIterable<Head> {
+  for await (const row of subscriptions.scan()) if (isHead(row)) yield row;
+}
+
+function replacementOf({ stream, replaced }: Head): string {
+  return replaced ? JSON.stringify([stream, replaced.at, replaced.version]) : '';
+}
+
 async function* events(exporter: Exporter): AsyncIterable<InboxRow> {
   const unfinished: string[] = [];
   for await (const row of exporter.inbox.scan()) {
     if (isRequest(row)) continue;
     if (isFinished(row)) yield row;
-    // One compact string for each, about 80 bytes. `+` would keep the parts as well.
-    else unfinished.push([sortable(row.version), row.eventId].join(''));
+    // One compact string for each. `+` would keep the parts as well.
+    else unfinished.push([sortable(row.version), sortable(contentLength(row)), row.eventId].join(''));
+    if (unfinished.length === MAX_SORTED) yield* readAgain(exporter, unfinished.splice(0));
   }
-  for (const eventIds of batchesOfOneVersion(unfinished.sort().reverse())) {
-    yield* await readWithCommits(exporter, eventIds);
-  }
+  yield* readAgain(exporter, unfinished);
 }
 
-/** The rows of one batch are read in any order, so it may not hold two versions. */
-function* batchesOfOneVersion(keys: readonly string[]): Iterable<string[]> {
-  let eventIds: string[] = [];
-  for (const [at, key] of keys.entries()) {
-    eventIds.push(key.slice(VERSION_LENGTH));
-    if (eventIds.length < ROWS_AT_ONCE && keys[at + 1]?.startsWith(key.slice(0, VERSION_LENGTH))) continue;
-    yield eventIds;
-    eventIds = [];
+/** Highest version first, so that no event looks unfinished below one that ran after it. */
+async function* readAgain(exporter: Exporter, keys: string[]): AsyncIterable<InboxRow> {
+  const versionOf = (key: string): string => key.slice(0, NUMBER_LENGTH);
+  const lengthOf = (key: string): number => Number(key.slice(NUMBER_LENGTH, 2 * NUMBER_LENGTH));
+  // The rows of one batch are read in any order, so it may not hold two versions.
+  for await (const batch of boundedBatches(keys.sort().reverse(), lengthOf, versionOf)) {
+    yield* await readWithCommits(
+      exporter,
+      batch.map((key) => key.slice(2 * NUMBER_LENGTH)),
+    );
   }
 }
 
 /** Reads the heads before the rows. A committed event is then either its head's last commit, or finished in its row. */
 async function readWithCommits({ inbox, subscriptions, now }: Exporter, eventIds: string[]): Promise<InboxRow[]> {
   const streams = new Set((await inbox.getMany(eventIds)).map(({ stream }) => stream));
-  const heads = new Map<string, HeadFields>();
-  await pMap(streams, async (stream) => heads.set(stream, await subscriptions.head(stream)), {
-    concurrency: 16,
-  });
-  return (await inbox.getMany(eventIds)).map((row) => withCommit(row, heads.get(row.stream) ?? {}, now()));
+  const commits = new Map<string, HeadFields>();
+  const read = async (stream: string): Promise<void> => {
+    const { lastCommit, storedAt } = await subscriptions.head(stream);
+    commits.set(stream, { lastCommit, storedAt });
+  };
+  await pMap(streams, read, { concurrency: 16 });
+  return (await inbox.getMany(eventIds)).map((row) => withCommit(row, commits.get(row.stream) ?? {}, now()));
 }
 
 /** An event is finished once its head names it, although its row does not say so yet. */

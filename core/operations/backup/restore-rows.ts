@@ -1,22 +1,19 @@
-// Restores one event or one row of the quarantine. The row is written first, and what goes with it at every run.
+// Restores one event or one row of the quarantine. What goes with a row is written at every run.
 import { flagIfMisfiled } from '../../migrations/backfill';
 import { upgradeRow } from '../../migrations/old-rows';
 import { isFailing } from '../../queries/failing-events';
 import { indexedByTime } from '../../store/inbox';
-import { digestOf, type InboxRow, isFinished } from '../../store/inbox-row';
+import { digestOf, type InboxRow, isFinished, isFromGoodVision } from '../../store/inbox-row';
 import type { QuarantineRow } from '../../store/quarantine';
-import { WITHOUT_SUMMARY } from '../../stream/head-transitions';
 import { emptied } from '../../stream/transitions';
-import { moveHead, saveHead } from '../../stream/writes';
-import { type Covers, contentSince, eraseQuarantined } from '../erase';
+import { moveHead } from '../../stream/writes';
+import { type Covers, contentSince, erasedInQuarantine, eraseEvent, eraseQuarantined, wasErased } from '../erase';
 import { type Operator, whenFree } from '../operator';
-import type { Header } from './file';
 import { catchUpState } from './restore-state';
 import { restoredOver, restoredRow } from './restored';
 
 export interface Restoring extends Operator {
   readonly by: string;
-  readonly header: Header;
   readonly isErased: Covers;
 }
 
@@ -29,6 +26,7 @@ export async function restoreEvent(restoring: Restoring, exported: InboxRow): Pr
   const isErased = exported.event !== undefined && restoring.isErased(exported.organizationId, contentSince(exported));
   const kept = upgradeRow(isErased ? emptied(exported, 'erased', moment) : exported);
   const row = indexedByTime(restoredRow(kept, settings, moment));
+  await catchUpState(restoring, kept);
   const admission = await inbox.admit(row);
   if (admission.outcome === 'conflict') return 'conflicts';
 
@@ -39,9 +37,10 @@ export async function restoreEvent(restoring: Restoring, exported: InboxRow): Pr
   const updated = isAhead ? await inbox.change(row.eventId, (found) => restoredOver(found, row)) : undefined;
   const stored = updated ?? known;
 
+  // The receiver's copy goes too, even if it was delivered here after the erasure.
+  if (wasErased(kept) && isFromGoodVision(kept) && stored.event !== undefined)
+    await eraseEvent(restoring, row.eventId, by);
   await entries.addWithLink(stored);
-  await catchUpState(restoring, kept);
-  if (isErased) await dropSummaryOf(restoring, exported);
   await flagIfMisfiled(restoring, kept);
   if (isFailing(stored)) await flags.raise('failing', stored, stored.retry.since);
   // Its version can no longer come, so whatever waits for it may go on.
@@ -52,20 +51,9 @@ export async function restoreEvent(restoring: Restoring, exported: InboxRow): Pr
 
 /** Makes due the event that comes after this one. */
 function goOnWithout(restoring: Restoring, { stream, resourceId, eventId }: InboxRow): Promise<unknown> {
-  return whenFree(restoring, { stream, resourceId }, (snapshot) =>
+  return whenFree(restoring, { stream, resourceId, forOneStep: true }, (snapshot) =>
     moveHead(restoring, { ...snapshot, rows: snapshot.rows.filter((row) => row.eventId !== eventId) }, {}),
   );
-}
-
-/** A summary that was stored after an erasure is still old content if its event is. */
-function dropSummaryOf(restoring: Restoring, row: InboxRow): Promise<void> {
-  const { stream, resourceId, version, organizationId, state } = row;
-  return whenFree(restoring, { stream, resourceId }, async (snapshot) => {
-    const { head } = snapshot;
-    const isFromIt = head.version === version && head.organizationId === organizationId && state !== 'superseded';
-    const isInFile = (head.storedAt ?? 0) <= Date.parse(restoring.header.exportedAt);
-    if (isFromIt && isInFile && head.summary !== undefined) await saveHead(restoring, snapshot, WITHOUT_SUMMARY);
-  });
 }
 
 export async function restoreQuarantined(restoring: Restoring, exported: QuarantineRow): Promise<Outcome> {
@@ -74,10 +62,12 @@ export async function restoreQuarantined(restoring: Restoring, exported: Quarant
   const admitted = exported.event !== undefined && (await inbox.get(exported.eventId));
   // It has been readmitted or erased since.
   if (admitted && digestOf(admitted) === exported.digest && !isErased) return 'unchanged';
-  const row = isErased ? { ...exported, event: undefined } : exported;
+  const moment = { at: restoring.now(), by };
+  const row = isErased ? erasedInQuarantine(exported, moment) : exported;
   const isNew = await quarantine.add(row);
   await entries.addQuarantined(row);
-  if (isErased) await eraseQuarantined(restoring, row, { at: restoring.now(), by });
+  const inInbox = row.event === undefined ? await eraseQuarantined(restoring, row, moment) : [];
+  for (const { eventId = '' } of inInbox) await eraseEvent(restoring, eventId, by);
   if (!isNew) return 'unchanged';
   return isErased ? 'erased' : 'restored';
 }

@@ -1,7 +1,6 @@
 // Loads an export into a receiver. A stream that is half loaded could run a finished event or pass over an unfinished
 // one, so the handlers are paused from the first write to the last, also if the restore is stopped in between.
 import { UserError } from '../../errors';
-import { inBatches } from '../../queries/merge';
 import type { Erasure } from '../../store/erasures';
 import { isUnfinished } from '../../store/inbox-row';
 import { NO_PAUSES } from '../../stream/pause';
@@ -9,11 +8,11 @@ import { forEachRow } from '../../sweeper/pass';
 import { type Covers, eraseCovered } from '../erase';
 import { groupBy, type Operator } from '../operator';
 import { DEFAULT_PAUSE, endedPause, ringDue, waitForHandlers } from '../pause';
+import { boundedBatches, contentLength } from './batches';
 import { type Counts, type FileRecord, fromLines, type Header, noCounts, type Origin, type Source } from './file';
 import { type Outcome, type Restoring, restoreEvent, restoreQuarantined } from './restore-rows';
 import { restoreState } from './restore-state';
 
-const RECORDS_AT_ONCE = 100;
 const MAX_NAMED_CONFLICTS = 1000;
 
 interface RestorePlan {
@@ -65,18 +64,17 @@ export async function carryOutRestore(operator: Operator, plan: RestorePlan, by:
   const restoring: Restoring = {
     ...operator,
     by,
-    header: plan.header,
     isErased: (await readErasures(operator)).covers,
   };
   const result = { restored: 0, unchanged: 0, erased: 0, conflicts: 0, conflictIds: [] as string[] };
 
-  const load = <Kind extends FileRecord['kind']>(
+  const load = <Kind extends 'state' | 'event' | 'quarantined'>(
     kind: Kind,
     label: string,
     restore: (restoring: Restoring, row: RowOf<Kind>) => Promise<Outcome>,
   ): Promise<void> =>
     operator.progress(label, plan.counts[kind], async (tick) => {
-      for await (const batch of inBatches(rowsOf(plan, kind), RECORDS_AT_ONCE)) {
+      for await (const batch of boundedBatches(rowsOf(plan, kind), contentLength)) {
         // One stream's events go one at a time, since each may wake another.
         const groups = groupBy(batch, (row) => ('stream' in row ? row.stream : row));
         await forEachRow(groups, async (rows) => {

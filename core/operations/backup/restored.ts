@@ -27,22 +27,35 @@ export function restoredOver(own: InboxRow, restored: InboxRow): InboxRow | unde
   return { ...restored, stream, receivedAt, timeShard };
 }
 
-/** The head's fields that change, or undefined if none does. */
+/** The head's fields that change, or undefined if none does. The higher version wins, unless it was replaced as wrong. */
 export function restoredState(own: HeadFields, restored: HeadFields): HeadFields | undefined {
-  // The export is from before an operator replaced that state as wrong.
-  const { replaced } = own;
-  if (replaced && (restored.storedAt ?? 0) < replaced.at && (restored.version ?? -1) <= (replaced.version ?? -1)) {
-    return undefined;
-  }
+  const changes = { ...mergedState(own, restored), replaced: mergedReplacement(own.replaced, restored.replaced) };
+  const isSame = Object.entries(changes).every(([name, value]) => value === own[name as keyof HeadFields]);
+  return isSame ? undefined : changes;
+}
+
+function mergedState(own: HeadFields, restored: HeadFields): HeadFields {
+  if (isReplacedIn(own, restored)) return {};
+  const isOwnWrong = isReplacedIn(restored, own);
   const highest = (mark: 'offered' | 'coveredTo'): number => Math.max(own[mark] ?? -1, restored[mark] ?? -1);
-  const marks = { offered: highest('offered'), coveredTo: highest('coveredTo') };
-  if (isAhead(own, restored)) {
+  const marks = isOwnWrong ? restored : { offered: highest('offered'), coveredTo: highest('coveredTo') };
+  if (isOwnWrong || isAhead(own, restored)) {
     const { version, summary, storedAt, unseen, contradiction, organizationId = own.organizationId } = restored;
-    const state = stateOf(marks, { version, summary, storedAt, unseen, organizationId });
-    return { ...state, contradiction, replaced: restored.replaced ?? replaced };
+    return { ...stateOf(marks, { version, summary, storedAt, unseen, organizationId }), contradiction };
   }
   const { offered = own.offered, coveredTo = own.coveredTo } = stateOf(marks, own);
-  const organizationId = own.organizationId ?? restored.organizationId;
-  const isSame = offered === own.offered && coveredTo === own.coveredTo && organizationId === own.organizationId;
-  return isSame ? undefined : { offered, coveredTo, organizationId };
+  return { offered, coveredTo, organizationId: own.organizationId ?? restored.organizationId };
+}
+
+/** Whether `state` is from before an `import --replace` that `head` records, and is no higher than `head` has been. */
+function isReplacedIn({ replaced, version = -1 }: HeadFields, state: HeadFields): boolean {
+  if (!replaced || (state.replaced?.at ?? -1) >= replaced.at) return false;
+  return (state.storedAt ?? 0) <= replaced.at && (state.version ?? -1) <= Math.max(replaced.version ?? -1, version);
+}
+
+/** The later one, with the higher version of the two. */
+function mergedReplacement(own: HeadFields['replaced'], restored: HeadFields['replaced']): HeadFields['replaced'] {
+  if (!own || !restored) return own ?? restored;
+  const [later, earlier] = restored.at > own.at ? [restored, own] : [own, restored];
+  return isAhead({ version: later.version }, earlier) ? { ...later, version: earlier.version } : later;
 }
