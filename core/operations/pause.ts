@@ -1,10 +1,10 @@
 // Stops and starts the handlers. Deliveries are acknowledged and stored all the while.
 import { UserError } from '../errors';
-import { inBatches } from '../queries/merge';
+import { firstOf, inBatches } from '../queries/merge';
 import type { Pause, Pauses } from '../store/control';
 import type { DueRow } from '../store/inbox';
+import { RINGS_PER_CALL } from '../store/queue';
 import { type Head, isHead } from '../store/subscriptions';
-import { BATCH } from '../store/table';
 import { isLive, LEASE_MARGIN } from '../stream/lease';
 import { NO_PAUSES, PAUSE_TAKES } from '../stream/pause';
 import { RING_GRACE } from '../stream/transitions';
@@ -18,8 +18,11 @@ const PAUSES_KEPT = 50;
 const MARGIN = 1000;
 
 /** An event that runs, or is free to, is due now or within the time that its ring may take. */
-function dueRows(operator: Operator): Promise<DueRow[]> {
-  return collect(operator, 'Reading what is due', operator.inbox.withWorkBy(operator.now() + RING_GRACE), (row) => row);
+/** The sweeper rings for any that are left. */
+const MAX_RUNG = 100_000;
+
+function dueRows({ inbox, now, progress }: Operator): Promise<DueRow[]> {
+  return progress('Reading what is due', undefined, () => firstOf(inbox.withWorkBy(now() + RING_GRACE), MAX_RUNG));
 }
 
 export async function planPause({ control, now }: Operator, alarmAfter: number): Promise<string[]> {
@@ -106,7 +109,8 @@ export function endedPause({ current, past }: Pauses, now: number): Pauses | und
 export async function ringDue(operator: Operator): Promise<number> {
   const due = (await dueRows(operator)).sort((a, b) => a.dueAt - b.dueAt);
   await operator.progress('Ringing', due.length, async (tick) => {
-    for await (const batch of inBatches(due, BATCH)) {
+    // Only a few at a time, since each may be large.
+    for await (const batch of inBatches(due, RINGS_PER_CALL)) {
       // The index does not name the customer, whose groups the messages go in.
       const rows = await operator.inbox.getMany(batch.map(({ eventId }) => eventId));
       await operator.doorbell.ringAll(rows.sort((a, b) => (a.dueAt ?? 0) - (b.dueAt ?? 0)));
