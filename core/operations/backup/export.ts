@@ -4,13 +4,12 @@ import { createHash } from 'node:crypto';
 import pMap from 'p-map';
 import { UserError } from '../../errors';
 import type { Subscription } from '../../protocol/events';
-import { type InboxRow, isFinished, isRequest, lastSetStateAt } from '../../store/inbox-row';
+import { type InboxRow, isFinished, isOfSubscription, isRequest, lastSetStateAt } from '../../store/inbox-row';
 import type { Stores } from '../../store/stores';
 import { type Head, type HeadFields, isHead } from '../../store/subscriptions';
 import { type Stored, sortable } from '../../store/table';
 import { unfinishedCommit } from '../../stream/plan';
 import { afterCommit } from '../../stream/transitions';
-import { wasErased } from '../erase';
 import type { Operator } from '../operator';
 import { boundedBatches, contentLength } from './batches';
 import { type Counts, type FileRecord, type Header, noCounts, type Origin, toLines } from './file';
@@ -76,8 +75,7 @@ async function* records(exporter: Exporter): AsyncIterable<FileRecord> {
   }
   for await (const row of events(exporter)) {
     yield { kind: 'event', row: portable(row) };
-    // A short `retention` has dropped the content that `restore` would bring the state up with.
-    if (row.event === undefined && !wasErased(row) && (lastSetStateAt(row) ?? -1) >= startedAt) {
+    if (mayBeAheadOfState(row, startedAt)) {
       yield { kind: 'state', row: portable({ ...(await subscriptions.head(row.stream)), stream: row.stream }) };
     }
   }
@@ -86,6 +84,15 @@ async function* records(exporter: Exporter): AsyncIterable<FileRecord> {
     throw new UserError('A state was replaced with "import --replace" during the export. Export again.');
   }
   for await (const row of erasures.list()) yield { kind: 'erasure', row };
+}
+
+/**
+ * It finished after the states were read, and `restore` cannot take a state from it: `retention` has dropped its content,
+ * or another row set the state, which the scan may have missed. So its state is written again.
+ */
+function mayBeAheadOfState(row: InboxRow, startedAt: number): boolean {
+  if (!isFinished(row) || !isOfSubscription(row) || (row.finishedAt ?? 0) < startedAt) return false;
+  return row.event === undefined || lastSetStateAt(row) === undefined;
 }
 
 async function* heads({ subscriptions }: Exporter): AsyncIterable<Head> {

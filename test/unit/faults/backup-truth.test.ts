@@ -213,6 +213,17 @@ describe('a cancellation that commits during an export is restored', () => {
   });
 });
 
+test('an import that passes a pending event after the inbox was scanned is restored', async () => {
+  await a.store(v(2));
+  a.beforeStoreCall = ({ method, table }) => {
+    if (table !== 'inbox' || method !== 'getMany') return;
+    a.beforeStoreCall = () => {};
+    return a.import([v(5)]);
+  };
+  await restoreInto(b);
+  expect([b.row('v2').state, b.head().version]).toEqual(['superseded', 5]);
+});
+
 test('export and restore hold only a few large events at a time', async () => {
   for (let at = 0; at < 40; at++) await a.store(v(2, { id: `s${at}`, event_id: `e${at}`, pad: 'x'.repeat(250_000) }));
   const reads = [];
