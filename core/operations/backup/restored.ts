@@ -48,8 +48,10 @@ function mergedState(own: HeadFields, restored: HeadFields): HeadFields {
 }
 
 /** Whether `state` is from before an `import --replace` that `head` records, and is no higher than `head` has been. */
-function isReplacedIn({ replaced, version = -1 }: HeadFields, state: HeadFields): boolean {
+function isReplacedIn({ replaced, version = -1, storedAt }: HeadFields, state: HeadFields): boolean {
   if (!replaced || (state.replaced?.at ?? -1) >= replaced.at) return false;
+  // Where the replace was made, no twin could have changed the state that it set, however late it ran.
+  if (storedAt === replaced.at && state.version === version) return true;
   return (state.storedAt ?? 0) <= replaced.at && (state.version ?? -1) <= Math.max(replaced.version ?? -1, version);
 }
 

@@ -7,7 +7,7 @@ import { MemoryStack } from '../../support/memory-stack';
 import { event } from '../../support/platform';
 import { range, scratch } from '../../support/processes';
 
-const EVENTS = 160;
+const EVENTS = 260;
 const PADDING = `€${'x'.repeat(250_000)}`;
 const SMALL_HEAP = { env: { NODE_OPTIONS: '--max-old-space-size=128' } };
 

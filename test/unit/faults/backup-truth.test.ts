@@ -75,7 +75,11 @@ describe('a state that was replaced as wrong', () => {
     expect(JSON.parse(b.head().summary)).toEqual(cancelled(2).data);
   });
 
-  test('is replaced in a receiver that ran an event at the very version that was imported', async () => {
+  test.each([
+    ['earlier', 0],
+    ['later', HOUR],
+  ])('is replaced in a receiver that ran an event at the imported version %s', async (_, ahead) => {
+    b.time += ahead;
     await b.deliver(v(2), v(3));
     await a.deliver(v(2));
     await replaceLater(cancelled(3));
