@@ -8,6 +8,7 @@ import { isRefusal, orRefusal } from '../protocol/refusal';
 import { MAX_BODY_BYTES } from '../protocol/request';
 import type { Forwarded, Forwarder } from '../stream/forwarder';
 import type { Gap } from '../stream/handlers';
+import { BYTES_READ, failureIn, startOf, type UrlSetting } from './answer';
 import { type Answer, BackendError, post } from './post';
 import { type ForwardSettings, longestWait, urlMistake } from './settings';
 import { signedHeaders } from './signature';
@@ -15,7 +16,6 @@ import { signedHeaders } from './signature';
 /** The `type` of a question to `reconcileUrl`. */
 const RECONCILE = 'gvhook.reconcile';
 
-const REPLY_BYTES_KEPT = 500;
 const KEY_MAX_AGE = 5 * 60_000;
 /** Secrets Manager may give the old value for a moment after a put. */
 const KEY_SETTLES_IN = 5000;
@@ -33,8 +33,7 @@ export class Backend implements Forwarder {
   private keyReadAt = -Infinity;
 
   constructor(private readonly sources: BackendSources) {
-    const { reconcileUrl } = sources.settings;
-    if (reconcileUrl) this.reconcile = (gap, deadline) => this.ask(reconcileUrl, gap, deadline);
+    if (sources.settings.reconcileUrl) this.reconcile = (gap, deadline) => this.ask(gap, deadline);
   }
 
   async prepare(rotatedAt = -Infinity): Promise<void> {
@@ -52,52 +51,50 @@ export class Backend implements Forwarder {
     const present = Object.entries(members).filter(([, text]) => text !== undefined);
     const body = `{${present.map(([name, text]) => `"${name}":${text}`).join(',')}}`;
     const run = sha256(JSON.stringify([row.eventId, row.receivedAt, row.replays ?? 0]));
-    await this.exchange(
-      this.sources.settings.url,
-      `msg_${run.toString('hex', 0, 16)}`,
-      body,
-      deadline,
-      REPLY_BYTES_KEPT,
+    await this.exchange('url', `msg_${run.toString('hex', 0, 16)}`, body, deadline);
+  }
+
+  private async ask(gap: Gap, deadline: number): Promise<unknown> {
+    const question = JSON.stringify({ type: RECONCILE, gap: { ...gap, currentVersion: gap.currentVersion ?? null } });
+    const answer = await this.exchange('reconcileUrl', `msg_${randomUUID()}`, question, deadline);
+    const { status, body, isWhole } = answer;
+    if (status === 204) return undefined;
+    if (body.length > MAX_BODY_BYTES) throw new BackendError("The backend's answer is over 256 KiB.");
+    const summary = orRefusal(() => parseBody(body));
+    if (!isRefusal(summary)) return parseExact(summary.text, summary.value);
+    const problem = isWhole ? summary.message : 'body broke off or ran out of time';
+    const fix = 'forwardTo.reconcileUrl must answer with the summary as uncompressed JSON, or with 204';
+    throw new BackendError(
+      `The backend answered ${status}, and its ${problem}. ${fix}. It said: ${startOf(answer) || 'nothing'}`,
     );
   }
 
-  private async ask(url: string, gap: Gap, deadline: number): Promise<unknown> {
-    const question = JSON.stringify({ type: RECONCILE, gap: { ...gap, currentVersion: gap.currentVersion ?? null } });
-    const { status, body } = await this.exchange(url, `msg_${randomUUID()}`, question, deadline, MAX_BODY_BYTES);
-    if (status === 204) return undefined;
-    if (body.length > MAX_BODY_BYTES) throw new BackendError("The backend's answer is over 256 KiB.");
-    const answer = orRefusal(() => parseBody(body));
-    if (!isRefusal(answer)) return parseExact(answer.text, answer.value);
-    throw new BackendError(`The backend answered ${status}, and its ${answer.message}: ${startOf(body)}`);
-  }
-
-  /** Throws unless the answer is a 2xx. */
-  private async exchange(url: string, id: string, json: string, deadline: number, maxBytes: number): Promise<Answer> {
+  /** Throws unless the answer is a 2xx that is not a web page. */
+  private async exchange(setting: UrlSetting, id: string, json: string, deadline: number): Promise<Answer> {
     const { settings, now } = this.sources;
+    const url = settings[setting] ?? '';
     // A URL that holds a token is not known until the deploy.
     const mistake = urlMistake(url, settings.inVpc);
-    if (mistake) throw new BackendError(`The URL in forwardTo ${mistake}.`);
+    if (mistake) throw new BackendError(`forwardTo.${setting} ${mistake}.`);
     const body = Buffer.from(json);
     const headers = {
       'content-type': 'application/json',
       'content-length': String(body.length),
+      'accept-encoding': 'identity',
       'user-agent': 'goodvision-webhooks',
       ...signedHeaders(this.key, id, body, now()),
     };
     const timeout = Math.max(Math.floor(Math.min(settings.timeout, longestWait(deadline - now()))), 1);
-    const answer = await post(url, headers, body, { timeout, maxBytes });
-    const { status } = answer;
-    if (status >= 200 && status < 300) return answer;
+    const answer = await post(url, headers, body, {
+      timeout,
+      maxBytes: setting === 'url' ? BYTES_READ : MAX_BODY_BYTES,
+    });
+    const failure = failureIn(answer, setting);
+    if (!failure) return answer;
     // Read the key again before the next request: it may have been changed without `gvhook forwarding rotate`.
     this.keyReadAt = -Infinity;
-    const what = status >= 300 && status < 400 ? `${status}, a redirect, which is not followed` : status;
-    const said = answer.body.length > 0 ? `: ${startOf(answer.body)}` : '.';
-    throw new BackendError(`The backend answered ${what}${said}`, delayOf(answer.retryAfter ?? '', now()));
+    throw new BackendError(failure, delayOf(answer.headers['retry-after'] ?? '', now()));
   }
-}
-
-function startOf(body: Buffer): string {
-  return body.toString('utf8', 0, REPLY_BYTES_KEPT);
 }
 
 /** `Retry-After` is a number of seconds, or a date. */

@@ -1,12 +1,14 @@
 import { once } from 'node:events';
-import type { IncomingMessage } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { TLSSocket } from 'node:tls';
 
 export interface Answer {
   readonly status: number;
-  readonly retryAfter?: string;
+  readonly headers: IncomingHttpHeaders;
   /** No more than one chunk past `maxBytes`. */
   readonly body: Buffer;
+  /** False if the body passed `maxBytes`, broke off or ran out of time. */
+  readonly isWhole: boolean;
 }
 
 interface PostLimits {
@@ -51,22 +53,33 @@ export async function post(
   try {
     [reply] = await once(request, 'response');
   } catch (cause) {
-    if (signal.aborted) throw new BackendError(`The backend did not answer within ${limits.timeout} ms.`);
-    const isUntrusted = (request.socket as TLSSocket | null)?.authorizationError;
-    const problem = isUntrusted ? "The backend's certificate is not trusted" : 'The backend could not be reached';
-    throw new BackendError(problem, undefined, { cause });
+    if (signal.aborted) {
+      const fix = 'Answer before any slow work, or raise forwardTo.timeout.';
+      throw new BackendError(`The backend did not answer within ${limits.timeout} ms. ${fix}`);
+    }
+    throw new BackendError(whyNoAnswer(cause as NodeJS.ErrnoException, request.socket as TLSSocket | null), undefined, {
+      cause,
+    });
   }
   const chunks: Buffer[] = [];
   let size = 0;
+  let isWhole = false;
   try {
     for await (const chunk of reply) {
       chunks.push(chunk);
       size += chunk.length;
       if (size > limits.maxBytes) break;
     }
+    isWhole = size <= limits.maxBytes;
   } catch {
     // The status stands, and a body that is cut short fails whoever needs it whole.
   }
   request.destroy();
-  return { status: reply.statusCode ?? 0, retryAfter: reply.headers['retry-after'], body: Buffer.concat(chunks) };
+  return { status: reply.statusCode ?? 0, headers: reply.headers, body: Buffer.concat(chunks), isWhole };
+}
+
+function whyNoAnswer({ code = '' }: NodeJS.ErrnoException, socket: TLSSocket | null): string {
+  if (socket?.authorizationError) return "The backend's certificate is not trusted";
+  if (code === 'ECONNRESET' || code === 'EPIPE') return 'The backend closed the connection without an answer';
+  return code.startsWith('HPE_') ? "The backend's answer is not HTTP" : 'The backend could not be reached';
 }

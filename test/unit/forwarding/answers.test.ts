@@ -1,4 +1,5 @@
 // What the processor makes of a backend's answer, or of none.
+import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { reply } from '../../support/backend';
 import { MINUTE, v } from '../../support/memory-stack';
 import { forwarding } from './forwarding-stack';
@@ -33,6 +34,62 @@ test.each([301, 302, 307, 308])('the redirect %i is not followed', async (status
   const { backend, row } = await answeredWith(reply(status, '', { location: '/elsewhere' }));
   expect(backend.requests.map(({ path }) => path)).toEqual(['/events']);
   expect(row).toMatchObject({ state: 'pending', error: expect.stringContaining('a redirect, which is not followed') });
+});
+
+describe('a 2xx', () => {
+  const HTML = { 'content-type': 'text/html; charset=utf-8' };
+  const PAGE = `<!DOCTYPE html><html><head><style>${'a{}'.repeat(2000)}</style><title>Relaydesk</title></head><body><h1>Sign in</h1></body></html>`;
+  const packed = (encoding, bytes) => (_request, response) =>
+    response.writeHead(200, { ...HTML, 'content-encoding': encoding }).end(bytes);
+
+  test.each([
+    ['a whole page', reply(200, PAGE, HTML)],
+    ['a page with no label', reply(202, PAGE)],
+    [
+      'a short page after a byte-order mark and a comment',
+      reply(200, '\ufeff<!-- a > b -->\n<HTML lang="en">Relaydesk Sign in</HTML>', HTML),
+    ],
+    ['a page with no html tag', reply(200, `<title>Relaydesk</title><p>Sign in${'<br>'.repeat(200)}`, HTML)],
+    ['a page of a megabyte', reply(200, `${PAGE}<script>${'x'.repeat(1_000_000)}`, HTML)],
+    ['a page in gzip', packed('gzip', gzipSync(PAGE))],
+    ['a page in Brotli', packed('br', brotliCompressSync(PAGE))],
+  ])('with %s commits nothing, and the reason says so', async (_, answer) => {
+    const { stack, backend, row } = await answeredWith(answer);
+    expect(row.state).toBe('pending');
+    expect(row.error).toMatch(/with an HTML page\. A catch-all .* forwardTo\.url.* It said: Relaydesk Sign in$/);
+    expect([stack.head().version, stack.metric('HandlerErrors')]).toEqual([undefined, 1]);
+    expect(JSON.stringify(stack.logs)).not.toContain('Sign in');
+    backend.answer = reply(204);
+    await stack.pass(MINUTE);
+    expect(stack.row('v2').state).toBe('processed');
+  });
+
+  test.each([
+    ['OK', reply(200, 'OK', HTML)],
+    ['nothing', reply(200, '', HTML)],
+    ['a short fragment', reply(200, '<p>OK</p>', HTML)],
+    ['OK in gzip', packed('gzip', gzipSync('OK'))],
+    ['JSON that quotes a page', reply(200, { echoed: PAGE }, HTML)],
+  ])('with %s, labelled text/html, commits', async (_, answer) => {
+    expect((await answeredWith(answer)).row.state).toBe('processed');
+  });
+});
+
+test.each([
+  [
+    'a redirect',
+    reply(308, '', { location: 'https://me:secret@example.com/events/?token=secret' }),
+    'to https://example.com/events/. Put the final URL in forwardTo.url',
+  ],
+  ['an empty 401', reply(401), 'gvhook forwarding secret'],
+  ['a 403 page', reply(403, '<html><style>p{}</style><p>CSRF token missing</p></html>'), 'It said: CSRF token missing'],
+  ['a 404', reply(404), 'forwardTo.url names a route that takes a POST'],
+  ['a 413', reply(413), 'a body of 1 MiB'],
+  ['an empty 500', reply(500), 'Look in its log'],
+  ['a closed connection', (_request, response) => response.socket.destroy(), 'closed the connection without an answer'],
+  ['another protocol', (_request, response) => response.socket.end('220 mail ready\r\n'), 'is not HTTP'],
+])('the reason for %s says what to look at', async (_, answer, reason) => {
+  expect((await answeredWith(answer)).row.error).toContain(reason);
 });
 
 test('an event that is refused until retryFor fails, and counts for the alarms', async () => {
