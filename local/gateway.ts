@@ -5,7 +5,7 @@ import type { LocalFunction } from './functions/local-function';
 import { listenOnLoopback, sendJson } from './listen';
 import { foreignHost, isForwarded, isFromWebPage } from './web-pages';
 
-/** What Lambda takes in one invocation. */
+/** What Lambda takes in one invocation. It counts the whole event as JSON, with the body escaped or in base64. */
 const MAX_PAYLOAD_BYTES = 6 * 1024 * 1024;
 
 export interface Route {
@@ -51,9 +51,10 @@ export class Gateway {
     const route = request.method === 'POST' ? this.routes?.get(path) : undefined;
     if (!this.routes) return sendJson(response, 503, { message: 'Service Unavailable' });
     if (!route) return sendJson(response, 404, { message: 'Not Found' });
-    if (!body) return sendJson(response, 413, { message: 'Request Entity Too Large' });
 
-    const event = (route.api === 'http' ? httpApiEvent : restApiEvent)(request, body, arrivedAt, route);
+    const event = body && (route.api === 'http' ? httpApiEvent : restApiEvent)(request, body, arrivedAt, route);
+    if (!event || Buffer.byteLength(JSON.stringify(event)) > MAX_PAYLOAD_BYTES)
+      return sendJson(response, 413, { message: 'Request Entity Too Large' });
     const outcome = await route.target.invoke(event);
     if (!('result' in outcome))
       return sendJson(response, route.api === 'http' ? 500 : 502, { message: 'Internal Server Error' });
