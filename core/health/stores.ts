@@ -2,6 +2,7 @@ import type { Doorbell } from '../store/queue';
 import { NO_PAUSES } from '../stream/pause';
 import type { Check } from './check';
 import { checkDeadLetters } from './dead-letters';
+import { checkDropped } from './dropped';
 import { checkInbox, type InboxSources } from './inbox';
 import { checkLapses } from './lapses';
 import { checkPause } from './pause';
@@ -25,6 +26,7 @@ export async function checkStores(sources: HealthSources, onRow?: () => void): P
     checkLapses(sources, sources.now()),
     checkStates(sources, sources.now()),
     checkQuarantine(sources, onRow),
+    checkDropped(sources, onRow),
     sources.deadLetters ? checkDeadLetters(sources.deadLetters) : [],
     checkUpkeep(sources, onRow),
   ]);

@@ -1,5 +1,5 @@
 import { Refusal } from './refusal';
-import type { WebhookRequest } from './request';
+import { checkBodySize, type WebhookRequest } from './request';
 
 export const CHALLENGE_HEADER = 'X-GV-Webhook-Verification';
 export const CHALLENGE_TYPE = 'url_verification';
@@ -11,6 +11,7 @@ export function isChallenge({ headers }: WebhookRequest): boolean {
 
 /** The JSON that echoes a challenge. It needs no secret: the Console sends it before any exists. */
 export function answerChallenge(body: Buffer): string {
+  checkBodySize(body);
   const { type, challenge } = parseChallenge(body);
   if (type !== CHALLENGE_TYPE) throw new Refusal('invalid_challenge', 'type', `must be ${CHALLENGE_TYPE}`);
   if (typeof challenge !== 'string') throw new Refusal('invalid_challenge', 'challenge', 'must be a string');

@@ -12,6 +12,9 @@ export const HEADER = {
 
 export type DeliveryHeaders = Readonly<Record<keyof typeof HEADER, string>>;
 
+/** All that is needed to check a signature. */
+export type SignatureHeaders = Pick<DeliveryHeaders, 'timestamp' | 'nonce' | 'signature'>;
+
 /**
  * Starts the nonce of every request that `gvhook` signs. Such a request proves no stored credential, since it may hold the
  * same typo. The nonce is signed, so the mark can be neither removed from a captured request nor added to one.
@@ -25,21 +28,28 @@ export function isHeaderValue(value: unknown): value is string {
   return typeof value === 'string' && /^[\x20-\x2b\x2d-\x7e]{1,256}$/.test(value);
 }
 
-export function readHeaders({ headers }: WebhookRequest): DeliveryHeaders {
-  const read = (name: string): string => {
-    const value = headers[name.toLowerCase()];
-    if (isHeaderValue(value)) return value;
-    const problem = value ? 'must be sent once, as at most 256 printable ASCII characters' : 'is missing';
-    throw new Refusal('invalid_header', name, problem);
-  };
+export function readHeaders(request: WebhookRequest): DeliveryHeaders {
   return {
-    deliveryId: read(HEADER.deliveryId),
-    eventId: read(HEADER.eventId),
-    eventType: read(HEADER.eventType),
-    timestamp: read(HEADER.timestamp),
-    nonce: read(HEADER.nonce),
-    signature: read(HEADER.signature),
+    deliveryId: readHeader(request, HEADER.deliveryId),
+    eventId: readHeader(request, HEADER.eventId),
+    eventType: readHeader(request, HEADER.eventType),
+    ...readSignatureHeaders(request),
   };
+}
+
+export function readSignatureHeaders(request: WebhookRequest): SignatureHeaders {
+  return {
+    timestamp: readHeader(request, HEADER.timestamp),
+    nonce: readHeader(request, HEADER.nonce),
+    signature: readHeader(request, HEADER.signature),
+  };
+}
+
+function readHeader({ headers }: WebhookRequest, name: string): string {
+  const value = headers[name.toLowerCase()];
+  if (isHeaderValue(value)) return value;
+  const problem = value ? 'must be sent once, as at most 256 printable ASCII characters' : 'is missing';
+  throw new Refusal('invalid_header', name, problem);
 }
 
 export function checkTimestamp(timestamp: string, now: number): void {

@@ -1,5 +1,5 @@
 import { createHmac, type KeyObject, timingSafeEqual } from 'node:crypto';
-import type { DeliveryHeaders } from './headers';
+import type { DeliveryHeaders, SignatureHeaders } from './headers';
 
 export function sign(key: KeyObject, attempt: Pick<DeliveryHeaders, 'timestamp' | 'nonce'>, body: Buffer): string {
   const hmac = createHmac('sha256', key).update(`${attempt.timestamp}\n${attempt.nonce}\n`).update(body);
@@ -11,7 +11,7 @@ export function isWellFormedSignature(signature: string): boolean {
   return /^sha256=[0-9a-f]{64}$/i.test(signature);
 }
 
-export function signatureMatches(key: KeyObject, headers: DeliveryHeaders, body: Buffer): boolean {
+export function signatureMatches(key: KeyObject, headers: SignatureHeaders, body: Buffer): boolean {
   const expected = Buffer.from(sign(key, headers, body));
   const received = Buffer.from(headers.signature.toLowerCase());
   return received.length === expected.length && timingSafeEqual(received, expected);

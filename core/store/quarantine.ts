@@ -1,9 +1,11 @@
 import type { Json } from '../protocol/body';
 import { isId } from '../protocol/built-in-schema';
+import { sha256 } from '../protocol/credentials';
 import { isTestEventId } from '../protocol/events';
 import { contentDigest } from '../protocol/exact-json';
-import { type DeliveryHeaders, isHeaderValue } from '../protocol/headers';
+import { type DeliveryHeaders, HEADER, isHeaderValue } from '../protocol/headers';
 import type { Refusal } from '../protocol/refusal';
+import type { WebhookRequest } from '../protocol/request';
 import { organizationOf } from '../protocol/scope';
 import type { HistoryEntry } from './inbox-row';
 import {
@@ -32,9 +34,13 @@ export const STATE_INDEX: IndexLayout = {
   projected: [],
 };
 
-export const QUARANTINE_STATES = ['test', 'quarantined'] as const;
+/** A `dropped` row has no content. It stands for a signed request that was refused before its event could be kept. */
+export const QUARANTINE_STATES = ['test', 'quarantined', 'dropped'] as const;
 
-const TEST_EVENT_SECONDS = 30 * 24 * 3600;
+const EXPIRES_AFTER_SECONDS = 30 * 24 * 3600;
+
+/** Stands in for a header that is missing or malformed. */
+const UNKNOWN = 'unknown';
 
 export interface QuarantineRow {
   readonly eventId: string;
@@ -52,11 +58,15 @@ export interface QuarantineRow {
   readonly event?: string;
   readonly history: readonly HistoryEntry[];
   readonly actedBy?: string;
-  /** In seconds, for DynamoDB's TTL. Only test events have it. */
+  /** In seconds, for DynamoDB's TTL. Only test events and dropped requests have it. */
   readonly expiresAt?: number;
 }
 
 export type QuarantineKey = Pick<QuarantineRow, 'eventId' | 'digest'>;
+
+function expiryFrom(now: number): number {
+  return Math.ceil(now / 1000) + EXPIRES_AFTER_SECONDS;
+}
 
 export class Quarantine {
   constructor(private readonly table: Table<QuarantineRow>) {}
@@ -79,11 +89,27 @@ export class Quarantine {
       event: text,
       history: [{ at: now, what: refusal ? 'quarantined' : 'received' }],
       // The id in the header is not signed, so only the body's can let a row expire.
-      expiresAt:
-        eventId === value.event_id && isTestEventId(eventId) ? Math.ceil(now / 1000) + TEST_EVENT_SECONDS : undefined,
+      expiresAt: eventId === value.event_id && isTestEventId(eventId) ? expiryFrom(now) : undefined,
     };
     await this.add(row);
     return row;
+  }
+
+  /** Stores the ids in the headers and the reason. Nothing comes from the body, which may hold the token. */
+  async recordDropped({ headers }: Pick<WebhookRequest, 'headers'>, refusal: Refusal, now: number): Promise<void> {
+    const header = (name: string): string => [headers[name.toLowerCase()]].find(isHeaderValue) ?? UNKNOWN;
+    await this.add({
+      eventId: header(HEADER.eventId),
+      // Each attempt has a nonce of its own, and so a row of its own.
+      digest: sha256(header(HEADER.nonce)).toString('base64url'),
+      eventType: header(HEADER.eventType),
+      state: 'dropped',
+      reason: refusal.reason,
+      deliveryId: header(HEADER.deliveryId),
+      receivedAt: now,
+      history: [{ at: now, what: 'dropped' }],
+      expiresAt: expiryFrom(now),
+    });
   }
 
   /** False if it is there already. */

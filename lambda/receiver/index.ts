@@ -4,7 +4,6 @@ import type { GatewayEvent, GatewayResult } from '../../core/aws/api-gateway';
 import type { ProbeRequest } from '../../core/probe';
 import { answerChallenge, isChallenge } from '../../core/protocol/challenge';
 import { Refusal } from '../../core/protocol/refusal';
-import { checkBodySize } from '../../core/protocol/request';
 import type { RecheckRequest } from '../../core/recheck';
 import { toDelivery } from './gateway';
 import type { Success, Trace } from './outcome';
@@ -18,7 +17,6 @@ const loadDeliveries = (): Promise<typeof import('./deliveries')> => import('./d
 
 async function answer(event: Invocation): Promise<Success> {
   const delivery = toDelivery(event);
-  checkBodySize(delivery.body);
   if (isChallenge(delivery)) return { outcome: 'challenge', body: answerChallenge(delivery.body) };
   return (await loadDeliveries()).receiveDelivery(delivery, event.trace);
 }

@@ -18,6 +18,8 @@ export interface Trace {
   /** The credential that matched only in its previous version. */
   previousSecret?: CredentialName;
   quarantined?: boolean;
+  /** GoodVision sent it and will not send it again, and we have no copy. */
+  dropped?: boolean;
   /** It was refused, and the inbox has had this very event. */
   known?: boolean;
   /** Why the queue message for a stored event could not be sent. */

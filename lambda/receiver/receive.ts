@@ -11,10 +11,12 @@ import {
   isHeaderValue,
   OWN_NONCE_PREFIX,
   readHeaders,
+  readSignatureHeaders,
 } from '../../core/protocol/headers';
 import type { IssuedSchemas } from '../../core/protocol/issued-schema';
-import { isRefusal, Refusal } from '../../core/protocol/refusal';
-import { isWellFormedSignature } from '../../core/protocol/signature';
+import { isRefusal, orRefusal, REFUSAL_STATUS, Refusal } from '../../core/protocol/refusal';
+import { checkBodySize } from '../../core/protocol/request';
+import { isWellFormedSignature, signatureMatches } from '../../core/protocol/signature';
 import type { ReceiverSettings } from '../../core/settings';
 import type { Entries } from '../../core/store/entries';
 import type { Inbox } from '../../core/store/inbox';
@@ -43,16 +45,38 @@ export interface Receiver {
 }
 
 /**
- * Checks a delivery in the order of GoodVision's guide, and stores it. The entry has already checked the size and
- * answered any challenge, since a challenge must not wait for the SDK to load.
+ * Stores a delivery or refuses it. GoodVision does not resend after a 4xx, so a signed request that is refused and not
+ * kept is recorded as dropped. The entry has already answered any challenge, which must not wait for the SDK to load.
  */
 export async function receive(receiver: Receiver, delivery: Delivery, trace: Trace): Promise<Success> {
+  try {
+    return await checkAndStore(receiver, delivery, trace);
+  } catch (error) {
+    if (isRefusal(error) && REFUSAL_STATUS[error.code] < 500 && trace.signed && !trace.quarantined && !trace.known) {
+      // If this write fails the answer is 503, and GoodVision tries again.
+      await receiver.quarantine.recordDropped(delivery, error, receiver.now());
+      trace.dropped = true;
+    }
+    throw error;
+  }
+}
+
+/** The checks are in the order of GoodVision's guide. */
+async function checkAndStore(receiver: Receiver, delivery: Delivery, trace: Trace): Promise<Success> {
   const { settings, keyring, nonces, now } = receiver;
   const keys = keyring.keys((name) => {
     trace.previousSecret = name;
   });
 
-  const headers = readHeaders(delivery);
+  const headers = orRefusal(() => {
+    checkBodySize(delivery.body);
+    return readHeaders(delivery);
+  });
+  if (isRefusal(headers)) {
+    trace.signed = await isSignedAndNew(receiver, keys, delivery);
+    if (trace.signed) trace.eventId = [delivery.headers[HEADER.eventId.toLowerCase()]].find(isHeaderValue);
+    throw headers;
+  }
   trace.deliveryId = headers.deliveryId;
   trace.eventId = headers.eventId;
   checkTimestamp(headers.timestamp, now());
@@ -82,6 +106,21 @@ export async function receive(receiver: Receiver, delivery: Delivery, trace: Tra
   }
   const proving = prove();
   return accept(receiver, event, headers, delivery, trace).finally(() => proving);
+}
+
+/**
+ * Whether a request that is refused for its size or its headers came from GoodVision. The body is hashed and never
+ * parsed. A mismatch is no refusal of its own, so a stranger's request sets off no alarm about the secret.
+ */
+async function isSignedAndNew({ keyring, nonces, now }: Receiver, keys: Keys, delivery: Delivery): Promise<boolean> {
+  const headers = orRefusal(() => readSignatureHeaders(delivery));
+  if (isRefusal(headers) || isRefusal(orRefusal(() => checkTimestamp(headers.timestamp, now())))) return false;
+  const matches = (): Promise<boolean | undefined> =>
+    keys.tryVersions('signing-secret', (key) => signatureMatches(key, headers, delivery.body));
+  if (!(await matches())) return false;
+  // The key that matched may have been retired since it was cached.
+  if ((await keyring.catchUp()) && !(await matches())) return false;
+  return nonces.reserve(headers.nonce, now());
 }
 
 async function checkSignature(keys: Keys, headers: DeliveryHeaders, { body }: Delivery, trace: Trace): Promise<void> {

@@ -19,8 +19,7 @@ export function refuse(error: unknown, trace: Trace): GatewayResult {
   const status = REFUSAL_STATUS[code];
   const cause = isRefusal(error) ? { reason: `${firstTwoLevels(error.field)} ${error.problem}` } : loggable(error);
   const Refused = status < 500;
-  // GoodVision sent it and will not send it again, and we have no copy.
-  const Dropped = Refused && trace.signed && !trace.quarantined && !trace.known;
+  const Dropped = trace.dropped;
   const SecretMismatches = code === 'secret_unproved' || (code === 'invalid_signature' && trace.plausibleSignature);
   const counts = { Refused, Dropped, SecretMismatches, Unauthorized: status === 401, ServerErrors: !Refused };
   const details = { ...trace, code, ...cause };

@@ -37,6 +37,12 @@ export const STATES: Record<EventState, StateLook> = {
     icon: 'shield',
     meaning: 'It is signed, but did not pass the checks, so no handler saw it.',
   },
+  dropped: {
+    label: 'Dropped',
+    tone: 'bad',
+    icon: 'minus-circle',
+    meaning: 'It is signed, but was refused before its content could be kept.',
+  },
   superseded: { label: 'Superseded', tone: 'neutral', icon: 'layers', meaning: 'A newer state was already stored.' },
   skipped: { label: 'Skipped', tone: 'neutral', icon: 'skip', meaning: 'An operator gave it up.' },
   test: { label: 'Test', tone: 'neutral', icon: 'flask', meaning: 'It is a test event, and changes nothing.' },

@@ -49,6 +49,12 @@ export const RECEIVER_DRILLS = {
   Dropped: {
     'the token is wrong': (drill, dev) =>
       wrongCredential(drill, dev, { ...TOKEN, section: 'Dropped deliveries' }, [1, 1], 6),
+    async 'a signed event is over 256 KiB'(drill, dev) {
+      expect(await send(drill, dev, {}, event({ data: { note: 'x'.repeat(300_000) } }))).toBe(413);
+      await drill.fires(1, 1);
+      expect(await fromRunbook(dev, 'Dropped deliveries', 'events list')).not.toHaveLength(0);
+      await drill.clears(5);
+    },
   },
   SecretMismatch: {
     'the signing secret is wrong': (drill, dev) =>

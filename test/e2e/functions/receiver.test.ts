@@ -52,10 +52,11 @@ describe('the challenge', () => {
 describe('a request without a valid signature is 401 and writes nothing', () => {
   const headers = ['Delivery-ID', 'Event-ID', 'Event-Type', 'Request-Timestamp', 'Request-Nonce', 'Signature'];
   test.each([
-    ...headers.map((name) => [`no X-GV-${name}`, { headers: { [`X-GV-${name}`]: undefined } }, 'invalid_header']),
-    ['a header sent twice', { headers: { 'X-GV-Delivery-ID': ['a', 'a'] } }, 'invalid_header'],
-    ['a header of 257 characters', { headers: { 'X-GV-Delivery-ID': 'd'.repeat(257) } }, 'invalid_header'],
-    ['a header that is not ASCII', { headers: { 'X-GV-Delivery-ID': 'é' } }, 'invalid_header'],
+    ...headers.map((name) => [
+      `no X-GV-${name}`,
+      { secret: 'other', headers: { [`X-GV-${name}`]: undefined } },
+      'invalid_header',
+    ]),
     ['a timestamp with a fraction', { timestamp: `${now()}.5` }, 'invalid_header'],
     ['an old timestamp', { timestamp: now() - 310 }, 'stale_timestamp'],
     ['a timestamp from the future', { timestamp: now() + 3600 }, 'stale_timestamp'],
@@ -68,9 +69,13 @@ describe('a request without a valid signature is 401 and writes nothing', () => 
   });
 });
 
-describe('a signed request is refused, and not kept, for', () => {
+describe('a signed request is refused, and recorded as dropped without its content, for', () => {
   test.each([
     ['a body over 256 KiB', { plaintext: 'é'.repeat(131_073) }, 413, 'body_too_large'],
+    ['no delivery id', { headers: { 'X-GV-Delivery-ID': undefined } }, 401, 'invalid_header'],
+    ['a header sent twice', { headers: { 'X-GV-Delivery-ID': ['a', 'a'] } }, 401, 'invalid_header'],
+    ['a header of 257 characters', { headers: { 'X-GV-Delivery-ID': 'd'.repeat(257) } }, 401, 'invalid_header'],
+    ['a header that is not ASCII', { headers: { 'X-GV-Delivery-ID': 'é' } }, 401, 'invalid_header'],
     ['a body that is not JSON', { plaintext: '{"a":' }, 422, 'invalid_json'],
     ['a body that is not an object', { plaintext: '[]' }, 422, 'invalid_json'],
     [
@@ -88,12 +93,20 @@ describe('a signed request is refused, and not kept, for', () => {
     ['a callback, without the callbacks prop', { headers: { 'X-GV-Event-Type': CALLBACK } }, 422, 'unknown_event_type'],
   ])('%s', async (_, options, status, code) => {
     const before = writes().length;
-    expect(await answer(signed(event(), options))).toEqual([status, code]);
-    expect(
-      writes()
-        .slice(before)
-        .filter((call) => !onTable('nonces', call)),
-    ).toEqual([]);
+    const sample = event();
+    expect(await answer(signed(sample, options))).toEqual([status, code]);
+    const kept = writes()
+      .slice(before)
+      .filter((call) => !onTable('nonces', call));
+    expect(kept.map((call) => onTable('quarantine', call))).toEqual([true]);
+    const { Item } = kept[0].input;
+    expect(Item).toMatchObject({
+      eventId: { S: sample.event_id },
+      state: { S: 'dropped' },
+      reason: { S: expect.stringContaining(code) },
+    });
+    expect(Object.keys(Item)).not.toContain('event');
+    expect(JSON.stringify(Item)).not.toMatch(/demo-|sha256=/);
   });
 });
 
@@ -199,7 +212,7 @@ test('a test event, for any organization, is kept for 30 days where no handler s
   expect(kept.every((call) => onTable('quarantine', call) || isItsEntry(call))).toBe(true);
   expect(Number(kept[0].input.Item.expiresAt.N) - now()).toBeCloseTo(30 * 86_400, -3);
   expect(await dev.json('events', 'list', '--state', 'test')).toMatchObject([{ eventId: sample.event_id }]);
-  const expiring = (await dev.rows('quarantine')).filter((row) => row.expiresAt);
+  const expiring = (await dev.rows('quarantine')).filter((row) => row.expiresAt && row.state.S !== 'dropped');
   expect(expiring.map((row) => row.eventId.S)).toEqual([sample.event_id]);
 });
 

@@ -30,7 +30,11 @@ export function Body({ title, body }: { title: string; body: string | null }): J
   const pieces = useMemo(() => coloured(visible(body ?? '')), [body]);
   return (
     <Card title={title} actions={body !== null && <CopyButton text={body} label="body" />}>
-      {body === null ? <p class="muted">Its content was erased or has expired.</p> : <pre class="json">{pieces}</pre>}
+      {body === null ? (
+        <p class="muted">Its content was erased, has expired or was never kept.</p>
+      ) : (
+        <pre class="json">{pieces}</pre>
+      )}
     </Card>
   );
 }

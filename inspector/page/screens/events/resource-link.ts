@@ -4,7 +4,7 @@ import { links } from '../../links';
 
 /** Whether the event's resource is a subscription, as it is for the receiver's own `gvhook.` events too. */
 export function hasSubscription({ eventType, state }: EventSummary): boolean {
-  if (state === 'quarantined' || state === 'test') return false;
+  if (state === 'quarantined' || state === 'dropped' || state === 'test') return false;
   return isSubscriptionType(eventType) || eventType.startsWith('gvhook.');
 }
 

@@ -48,7 +48,9 @@ function Fate({ delivery, isRepeat }: { delivery: SentDelivery; isRepeat: boolea
   const { eventId: id, status } = delivery;
   const rows = useRead('events', { ids: [id] }).data?.events;
   if (!rows) return null;
-  const row = rows.find(({ state }) => (state === 'quarantined' ? status === 422 : isAcknowledged(delivery)));
+  const row = rows.find(
+    ({ state }) => state !== 'dropped' && (state === 'quarantined' ? status === 422 : isAcknowledged(delivery)),
+  );
   if (!row) return isAcknowledged(delivery) ? null : <span class="muted">Nothing was stored</span>;
   return (
     <>
