@@ -12,7 +12,8 @@ export function shownEvent(text: string): string {
   if (shown.event === undefined) {
     throw new Refusal('invalid_event', 'this', 'has no event in it: use the output of gvhook events show ID --json');
   }
-  if (shown.event === null) throw new Refusal('invalid_event', 'event', 'is empty: it was erased or has expired');
+  if (shown.event === null)
+    throw new Refusal('invalid_event', 'event', 'is empty: it was erased, has expired or was never kept');
   return stringifyExact(shown.event);
 }
 

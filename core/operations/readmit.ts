@@ -15,7 +15,8 @@ const CONFLICT = 'the inbox has other content under this id';
 /** Asks the deployed receiver why it would refuse an event now. */
 export type Recheck = (event: string) => Promise<Refusal | undefined>;
 
-function objection({ eventId, event }: QuarantineRow): string | undefined {
+function objection({ eventId, event, state }: QuarantineRow): string | undefined {
+  if (state === 'dropped') return 'its content was never kept';
   if (isTestEventId(eventId)) return TEST_EVENT;
   return event === undefined ? ERASED : undefined;
 }

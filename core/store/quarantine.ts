@@ -68,32 +68,35 @@ function expiryFrom(now: number): number {
   return Math.ceil(now / 1000) + EXPIRES_AFTER_SECONDS;
 }
 
+/** The row for a test event or, with its `refusal`, a refused one, which may have any shape. */
+export function quarantineRow(
+  { text, value }: Json,
+  headers: DeliveryHeaders,
+  now: number,
+  refusal?: Refusal,
+): QuarantineRow {
+  const eventId = isHeaderValue(value.event_id) ? value.event_id : headers.eventId;
+  return {
+    eventId,
+    digest: contentDigest(text),
+    eventType: isHeaderValue(value.event_type) ? value.event_type : headers.eventType,
+    state: refusal ? 'quarantined' : 'test',
+    reason: refusal?.reason,
+    resourceId: [value.resource_id].find(isId),
+    version: Number.isSafeInteger(value.resource_version) ? Number(value.resource_version) : undefined,
+    organizationId: organizationOf(value),
+    deliveryId: headers.deliveryId,
+    correlationId: [value.correlation_id].find(isId),
+    receivedAt: now,
+    event: text,
+    history: [{ at: now, what: refusal ? 'quarantined' : 'received' }],
+    // The id in the header is not signed, so only the body's can let a row expire.
+    expiresAt: eventId === value.event_id && isTestEventId(eventId) ? expiryFrom(now) : undefined,
+  };
+}
+
 export class Quarantine {
   constructor(private readonly table: Table<QuarantineRow>) {}
-
-  /** Keeps a test event or, with its `refusal`, a refused one, which may have any shape. */
-  async keep({ text, value }: Json, headers: DeliveryHeaders, now: number, refusal?: Refusal): Promise<QuarantineRow> {
-    const eventId = isHeaderValue(value.event_id) ? value.event_id : headers.eventId;
-    const row: QuarantineRow = {
-      eventId,
-      digest: contentDigest(text),
-      eventType: isHeaderValue(value.event_type) ? value.event_type : headers.eventType,
-      state: refusal ? 'quarantined' : 'test',
-      reason: refusal?.reason,
-      resourceId: [value.resource_id].find(isId),
-      version: Number.isSafeInteger(value.resource_version) ? Number(value.resource_version) : undefined,
-      organizationId: organizationOf(value),
-      deliveryId: headers.deliveryId,
-      correlationId: [value.correlation_id].find(isId),
-      receivedAt: now,
-      event: text,
-      history: [{ at: now, what: refusal ? 'quarantined' : 'received' }],
-      // The id in the header is not signed, so only the body's can let a row expire.
-      expiresAt: eventId === value.event_id && isTestEventId(eventId) ? expiryFrom(now) : undefined,
-    };
-    await this.add(row);
-    return row;
-  }
 
   /** Stores the ids in the headers and the reason. Nothing comes from the body, which may hold the token. */
   async recordDropped({ headers }: Pick<WebhookRequest, 'headers'>, refusal: Refusal, now: number): Promise<void> {

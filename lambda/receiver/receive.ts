@@ -22,7 +22,7 @@ import type { Entries } from '../../core/store/entries';
 import type { Inbox } from '../../core/store/inbox';
 import { isFinished } from '../../core/store/inbox-row';
 import type { Nonces } from '../../core/store/nonces';
-import type { Quarantine } from '../../core/store/quarantine';
+import { type Quarantine, type QuarantineRow, quarantineRow } from '../../core/store/quarantine';
 import type { Doorbell } from '../../core/store/queue';
 import { received } from '../../core/stream/transitions';
 import { answerCallback, type InvokeCallback } from './callback';
@@ -140,7 +140,7 @@ async function accept(
   delivery: Delivery,
   trace: Trace,
 ): Promise<Success> {
-  const { settings, schemas, quarantine, entries, now } = receiver;
+  const { settings, schemas, now } = receiver;
   trace.correlationId = [event.value.correlation_id].find(isId);
   if (headers.eventType === AGENT_ACTION) return answerCallback(receiver, event, headers, delivery.arrivedAt);
 
@@ -155,13 +155,19 @@ async function accept(
     if (isHeaderValue(eventId) && (await receiver.inbox.knows(eventId, event.text))) {
       trace.known = true;
     } else {
-      await entries.addQuarantined(await quarantine.keep(event, headers, now(), error));
+      await keep(receiver, quarantineRow(event, headers, now(), error));
       trace.quarantined = true;
     }
     throw error;
   }
-  await entries.addQuarantined(await quarantine.keep(event, headers, now()));
+  await keep(receiver, quarantineRow(event, headers, now()));
   return { outcome: 'test' };
+}
+
+/** The entry comes first: nothing would give it to a row that a crash had left without one. */
+async function keep({ entries, quarantine }: Receiver, row: QuarantineRow): Promise<void> {
+  await entries.addQuarantined(row);
+  await quarantine.add(row);
 }
 
 async function admit(

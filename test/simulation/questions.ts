@@ -11,6 +11,9 @@ import { HOUR } from './scheduler';
 import { customerOf } from './sender';
 import type { World } from './world';
 
+/** The promise is for streams with no gap. Whether an activation passes one depends on which event has run first. */
+const AT_A_GAP = {};
+
 export class Questions {
   /** By subscription: when an event that starts it was first acknowledged. */
   private readonly startedAt = new Map<string, number>();
@@ -46,6 +49,7 @@ export class Questions {
     if (operatorWrites !== this.operatorWrites) return;
     const last = await this.endOf(id);
 
+    if (first === AT_A_GAP || last === AT_A_GAP) return;
     const got = answer?.subscription;
     const detail = [first, got, last].map((state) => state?.marker).join(' / ');
     if (first?.marker === last?.marker) {
@@ -84,6 +88,8 @@ export class Questions {
     // A second ring, since the first may only count a death.
     const work = events.filter((row) => isUnfinished(row) && (isEvent(row) || row.eventType === RECONCILED));
     for (const { eventId } of [...work, ...work]) await drain(processor, { eventId }, Infinity);
+    const left = await stores.inbox.getMany(entered);
+    if (left.some((row) => isUnfinished(row) && row.eventType === ACTIVATED)) return AT_A_GAP;
     const { summary } = await stores.subscriptions.head(stream);
     return summary && JSON.parse(summary);
   }

@@ -12,6 +12,7 @@ import { Refusal } from '../../core/protocol/refusal';
 import { PROCESSOR_DEFAULTS } from '../../core/settings';
 import { isFinished, subscriptionStream } from '../../core/store/inbox-row';
 import { MemoryTable } from '../../core/store/memory-table';
+import { quarantineRow } from '../../core/store/quarantine';
 import { openStores } from '../../core/store/stores';
 import { drain } from '../../core/stream/drain';
 import { received } from '../../core/stream/transitions';
@@ -111,7 +112,9 @@ export class MemoryStack {
     const headers = { eventId: sample.event_id, eventType: sample.event_type, deliveryId: 'delivery' };
     const refusal = new Refusal('out_of_scope', 'data.product_code', 'does not match the productCodes prop');
     const { quarantine, entries } = this.receiver;
-    await entries.addQuarantined(await quarantine.keep(json(sample), headers, this.time++, refusal));
+    const row = quarantineRow(json(sample), headers, this.time++, refusal);
+    await entries.addQuarantined(row);
+    await quarantine.add(row);
   }
 
   /** One invocation of the processor. */

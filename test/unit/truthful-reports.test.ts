@@ -2,6 +2,7 @@ import { checkSweeper } from '../../core/health/sweeper';
 import { withoutObjection } from '../../core/operations/event-action';
 import { readmit } from '../../core/operations/readmit';
 import { replay } from '../../core/operations/replay';
+import { quarantineRow } from '../../core/store/quarantine';
 import { handlerList } from '../../core/stream/handlers';
 import { HOUR, MemoryStack, MINUTE, v } from '../support/memory-stack';
 import { ACTIVATED, CANCELLED, CHANGED } from '../support/platform';
@@ -105,10 +106,12 @@ test('readmit counts only the events that it then admits', async () => {
   // Its header named another id than its body, under which it would be admitted.
   const renamed = { ...conflicting, producer: 'a third' };
   const header = { eventId: 'header', eventType: renamed.event_type, deliveryId: 'delivery' };
-  await stack.receiver.quarantine.keep({ value: renamed, text: JSON.stringify(renamed) }, header, stack.time, {
-    code: 'x',
-    reason: 'x',
-  });
+  await stack.receiver.quarantine.add(
+    quarantineRow({ value: renamed, text: JSON.stringify(renamed) }, header, stack.time, {
+      code: 'x',
+      reason: 'x',
+    }),
+  );
 
   const action = readmit(async (text) => (text.includes('"refused"') ? { reason: 'out of scope' } : undefined));
   const { choices } = await action.plan(stack.operator, { ids: [], state: ['quarantined'] });

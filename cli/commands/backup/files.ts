@@ -4,6 +4,7 @@ import { createReadStream, rmSync } from 'node:fs';
 import { type FileHandle, open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { onExit } from 'signal-exit';
 import { UserError } from '../../../core/errors';
 import { binaryKindOf, wrongKind } from '../../../core/file-kind';
 import type { Source } from '../../../core/operations/backup/file';
@@ -32,12 +33,7 @@ export async function writeWhole<T>(
   }
   const partial = `${final}.${randomUUID().slice(0, 8)}.partial`;
   const file = await open(partial, 'ax', OWNER_ONLY).catch(fail);
-  const remove = (): void => rmSync(partial, { force: true });
-  const stop = (signal: NodeJS.Signals): void => {
-    remove();
-    process.kill(process.pid, signal);
-  };
-  process.once('exit', remove).once('SIGINT', stop).once('SIGTERM', stop);
+  onExit(() => rmSync(partial, { force: true }));
   try {
     const result = await fill((text) => file.appendFile(text).catch(fail));
     await file.sync().catch(fail);

@@ -40,11 +40,17 @@ function mergedState(own: HeadFields, restored: HeadFields): HeadFields {
   const highest = (mark: 'offered' | 'coveredTo'): number => Math.max(own[mark] ?? -1, restored[mark] ?? -1);
   const marks = isOwnWrong ? restored : { offered: highest('offered'), coveredTo: highest('coveredTo') };
   if (isOwnWrong || isAhead(own, restored)) {
-    const { version, summary, storedAt, unseen, contradiction, organizationId = own.organizationId } = restored;
-    return { ...stateOf(marks, { version, summary, storedAt, unseen, organizationId }), contradiction };
+    const { version, summary, storedAt, imported, unseen, contradiction, startedWithoutActivation } = restored;
+    const { organizationId = own.organizationId } = restored;
+    const state = { version, summary, storedAt, imported, unseen, contradiction, organizationId };
+    return stateOf(marks, own.version === undefined ? { ...state, startedWithoutActivation } : state);
   }
   const { offered = own.offered, coveredTo = own.coveredTo } = stateOf(marks, own);
-  return { offered, coveredTo, organizationId: own.organizationId ?? restored.organizationId };
+  // Unless the receiver has had its state confirmed since.
+  const stillHolds =
+    own.summary && own.version === restored.version && (restored.contradiction?.at ?? 0) >= (own.storedAt ?? 0);
+  const contradiction = own.contradiction ?? (stillHolds ? restored.contradiction : undefined);
+  return { offered, coveredTo, contradiction, organizationId: own.organizationId ?? restored.organizationId };
 }
 
 /** Whether `state` is from before an `import --replace` that `head` records, and is no higher than `head` has been. */

@@ -35,7 +35,7 @@ export interface Pulled {
 
 /** Why an event cannot be copied, if so. */
 export function objectionTo(row: EventRow, test = false): string | undefined {
-  if (row.event === undefined) return 'its content was erased or has expired';
+  if (row.event === undefined) return 'its content was erased, has expired or was never kept';
   if (row.state === 'quarantined') return 'the source refused it: readmit it there first';
   if (row.state === 'test' && !test) return 'it is a test event: add --test';
   if (!isEvent(row)) return "it is an operator's request or import, not an event";

@@ -65,7 +65,8 @@ test('a list of 20 subscriptions with long histories reads none of their entries
   stack.rowsRead = 0;
   expect(await firstOf(findSubscriptions(stack.operator, {}), Infinity)).toHaveLength(20);
   // Each one's key in the index, each one's head, and the control rows.
-  expect(stack.rowsRead).toBeLessThanOrEqual(2 * 20 + 5);
+  // Its link and its head in the index, and its head in the table.
+  expect(stack.rowsRead).toBeLessThanOrEqual(3 * 20 + 5);
 });
 
 test('a pause in the sweeps sends no list back to a scan', async () => {
