@@ -61,9 +61,13 @@ function reachedBy({ version = 0, coveredTo = 0 }: HeadFields): number {
   return Math.max(version, coveredTo);
 }
 
-/** Version 0 is a state that was imported without a version, so any event may be the next. */
+/** It was imported without a version, and shows as version 0. Any event may be the next. */
+function isVersionless({ version, imported }: HeadFields): boolean {
+  return version === 0 && imported === true;
+}
+
 export function isBeyondGap(head: HeadFields, { version }: InboxRow): boolean {
-  return head.version !== 0 && version > reachedBy(head) + 1;
+  return !isVersionless(head) && version > reachedBy(head) + 1;
 }
 
 /** An activation starts a subscription, and an answer from `reconcile` is the current state. */
@@ -81,7 +85,7 @@ function notAwaitedUpTo(head: HeadFields, other: InboxRow, row: Row): number {
 export function gapsBefore(head: HeadFields, inTheWay: readonly InboxRow[]): Map<InboxRow, number | undefined> {
   const gaps = new Map<InboxRow, number | undefined>();
   for (const [at, row] of inTheWay.entries()) {
-    const before = { coveredTo: head.coveredTo, version: inTheWay[at - 1]?.version ?? head.version };
+    const before = at === 0 ? head : { coveredTo: head.coveredTo, version: inTheWay[at - 1]?.version };
     if (!isBeyondGap(before, row) || waitsForNothing(before, row)) continue;
     gaps.set(row, before.version === undefined ? undefined : reachedBy(before) + 1);
   }
@@ -98,8 +102,9 @@ export function covering(head: HeadFields, version: number): HeadFields {
   return version > reachedBy(head) ? { coveredTo: version } : {};
 }
 
-export function versionsBetween(current: number | undefined, next: number): number[] {
-  if (!current) return [];
+export function versionsBetween(head: HeadFields, next: number): number[] {
+  const { version: current } = head;
+  if (current === undefined || isVersionless(head)) return [];
   return Array.from({ length: Math.min(next - current - 1, MAX_LISTED_VERSIONS) }, (_, at) => current + 1 + at);
 }
 
@@ -113,7 +118,7 @@ export function questionAbout(reason: Gap['reason'], head: HeadFields, summary: 
   const known: Subscription = JSON.parse(summary);
   const [currentVersion, heldVersion] = [head.version, held?.version ?? known.resource_version + 1];
   const ids = { subscriptionId: known.id, organizationId: known.organization_id };
-  const missingVersions = versionsBetween(currentVersion, heldVersion);
+  const missingVersions = versionsBetween(head, heldVersion);
   return { known, gap: { reason, ...ids, currentVersion, heldVersion, missingVersions } };
 }
 

@@ -81,7 +81,7 @@ function contextOf(head: HeadFields, row: Row, { stale, advances, state }: Run):
     attempt: (row.retry?.tries ?? 0) + 1,
     replay: Boolean(row.replays),
     stale,
-    missedVersions: advances && state ? versionsBetween(head.version, row.version) : [],
+    missedVersions: advances && state ? versionsBetween(head, row.version) : [],
     membershipId: row.eventType === ACCESS_CHANGED ? String(JSON.parse(row.event).data.subject_id) : undefined,
   };
 }

@@ -89,6 +89,8 @@ table('a gap', [
   ["or is passed, with onGap: 'apply'",           at(2), [event(5, heldFor(5))],                'pass 4', APPLY],
   ['or is asked about, if there is a reconcile',  at(2), [event(4, heldFor(5))],                'ask v4, gap', { ...APPLY, ...RECONCILE }],
   ['holds later versions behind it',              at(2), [event(4, heldFor(0, { dueAt: NOW + 5 * MINUTE })), event(5)], 'hold v5, held for 60 min'],
+  ['follows a real version 0 too',                at(0), [event(4)],                            'hold v4, held for 5 min'],
+  ['but no import without a version',             at(0, { imported: true }), [event(4)],        'run v4, onChange 4'],
   ['that was passed stops nothing',               at(2, { coveredTo: 3 }), [event(4, heldFor(0))], 'run v4, onChange 4'],
   ['is passed as far as an erased version',       at(2), [event(4, ERASED), event(5)],          'pass 4'],
   ['but not by an erased twin',                   at(2), [twin(4, ERASED), event(4)],           'hold v4, held for 5 min'],
