@@ -48,6 +48,7 @@ function readerOver(dynamodb: DynamoDBClient, { tables }: ClientLocation): Acces
   return {
     ...stores,
     now: Date.now,
+    lastFound: new Map(),
     async policy() {
       if (kept && performance.now() < kept.until) return kept.policy;
       const policy = await stores.control.readOne('policy');

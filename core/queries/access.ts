@@ -9,6 +9,7 @@ import { currentFacts, type SubscriptionFacts } from './facts';
 
 const DOUBT_KINDS = ['gap', 'lapsed', 'contradiction', 'refused'] as const;
 const CONCURRENCY = 16;
+const MAX_REMEMBERED_CUSTOMERS = 10_000;
 
 /** A reason why a subscription's state may be behind GoodVision's. It never changes `active`. */
 export interface Doubt {
@@ -43,12 +44,23 @@ export interface CustomerAccess<Summary = Subscription> {
 
 export interface AccessReader extends Reader {
   policy(): Promise<StandingPolicy>;
+  /** The subscriptions that the index last gave for each customer. Reading those beside it saves a round. */
+  readonly lastFound?: Map<string, readonly string[]>;
 }
 
 export async function customerAccess(reader: AccessReader, organizationId: string): Promise<CustomerAccess> {
-  const [ids, policy] = await Promise.all([reader.entries.subscriptionsOf(organizationId), reader.policy()]);
-  const facts = await pMap(ids, (id) => currentFacts(reader, id), { concurrency: CONCURRENCY });
-  return accessOf(organizationId, facts, policy, reader.now());
+  const read = (ids: readonly string[]): Promise<SubscriptionFacts[]> =>
+    pMap(ids, (id) => currentFacts(reader, id), { concurrency: CONCURRENCY });
+  const expected = reader.lastFound?.get(organizationId) ?? [];
+  const [ids, policy, early] = await Promise.all([
+    reader.entries.subscriptionsOf(organizationId),
+    reader.policy(),
+    read(expected),
+  ]);
+  const others = await read(ids.filter((id) => !expected.includes(id)));
+  if (reader.lastFound?.size === MAX_REMEMBERED_CUSTOMERS) reader.lastFound.clear();
+  reader.lastFound?.set(organizationId, ids.slice(0, CONCURRENCY));
+  return accessOf(organizationId, [...early, ...others], policy, reader.now());
 }
 
 export async function subscriptionAccess(reader: AccessReader, id: string): Promise<SubscriptionAccess | undefined> {

@@ -42,7 +42,7 @@ export async function refusedEvents({ entries, quarantine }: Reader, resourceId:
     .sort((a, b) => a.receivedAt - b.receivedAt);
 }
 
-/** The head, the events from its version on, and the refused ones. With no backlog it takes two rounds of reads. */
+/** The head, the events from its version on, and the refused ones. With no backlog it takes at most two rounds of reads. */
 export async function currentFacts(reader: Reader, subscriptionId: string): Promise<SubscriptionFacts> {
   const [{ head, rows }, refused] = await Promise.all([
     headAndRows(reader, subscriptionKey(subscriptionId)),
@@ -59,7 +59,9 @@ async function headAndRows({ subscriptions, entries, inbox }: Reader, key: Strea
   const { version: from = 0 } = head;
   const current = last.filter(({ version = 0 }) => version >= from).map(({ eventId }) => eventId);
   const ids = current.length < LAST_ENTRIES ? current : await entries.ofStream(key, from, Infinity);
-  const rows = (await inbox.getMany(ids)).filter(({ stream }) => stream === key.stream).sort(inStreamOrder);
+  // The last commit's event can no longer change anything.
+  const open = ids.filter((id) => id !== head.lastCommit?.eventId);
+  const rows = (await inbox.getMany(open)).filter(({ stream }) => stream === key.stream).sort(inStreamOrder);
   // An event may have run since the head was read. With the old head, its version would seem to be missing.
   const mayHaveMoved = rows.some((row) => isFinished(row) && isAhead(head, row));
   return { head: mayHaveMoved ? await subscriptions.head(key.stream) : head, rows };

@@ -13,7 +13,8 @@ const of = (organization) => ({ tenant_id: organization, data: { organization_id
 
 function setUp(settings) {
   const stack = new MemoryStack(settings);
-  const client = clientOver((question) => question({ ...stack.operator, policy: async () => stack.settings }));
+  const reader = { ...stack.operator, policy: async () => stack.settings, lastFound: new Map() };
+  const client = clientOver((question) => question(reader));
   return { stack, client, kinds: async (id = ORG) => (await client.customer(id)).doubts.map(({ kind }) => kind) };
 }
 
@@ -180,6 +181,7 @@ test.each([3, 300])('with %i events and members, a question takes three rounds a
     const member = { event_id: `m${version}`, event_type: MEMBERSHIP, id: `member${version}` };
     await stack.deliver(v(version), v(1, member));
   }
+  await stack.store(v(size + 1));
   let rounds = 0;
   let round;
   // The calls that are waiting together go on together.
@@ -191,7 +193,13 @@ test.each([3, 300])('with %i events and members, a question takes three rounds a
     return round;
   };
   stack.rowsRead = 0;
-  expect((await client.customer(ORG)).subscriptions[0].subscription.resource_version).toBe(size);
+  expect((await client.customer(ORG)).subscriptions[0].subscription.resource_version).toBe(size + 1);
   expect(rounds).toBe(3);
   expect(stack.rowsRead).toBeLessThanOrEqual(8);
+
+  // Once it has been handled, and the customer is known, one round is enough.
+  await stack.work();
+  rounds = 0;
+  await client.customer(ORG);
+  expect(rounds).toBe(1);
 });

@@ -48,7 +48,7 @@ export async function show(subscriptionId: string, options: TargetOptions): Prom
   const view = listed(subscriptionId, snapshot);
   const waiting = inTheWay.map(({ eventId, version, state }) => ({ eventId, version, state }));
   const gaps = [...gapsBefore(snapshot.head, inTheWay)].flatMap(([{ version }, from]) =>
-    from === undefined ? [] : versionsBetween(from - 1, version),
+    from === undefined ? [] : versionsBetween({ version: from - 1 }, version),
   );
   output(options, { ...view, gaps, waiting }, () => [
     `${subscriptionId} is at ${view.version === null ? 'no version yet' : `version ${view.version}`}.`,
