@@ -120,7 +120,15 @@ async function main() {
     [`Receiver: cold event at ${receiver.memorySize} MB, less Node's start`]: faster(2, 1, () =>
       coldLessNode(receivers),
     ),
-    'Receiver: CPU per warm event': faster(1.5, 2, () => interleaved(WARM_ROUNDS, both(receivers, warm))),
+    'Receiver: CPU per warm event': faster(1.5, 2, () =>
+      interleaved(
+        WARM_ROUNDS,
+        both(receivers, (side) => warm({ ...side, events: (count) => deliveries(count, { version: 3 }) })),
+      ),
+    ),
+    "Receiver: the same, for a subscription's first": faster(1.5, 2, () =>
+      interleaved(WARM_ROUNDS, both(receivers, warm)),
+    ),
     'Receiver: AWS calls in a row per warm event': atMost(3, both(receivers, perWarmEvent)),
     [`Processor: cold to the handler at ${processor.memorySize} MB, less Node's start`]: faster(undefined, 1, () =>
       coldLessNode(processors, 'firstHandler'),

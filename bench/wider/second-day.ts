@@ -5,17 +5,18 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { Dev } from '../../test/support/dev';
 import { event, unique } from '../../test/support/platform';
-import { gvhook, inParallel, range, scratch, until } from '../../test/support/processes';
+import { gvhook, inParallel, range, saved, scratch, until } from '../../test/support/processes';
 import { measure, rows, sizesFrom, timed, withPeakMemory } from './measure';
 
 const SIZES = sizesFrom(50);
 
 /** It takes every event until it is told to fail, and answers each question with the state that it has. */
 async function startBackend() {
-  const backend = { states: new Map(), fails: false };
+  const backend = { states: new Map(), asked: new Set(), fails: false };
   const server = createServer(async (request, response) => {
     const { subscription, gap } = await json(request);
     if (backend.fails) return response.writeHead(500).end();
+    if (gap?.reason === 'periodic') backend.asked.add(gap.subscriptionId);
     if (subscription) backend.states.set(subscription.id, subscription);
     response.end(gap && JSON.stringify(backend.states.get(gap.subscriptionId)));
   });
@@ -44,6 +45,17 @@ async function runThrough(size, record) {
   await take(target, 'restore', file, '--yes');
   await take(target, 'subscriptions resync', '--all', '--yes');
   await take(target, 'subscriptions reconcile', '--all', '--yes');
+  await take(target, 'client-config');
+  await take(target, 'customers show', 'org_customer_demo');
+  const sheet = saved('customers.csv', (await target.cli(['subscriptions', 'list', '--format', 'csv'])).stdout);
+  const checker = await Dev.start({ forwardTo: backend.forwardTo, reconcileEvery: 3600 }, { direct: true });
+  await take(checker, 'subscriptions import', sheet, '--yes');
+  await checker.stop();
+  await checker.boot({ forwardTo: backend.forwardTo, reconcileEvery: 10 }, { direct: true });
+  record('A periodic check of each, spread over 10 s', {
+    time: await timed(() => until(() => backend.asked.size >= size)),
+  });
+  await checker.close();
   const local = await Dev.start({}, { direct: true });
   const env = { AWS_ENDPOINT_URL: source.aws.url };
   const pull = ['events', 'pull', '--state', 'processed', '--from', 'test', '--local', local.data];
