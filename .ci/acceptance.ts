@@ -11,6 +11,11 @@ const STACKS = [
     options: { app, args: ['relaydesk-production'] },
     flags: ['--environment', 'production', '--encrypted'],
   },
+  {
+    name: 'examples/governed',
+    options: { app: 'node --import tsx examples/governed/app.ts' },
+    flags: ['--environment', 'production', '--encrypted'],
+  },
   { name: 'a REST API', props: { webAcl: 'arn:aws:wafv2:us-east-1:111111111111:regional/webacl/test/1' } },
 ];
 

@@ -1,5 +1,5 @@
 // A failed read as an error that names the fix.
-import { isDenial, isUnreachable, refusesCredentials } from '../core/aws/explain-error';
+import { explainDenial, isDenial, isUnreachable, refusesCredentials } from '../core/aws/explain-error';
 import { CLIENT_VARIABLE, type ClientLocation } from '../core/client-config';
 import { type AwsCallError, isAwsCallError } from '../core/errors';
 
@@ -30,6 +30,7 @@ function fixFor(error: AwsCallError, { region, dataFolder }: ClientLocation): st
     return 'The app has no valid AWS credentials. Run it with a role that has grantReadSubscriptions.';
   if (error.concernsKey)
     return "Check that the receiver's KMS key is enabled, and that its policy admits the app's role.";
-  if (isDenial(error)) return "Give the app's role access with the construct's grantReadSubscriptions.";
+  if (isDenial(error))
+    return explainDenial(error, "Give the app's role access with the construct's grantReadSubscriptions.");
   return `${(error.cause as Error).message} It is safe to ask again.`;
 }

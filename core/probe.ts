@@ -1,5 +1,6 @@
 // `gvhook doctor` invokes a deployed function directly, to learn what it can reach under its own role.
 import { randomUUID } from 'node:crypto';
+import { isDenial, isUnreachable } from './aws/explain-error';
 import { isAwsCallError, loggable } from './errors';
 import type { CredentialName } from './protocol/credential-names';
 import type { TableName } from './settings';
@@ -14,9 +15,11 @@ export interface ProbeRequest {
 }
 
 export interface Finding {
-  readonly target: TableName | CredentialName | 'queue' | 'callbacks' | 'forwarding-secret';
+  readonly target: TableName | CredentialName | 'queue' | 'callbacks' | 'eventBus' | 'forwarding-secret';
   /** Absent if all is well. It holds no secret and nothing from an event. */
   readonly problem?: string;
+  /** In its place: what the user's code threw as it loaded, which may hold anything. */
+  readonly thrown?: string;
 }
 
 export interface HandlerList {
@@ -58,10 +61,15 @@ export async function find(target: Finding['target'], attempt: () => Promise<str
   return { target, problem: await attempt().catch(describe) };
 }
 
-/** In our own words, since AWS's message may quote the request. */
+/** In our own words, since AWS's message may quote the request. A denial's names only the role, the resource and the policy. */
 function describe(error: unknown): string {
   if (!isAwsCallError(error)) return loggable(error).error;
   if (error.concernsKey) return `${error.message} (KMS refused the use of the key)`;
+  if (isDenial(error)) return `${error.message} (${(error.cause as Error).message})`;
+  if (isUnreachable(error)) {
+    const [service] = error.action.split(':');
+    return `${error.message} (it has no route to ${service}; in a VPC that takes the endpoint com.amazonaws.${process.env.AWS_REGION}.${service}, open to its security group, or a NAT gateway)`;
+  }
   const isDeleted = /(marked|scheduled) for deletion/i.test((error.cause as Error).message);
   return isDeleted ? `${error.message} (it is scheduled for deletion)` : error.message;
 }
@@ -91,6 +99,14 @@ export function probeTable(
     for (const action of actions) await calls[action]();
     return undefined;
   });
+}
+
+/** Only a real message proves the right to the queue's key. The processor finds no such event, and deletes it. */
+export function probeQueue(queue: {
+  ring(row: { eventId: string; resourceId: string }): Promise<void>;
+}): Promise<Finding> {
+  const id = unusedId();
+  return find('queue', () => queue.ring({ eventId: id, resourceId: id }).then(() => undefined));
 }
 
 export function unusedId(): string {

@@ -90,15 +90,18 @@ export const FORWARDING_SID = `${GRANT_SID}Forwarding`;
 /** Starts the Sid of each statement that `grantReadSubscriptions` adds. */
 export const CLIENT_SID = `${GRANT_SID}Client`;
 
-/** What a function in a VPC needs. AWS allows these only on `*`, so `audit` expects that. */
-export const NETWORK_ACTIONS = [
-  'ec2:CreateNetworkInterface',
-  'ec2:DescribeNetworkInterfaces',
-  'ec2:DescribeSubnets',
-  'ec2:DeleteNetworkInterface',
-  'ec2:AssignPrivateIpAddresses',
-  'ec2:UnassignPrivateIpAddresses',
-];
+/** What a function needs in a VPC, and for X-Ray. AWS allows these only on `*`, so `audit` expects that. */
+export const WILDCARD_ACTIONS = {
+  tracing: ['xray:PutTraceSegments', 'xray:PutTelemetryRecords'],
+  network: [
+    'ec2:CreateNetworkInterface',
+    'ec2:DescribeNetworkInterfaces',
+    'ec2:DescribeSubnets',
+    'ec2:DeleteNetworkInterface',
+    'ec2:AssignPrivateIpAddresses',
+    'ec2:UnassignPrivateIpAddresses',
+  ],
+};
 
 /** A file in the cloud assembly that lists the user's source files, one a line, for `gvhook dev` to watch. */
 export const SOURCES_FILE = 'goodvision-sources.txt';

@@ -1,2 +1,9 @@
-export type { DomainProps, ForwardProps, ThrottleProps, UserFunctionProps, WebhookReceiverProps } from './props';
+export type {
+  DomainProps,
+  ForwardProps,
+  NetworkProps,
+  ThrottleProps,
+  UserFunctionProps,
+  WebhookReceiverProps,
+} from './props';
 export { WebhookReceiver } from './webhook-receiver';

@@ -1,6 +1,7 @@
 import type { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import type { IHttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import type { ICertificate } from 'aws-cdk-lib/aws-certificatemanager';
+import type { ISecurityGroup, IVpc, SubnetSelection } from 'aws-cdk-lib/aws-ec2';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import type { ArnPrincipal, IRole, IUser } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
@@ -11,7 +12,22 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { CfnWebACL } from 'aws-cdk-lib/aws-wafv2';
 import type { BundlingProps } from '../core/bundling/recipe';
 
-export interface WebhookReceiverProps {
+export interface NetworkProps {
+  /**
+   * It needs a route to each AWS service that the function calls: docs/security.md lists them.
+   * @default - the receiver's, and otherwise none
+   */
+  readonly vpc?: IVpc;
+
+  /** @default - the VPC's private subnets */
+  readonly vpcSubnets?: SubnetSelection;
+
+  /** @default - a new group for each function, which allows all that goes out */
+  readonly securityGroups?: ISecurityGroup[];
+}
+
+/** Its `vpc`, `vpcSubnets` and `securityGroups` are for every function. `processorProps` and `callbackProps` may differ. */
+export interface WebhookReceiverProps extends NetworkProps {
   /** The GoodVision application whose events this receiver takes. */
   readonly applicationId: string;
 
@@ -32,7 +48,7 @@ export interface WebhookReceiverProps {
 
   /**
    * The function that runs `handlers`.
-   * @default - 30 seconds, 512 MB, no VPC
+   * @default - 30 seconds, 512 MB
    */
   readonly processorProps?: UserFunctionProps;
 
@@ -62,7 +78,7 @@ export interface WebhookReceiverProps {
 
   /**
    * The function that runs `callbacks`. Its time-out is always 5 seconds.
-   * @default - 1024 MB, no VPC
+   * @default - 1024 MB
    */
   readonly callbackProps?: Omit<UserFunctionProps, 'timeout'>;
 
@@ -137,10 +153,16 @@ export interface WebhookReceiverProps {
   readonly reconcileEvery?: Duration | false;
 
   /**
-   * Your own key for the tables, queues, secrets and logs.
+   * Your own key for the tables, queues, secrets, logs and the functions' environments.
    * @default - keys that AWS manages
    */
   readonly encryptionKey?: IKey;
+
+  /**
+   * Turns on X-Ray for every function and for a REST API, with one trace from the receiver across the queue.
+   * @default false
+   */
+  readonly tracing?: boolean;
 
   /**
    * How long logs are kept.
@@ -200,10 +222,8 @@ export interface WebhookReceiverProps {
 
 export interface UserFunctionProps
   extends BundlingProps,
-    Pick<
-      FunctionOptions,
-      'vpc' | 'vpcSubnets' | 'securityGroups' | 'environment' | 'timeout' | 'memorySize' | 'layers'
-    > {
+    NetworkProps,
+    Pick<FunctionOptions, 'environment' | 'timeout' | 'memorySize' | 'layers'> {
   /**
    * What native addons and layers must be built for.
    * @default Architecture.ARM_64
@@ -212,7 +232,7 @@ export interface UserFunctionProps
 }
 
 export interface ForwardProps {
-  /** `https`, or `http` with `processorProps.vpc` or on loopback. Only a 2xx commits an event. */
+  /** `https`, or `http` from a VPC or on loopback. Only a 2xx commits an event. */
   readonly url: string;
 
   /**

@@ -1,11 +1,12 @@
-import { CfnOutput, type CfnResource, Stack } from 'aws-cdk-lib';
+import { Stack } from 'aws-cdk-lib';
 import type { IHttpApi } from 'aws-cdk-lib/aws-apigatewayv2';
 import type { Alarm, Dashboard } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Grant, IGrantable, IRole } from 'aws-cdk-lib/aws-iam';
 import type { Function as LambdaFunction } from 'aws-cdk-lib/aws-lambda';
+import { LogGroup } from 'aws-cdk-lib/aws-logs';
+import { CfnSecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
 import { writeClientConfig } from '../core/client-config';
-import { DEPLOYMENT_KEY, describeUrlOutput } from '../core/deployment-pointer';
 import { type Deployment, RELEASE } from '../core/settings';
 import { Access } from './access/permissions';
 import { createDomain } from './api/domain';
@@ -16,7 +17,7 @@ import { DEFAULT_PATH, DEFAULT_PROCESSOR_TIMEOUT, processorSettings, receiverSet
 import { propMistakes } from './config/validate-props';
 import { createBundles } from './functions/bundles';
 import { bundleIfChosen } from './functions/chosen-stack';
-import { createFunctions } from './functions/functions';
+import { createFunctions, type Functions } from './functions/functions';
 import { topicMistakes } from './monitoring/alarm-topic';
 import { createAlarms } from './monitoring/alarms';
 import { createDashboard } from './monitoring/dashboard';
@@ -24,7 +25,8 @@ import { letLogsUse } from './monitoring/logs';
 import type { WebhookReceiverProps } from './props';
 import type { Resources } from './storage/resources';
 import { createForwardingSecret, createSecrets, restrictReaders } from './storage/secrets';
-import { createQueues, createTables } from './storage/storage';
+import { createQueues, createTables, type Queues, type Tables } from './storage/storage';
+import { describeDeployment } from './template/describe';
 import { idInStack } from './template/parts';
 
 /** Receives one GoodVision application's webhooks in one environment, and applies each event once and in order. */
@@ -41,6 +43,12 @@ export class WebhookReceiver extends Construct {
   readonly api?: IHttpApi;
   readonly alarms: readonly Alarm[];
   readonly dashboard: Dashboard;
+  /** These five are for a backup plan, a tag, an aspect or a log subscription. For access, use the grant methods. */
+  readonly functions: Functions;
+  readonly tables: Tables;
+  readonly queues: Queues;
+  readonly secrets: readonly CfnSecret[];
+  readonly logGroups: readonly LogGroup[];
 
   private readonly access: Access;
 
@@ -55,9 +63,11 @@ export class WebhookReceiver extends Construct {
 
     const { encryptionKey, webAcl, path = DEFAULT_PATH } = props;
     if (encryptionKey) letLogsUse(this, encryptionKey);
+    this.tables = createTables(this, props);
+    this.queues = createQueues(this, encryptionKey, props.processorProps?.timeout ?? DEFAULT_PROCESSOR_TIMEOUT);
     const resources: Resources = {
-      tables: createTables(this, props),
-      ...createQueues(this, encryptionKey, props.processorProps?.timeout ?? DEFAULT_PROCESSOR_TIMEOUT),
+      tables: this.tables,
+      ...this.queues,
       secrets: createSecrets(this, props),
       forwardingSecret: props.forwardTo && createForwardingSecret(this, props),
       encryptionKey,
@@ -74,6 +84,9 @@ export class WebhookReceiver extends Construct {
 
     this.url = (props.domain ? createDomain(this, props.domain, endpoint) : gatewayOrigin(this, endpoint)) + path;
     this.clientConfig = writeClientConfig({ region: Stack.of(this).region, tables: tableNames(resources) });
+    this.functions = functions;
+    this.secrets = this.node.children.filter((child) => child instanceof CfnSecret);
+    this.logGroups = this.node.children.filter((child) => child instanceof LogGroup);
     this.processor = functions.processor;
     this.callbacks = functions.callbacks;
     this.api = endpoint.httpApi;
@@ -118,10 +131,7 @@ export class WebhookReceiver extends Construct {
       receiverFunction: receiver.functionArn,
       processorFunction: this.processor.functionArn,
     };
-    // Nothing depends on the schedule, so it can refer to all the rest without a cycle.
-    const holder = this.node.findChild('Schedule') as CfnResource;
-    holder.addMetadata(DEPLOYMENT_KEY, Stack.of(this).toJsonString(deployment));
-    new CfnOutput(this, 'Url', { value: this.url, description: describeUrlOutput(holder.logicalId) });
+    describeDeployment(this, deployment);
   }
 }
 

@@ -5,7 +5,9 @@ import { REQUIRE } from '../core/bundling/banner';
 import { DRAINER_FOLDER, WARM_UP_LINE } from '../core/bundling/processor-bundle';
 import { removeNeedlessMiddleware } from '../lambda/aws/shortcuts/middleware';
 import { dependencies, name, peerDependencies } from '../package.json';
+import { billOfMaterials } from './bill-of-materials';
 import { BESIDE_DRAINER, COMMON, DRAINER, IN_LAMBDA, RECEIVER } from './build-options';
+import { bundledPackages } from './bundled-packages';
 import { thirdPartyNotices } from './notices';
 
 const installed = [name, ...Object.keys({ ...dependencies, ...peerDependencies })];
@@ -76,7 +78,9 @@ async function main(): Promise<void> {
   removeNeedlessMiddleware(new SQSClient({ region: 'none' }), 'SQS');
   rmSync('dist', { recursive: true, force: true });
   const results = await Promise.all(BUILDS.map((options) => build({ ...COMMON, ...options })));
-  writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(results.map(({ metafile }) => metafile as Metafile)));
+  const packages = bundledPackages(results.map(({ metafile }) => metafile as Metafile));
+  writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(packages));
+  writeFileSync('dist/bom.cdx.json', billOfMaterials(packages));
   cpSync(`dist/${DRAINER_FOLDER}`, `dist/functions/processor/${DRAINER_FOLDER}`, { recursive: true });
   for (const file of ['index.html', 'icon.svg']) copyFileSync(`inspector/page/${file}`, `dist/inspector/${file}`);
   writeFileSync('dist/client.d.mts', "export * from './types/client/index.js';\n");

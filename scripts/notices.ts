@@ -1,14 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Metafile } from 'esbuild';
+import type { BundledPackage } from './bundled-packages';
 
 /** The licences of the packages that were bundled into dist, each text once. */
-export function thirdPartyNotices(builds: readonly Metafile[]): string {
-  const inputs = builds.flatMap((build) => Object.keys(build.inputs));
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+export function thirdPartyNotices(packages: readonly BundledPackage[]): string {
   const packagesByLicence = new Map<string, string[]>();
-  for (const folder of [...folders].sort()) {
-    const { name, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  for (const { folder, name, license } of packages) {
     const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
     const text = file ? readFileSync(join(folder, file), 'utf8').trim() : `Licence: ${license}`;
     packagesByLicence.set(text, [...(packagesByLicence.get(text) ?? []), name]);

@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { DynamoDBClient, type DynamoDBClientConfig } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { SYSTEM_CLOCK } from '../../core/clock';
-import { awsCall, isAwsCallError, UserError, undefinedOn } from '../../core/errors';
+import { awsCall, isAwsCallError, UserError } from '../../core/errors';
 import type { Operator } from '../../core/operations/operator';
 import type { Invoke } from '../../core/probe';
 import { listHandlers } from '../../core/queries/list-handlers';
@@ -94,11 +94,21 @@ interface Found {
 
 async function findDeployed(stack: string, { profile, region }: TargetOptions): Promise<Found> {
   const config = await deployedConfig({ profile, region });
-  const outputs = await undefinedOn('ValidationError', describeStack(stack, config));
-  if (!outputs)
-    throw new UserError(`There is no stack "${stack}" in ${config.region}. Check the name, --region and --profile.`);
+  const outputs = await describeStack(stack, config).catch((error: unknown) => {
+    if (!isAwsCallError(error, 'ValidationError')) throw error;
+    throw new UserError(whyNoStack(stack, String(config.region), (error.cause as Error).message));
+  });
   const given = Object.entries({ stack, profile, region }).filter(([, value]) => value);
   return { config, outputs, target: given.map(([name, value]) => `--${name} ${forShell(String(value))}`).join(' ') };
+}
+
+function whyNoStack(stack: string, region: string, refusal: string): string {
+  if (stack.includes('/') && !stack.startsWith('arn:')) {
+    const usual = stack.split('/').slice(-2).join('-');
+    return `"${stack}" is a stack's path in the CDK app. --stack takes its name in CloudFormation, such as ${usual}, which "cdk list" shows in brackets.`;
+  }
+  if (!/does not exist/.test(refusal)) return `CloudFormation refused to describe "${stack}": ${refusal}`;
+  return `There is no stack "${stack}" in ${region}. Check the name, --region and --profile.`;
 }
 
 export async function deployedConfig(choice: TargetOptions): Promise<ClientConfig> {

@@ -8,6 +8,13 @@ export const refusesCredentials = ({ reason }: AwsCallError): boolean => BAD_CRE
 export const isDenial = ({ reason }: AwsCallError): boolean => /AccessDenied|NotAuthorized/.test(reason);
 export const isUnreachable = ({ reason }: AwsCallError): boolean => UNREACHABLE.test(reason);
 
+/** AWS's message names the kind of policy that refused. A grant helps only if that is the caller's own. */
+export function explainDenial({ cause }: AwsCallError, getTheGrant: string): string {
+  const { message } = cause as Error;
+  const isOverruled = /explicit deny|because no (?!identity-based)/.test(message);
+  return `${isOverruled ? 'No grant can overrule this: ask whoever owns that policy.' : getTheGrant} AWS says: ${message}`;
+}
+
 /** An operator's failed call as one line, with the fix. */
 export function explainAwsError(error: AwsCallError): string {
   const { action, reason } = error;
@@ -22,7 +29,7 @@ export function explainAwsError(error: AwsCallError): string {
       action === 'secretsmanager:GetSecretValue'
         ? 'grantReadForwardingSecret'
         : 'grantOperate (or, to read, grantReadEvents)';
-    return `You are not allowed ${action}. Use a role that has the receiver's ${grant}.`;
+    return `You are not allowed ${action}. ${explainDenial(error, `Use a role that has the receiver's ${grant}.`)}`;
   }
   if (isUnreachable(error)) return `${action} got no answer (${reason}). Check the network and run the command again.`;
   if (UNTRUSTED.test(reason))

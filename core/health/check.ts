@@ -38,6 +38,13 @@ export function isReady(checks: readonly Check[]): boolean {
   return checks.every(({ level }) => level !== 'fail');
 }
 
+/** An error's text may hold customers' data, and `doctor`'s output often ends in a CI log. */
+export function shownError({ hidesErrors }: { readonly hidesErrors?: boolean }, text = '', command: string): string {
+  if (!hidesErrors) return text;
+  const [name = 'an error'] = /^[\w.$]*(Error|Exception|error)\b/.exec(text) ?? [];
+  return `${name}. For the rest: ${command}`;
+}
+
 /** A fix that points to a section of the runbook. */
 export function seeRunbook(section: string): string {
   return `see "${section}" in docs/operating.md`;

@@ -2,11 +2,12 @@
 import { type Finding, type HandlerList, type Invoked, NO_VALUE, type ProbeReply, type ProbeRequest } from '../probe';
 import { CONSOLE_NAME } from '../protocol/credential-names';
 import type { DeployedFunctions } from '../queries/list-handlers';
-import { type Check, check, isReady } from './check';
+import { type Check, check, isReady, shownError } from './check';
 
 export interface FunctionSources extends DeployedFunctions {
   /** The options that name this receiver, for a suggested command. */
   readonly target: string;
+  readonly hidesErrors?: boolean;
 }
 
 type Probed = 'receiver' | 'processor';
@@ -14,9 +15,18 @@ type Probed = 'receiver' | 'processor';
 const FIX = 'see "Prove a deploy" in docs/deploying.md';
 const NO_PROBE = 'its handler does not answer as one from this package does';
 
-export async function checkFunctions({ deployment, invoke, target }: FunctionSources): Promise<Check[]> {
+export async function checkFunctions(sources: FunctionSources): Promise<Check[]> {
+  const { deployment, invoke, target } = sources;
   const { receiverFunction, processorFunction } = deployment;
-  const ask = (arn: string, probe: ProbeRequest['probe']) => invoke<ProbeReply>(arn, { probe });
+  const shown = (text: string): string => shownError(sources, text, `gvhook doctor --show-errors ${target}`);
+  const ask = async (arn: string, probe: ProbeRequest['probe']): Promise<Invoked<ProbeReply>> => {
+    const { reply, error } = await invoke<ProbeReply>(arn, { probe });
+    if (error !== undefined) return { error: shown(error) };
+    const findings = reply.findings?.map(({ thrown, ...finding }) =>
+      thrown ? { ...finding, problem: shown(thrown) } : finding,
+    );
+    return { reply: { ...reply, findings } };
+  };
   const processor = checksOf('processor', await ask(processorFunction, 'stores'), target);
   // A message that the processor cannot take would end as a dead letter.
   if (isReady(processor)) return [...checksOf('receiver', await ask(receiverFunction, 'all'), target), ...processor];
@@ -43,6 +53,7 @@ function checkOf(caller: Probed, { target: what, problem }: Finding, target: str
   const isSecret = what in CONSOLE_NAME;
   const others: Record<string, string> = {
     queue: 'send to the queue',
+    eventBus: 'reach the event bus',
     callbacks: 'start the callbacks function',
     'forwarding-secret': 'read the forwarding secret',
   };

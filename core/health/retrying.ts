@@ -1,6 +1,6 @@
 import { count } from '../count';
 import { failingEvents } from '../queries/failing-events';
-import { type Check, check } from './check';
+import { type Check, check, shownError } from './check';
 import type { StateSources } from './states';
 
 const MAX_COUNTED = 100;
@@ -12,7 +12,7 @@ export async function checkRetrying(sources: StateSources): Promise<Check> {
   return check({
     name: 'retrying',
     failIf: failing.length > 0,
-    problem: `${events} being retried. The oldest, ${oldest?.eventId}, last failed with: ${oldest?.error}`,
+    problem: `${events} being retried. The oldest, ${oldest?.eventId}, last failed with: ${shownError(sources, oldest?.error, `gvhook events show ${oldest?.eventId} ${sources.target}`)}`,
     fix: `put the cause right; then wait for the next try, or gvhook events replay --state pending ${sources.target}`,
     events: { ids: failing.map(({ eventId }) => eventId) },
     ok: 'No event is being retried.',

@@ -14,6 +14,7 @@ const CONTRADICTIONS_FOR = 7 * 24 * 3_600_000;
 export interface StateSources extends StreamStores {
   /** The options that name this receiver, for a suggested command. */
   readonly target: string;
+  readonly hidesErrors?: boolean;
 }
 
 export async function checkStates(stores: StateSources, now: number): Promise<Check[]> {

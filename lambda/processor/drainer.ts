@@ -27,6 +27,7 @@ export interface Drainer {
 /** Where events go beside the handlers. */
 export interface Outputs extends Pick<Processor, 'forwarder' | 'publish'> {
   readonly readForwardingKey?: () => Promise<string | undefined>;
+  readonly requireBus?: () => Promise<void>;
 }
 
 export function startDrainer(handlers: AnyHandlers, outputs: Outputs = {}): Drainer {
@@ -47,7 +48,7 @@ export function startDrainer(handlers: AnyHandlers, outputs: Outputs = {}): Drai
   };
   return {
     handle: (record, deadline) => drain(processor, ringOf(record), deadline),
-    probe: (request) => answerProbe(request, processor, open, outputs.readForwardingKey),
+    probe: (request) => answerProbe(request, processor, open, outputs),
     warmUp: () => drain(processor, { eventId: unusedId(), hint: subscriptionKey(unusedId()) }, Infinity),
   };
 }

@@ -23,6 +23,7 @@ export function connectEventBus(): Outputs {
   }
 
   return {
+    requireBus,
     async publish({ eventType, event }) {
       await requireBus();
       const entry = { EventBusName: bus, Source: MARKER, DetailType: eventType, Detail: event };

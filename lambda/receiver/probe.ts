@@ -5,9 +5,9 @@ import {
   NO_VALUE,
   type ProbeReply,
   type ProbeRequest,
+  probeQueue,
   probeTable,
   readInvoked,
-  unusedId,
 } from '../../core/probe';
 import { CREDENTIAL_NAMES, type CredentialName } from '../../core/protocol/credential-names';
 import { ENV } from '../../core/settings';
@@ -30,7 +30,7 @@ export async function answerProbe({ probe }: ProbeRequest): Promise<ProbeReply> 
     probeTable(reach.openTable, 'inbox', INBOX_LAYOUT, ['get', 'put']),
     probeTable(reach.openTable, 'subscriptions', SUBSCRIPTIONS_LAYOUT, ['put']),
     probeTable(reach.openTable, 'quarantine', QUARANTINE_LAYOUT, ['put']),
-    ...(probe === 'all' ? [probeQueue()] : []),
+    ...(probe === 'all' ? [probeQueue(reach.doorbell)] : []),
     ...(process.env[ENV.callbacks] ? [probeCallbacks()] : []),
   ]);
   return { findings };
@@ -45,19 +45,14 @@ function probeSecret(name: CredentialName): Promise<Finding> {
   });
 }
 
-/** Only a real message proves the right to the queue's key. The processor finds no such event, and deletes it. */
-function probeQueue(): Promise<Finding> {
-  const id = unusedId();
-  return find('queue', () => reach.doorbell.ring({ eventId: id, resourceId: id }).then(() => undefined));
-}
-
-function probeCallbacks(): Promise<Finding> {
-  return find('callbacks', async () => {
+async function probeCallbacks(): Promise<Finding> {
+  let thrown: string | undefined;
+  const finding = await find('callbacks', async () => {
     const { invokeCallbacks } = await import('./invoke');
-    const { FunctionError, Payload } = await invokeCallbacks(
-      JSON.stringify({ probe: 'load' } satisfies ProbeRequest),
-      CALLBACKS_TIMEOUT,
-    );
-    return readInvoked(FunctionError, Payload?.transformToString()).error;
+    const request: ProbeRequest = { probe: 'load' };
+    const { FunctionError, Payload } = await invokeCallbacks(JSON.stringify(request), CALLBACKS_TIMEOUT);
+    thrown = readInvoked(FunctionError, Payload?.transformToString()).error;
+    return undefined;
   });
+  return { ...finding, thrown };
 }

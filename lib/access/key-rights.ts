@@ -3,6 +3,7 @@ import { type IRole, Policy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { Construct } from 'constructs';
 import { LOG_KEY_ACTIONS } from '../monitoring/logs';
+import { explainInlinePolicy } from '../template/nag';
 
 /** What an action needs from a customer's key, which is used only through the action's own service. */
 const KEY_ACTIONS: Record<string, readonly string[]> = {
@@ -46,6 +47,7 @@ export function letRoleUseKey(scope: Construct, role: IRole, key: IKey, granted:
     (right) => new PolicyStatement({ ...right, resources: [key.keyArn] }),
   );
   const policy = new Policy(scope, `${role.node.id}KeyRights`, { roles: [role], statements });
+  explainInlinePolicy(policy);
   for (const resource of scope.node.findAll() as CfnResource[]) {
     if (ENCRYPTED_TYPES.includes(resource.cfnResourceType)) {
       resource.addResourceDependency(policy.node.defaultChild as CfnResource);

@@ -2,7 +2,7 @@
 // code makes a call that is not here or leaves one here unused. CDK's grant methods are not used: they add wildcards.
 import { Stack } from 'aws-cdk-lib';
 import type { IEventBus } from 'aws-cdk-lib/aws-events';
-import { Grant, type IGrantable, type IGroup, type IUser, ManagedPolicy } from 'aws-cdk-lib/aws-iam';
+import { Grant, type IGrantable, type IGroup, type IRole, type IUser, ManagedPolicy, Role } from 'aws-cdk-lib/aws-iam';
 import type { Construct } from 'constructs';
 import { CLIENT_SID, FORWARDING_SID, GRANT_SID, OPERATE_SID, type TableName } from '../../core/settings';
 import { ORGANIZATION_INDEX } from '../../core/store/entries';
@@ -10,6 +10,7 @@ import { DUE_INDEX, TIME_INDEX } from '../../core/store/inbox';
 import { STATE_INDEX } from '../../core/store/quarantine';
 import type { Functions } from '../functions/functions';
 import type { Resources } from '../storage/resources';
+import { explainDefaultPolicy } from '../template/nag';
 import { keyRights, letRoleUseKey } from './key-rights';
 
 type Target =
@@ -101,7 +102,12 @@ const OPERATE: Permissions = {
   processor: ['lambda:InvokeFunction'],
 };
 
+const READ_SID = `${GRANT_SID}Read`;
+/** A statement that serves several grants is named for the first of these. */
+const SIDS = [OPERATE_SID, READ_SID, FORWARDING_SID, CLIENT_SID];
+
 export class Access {
+  private readonly given = new Map<IGrantable, Map<string, Grant>>();
   private readonly arns: Record<Target, readonly (string | undefined)[]>;
 
   constructor(
@@ -140,6 +146,7 @@ export class Access {
       const role = functions[name as keyof Functions]?.role;
       if (!role) continue;
       this.grantResources(role, permissions);
+      explainDefaultPolicy(role);
       if (resources.encryptionKey) letRoleUseKey(scope, role, resources.encryptionKey, this.actionsIn(permissions));
     }
   }
@@ -149,12 +156,11 @@ export class Access {
   }
 
   grantReadEvents(grantee: IGrantable): Grant {
-    return this.grant(grantee, READ_EVENTS, `${GRANT_SID}Read`);
+    return this.grant(grantee, READ_EVENTS, READ_SID);
   }
 
   grantOperate(grantee: IGrantable): Grant {
-    const holder = this.holderFor(grantee);
-    return this.grantReadEvents(holder).combine(this.grant(holder, OPERATE, OPERATE_SID));
+    return this.grantReadEvents(grantee).combine(this.grant(grantee, OPERATE, OPERATE_SID));
   }
 
   grantReadForwardingSecret(grantee: IGrantable): Grant {
@@ -163,22 +169,32 @@ export class Access {
     return this.grant(grantee, READ_FORWARDING_SECRET, FORWARDING_SID);
   }
 
-  /** These statements are more than IAM lets a user hold inline, and two receivers' more than a group. */
+  /**
+   * IAM limits the size of someone's inline policies together. The CDK moves the excess into managed policies only for a
+   * role of its own. Anyone else gets one managed policy for each receiver.
+   */
   private holderFor(grantee: IGrantable): IGrantable {
-    const principal = grantee.grantPrincipal;
-    if (!('userName' in principal || 'groupName' in principal)) return grantee;
-    const person = principal as IUser | IGroup;
-    const id = `Operate${person.node.addr.slice(-8)}`;
-    const attached = 'userName' in person ? { users: [person] } : { groups: [person] };
-    return (
-      (this.scope.node.tryFindChild(id) as ManagedPolicy | undefined) ?? new ManagedPolicy(this.scope, id, attached)
-    );
+    const principal = grantee.grantPrincipal as IUser | IGroup | IRole;
+    const isImportedRole = 'roleName' in principal && !Role.isRole(principal);
+    if (!('userName' in principal || 'groupName' in principal || isImportedRole)) return grantee;
+    // In the grantee's stack, which may depend on the receiver's.
+    const scope = principal.stack === Stack.of(this.scope) ? this.scope : principal.stack;
+    const id = `Operate${scope === this.scope ? '' : this.scope.node.addr.slice(-8)}${principal.node.addr.slice(-8)}`;
+    const known = scope.node.tryFindChild(id) as ManagedPolicy | undefined;
+    if (known) return known;
+    const policy = new ManagedPolicy(scope, id);
+    if ('userName' in principal) policy.attachToUser(principal);
+    else if ('groupName' in principal) policy.attachToGroup(principal);
+    // This leaves alone a role that was imported as immutable.
+    else principal.addManagedPolicy(policy);
+    return policy;
   }
 
   private grant(grantee: IGrantable, permissions: Permissions, sidPrefix: string): Grant {
+    const holder = this.holderFor(grantee);
     const grants = [
-      ...this.grantResources(grantee, permissions, sidPrefix),
-      ...this.grantKey(grantee, this.actionsIn(permissions)),
+      ...this.grantResources(holder, permissions, sidPrefix),
+      ...this.grantKey(holder, this.actionsIn(permissions)),
     ];
     return grants.reduce((all, grant) => all.combine(grant));
   }
@@ -194,9 +210,17 @@ export class Access {
     return Object.entries(permissions).flatMap(([target, actions]) => {
       const resourceArns = this.arns[target as Target].filter((arn) => arn !== undefined);
       if (resourceArns.length === 0) return [];
-      const grant = Grant.addToPrincipal({ grantee, actions: [...actions], resourceArns });
-      if (sidPrefix && grant.principalStatement) {
-        grant.principalStatement.sid = `${sidPrefix}${this.scope.node.addr.slice(-8)}${target}`;
+      const add = (): Grant => Grant.addToPrincipal({ grantee, actions: [...actions], resourceArns });
+      if (!sidPrefix) return add();
+      // Someone with several grants gets one statement for each resource, since all must fit one policy.
+      const key = sidPrefix === FORWARDING_SID && target === 'forwardingSecret' ? sidPrefix : target;
+      const given = this.given.get(grantee.grantPrincipal) ?? new Map<string, Grant>();
+      const grant = given.get(key) ?? add();
+      this.given.set(grantee.grantPrincipal, given.set(key, grant));
+      for (const statement of grant.principalStatements) {
+        statement.addActions(...actions);
+        const widest = SIDS.find((each) => each === sidPrefix || statement.sid?.startsWith(each));
+        statement.sid = `${widest}${this.scope.node.addr.slice(-8)}${target}`;
       }
       return grant;
     });

@@ -7,7 +7,7 @@ import { METRIC_NAMESPACE } from '../../core/telemetry';
 import { receiverName } from '../functions/functions';
 import { createLogGroup } from '../monitoring/logs';
 import type { WebhookReceiverProps } from '../props';
-import { explainToNag } from '../template/parts';
+import { explainToNag } from '../template/nag';
 import { type Endpoint, NO_AUTHORIZER, throttleLimits } from './endpoint';
 
 const STAGE = '$default';
@@ -43,7 +43,7 @@ export function createHttpEndpoint(
     routeKey: `POST ${path}`,
     target: `integrations/${integration.ref}`,
   });
-  explainToNag(route, 'APIG4', NO_AUTHORIZER);
+  explainToNag(route, ['APIG4'], NO_AUTHORIZER);
   route.node.addValidation({ validate: () => routeClashes(route) });
   return endpoint;
 }

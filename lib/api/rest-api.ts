@@ -7,7 +7,7 @@ import type { Construct } from 'constructs';
 import { receiverName } from '../functions/functions';
 import { ownMetric } from '../monitoring/metrics';
 import type { WebhookReceiverProps } from '../props';
-import { explainToNag } from '../template/parts';
+import { explainToNag } from '../template/nag';
 import { type Endpoint, NO_AUTHORIZER, throttleLimits } from './endpoint';
 
 const STAGE = 'live';
@@ -19,7 +19,7 @@ const AGENT_RULE_FIX = `It blocks a request without a User-Agent, and GoodVision
 /** Used in place of an HTTP API when `webAcl` is set, because WAF cannot be attached to an HTTP API. */
 export function createRestEndpoint(
   scope: Construct,
-  { webAcl, throttle }: WebhookReceiverProps & { readonly webAcl: CfnWebACL | string },
+  { webAcl, throttle, tracing }: WebhookReceiverProps & { readonly webAcl: CfnWebACL | string },
   path: string,
   receiver: IFunction,
 ): Endpoint {
@@ -30,11 +30,11 @@ export function createRestEndpoint(
     binaryMediaTypes: ['*/*'],
     // The role for a REST API's logs is one setting for the whole account, which is not ours to change.
     cloudWatchRole: false,
-    deployOptions: { stageName: STAGE, ...throttleLimits(throttle) },
+    deployOptions: { stageName: STAGE, tracingEnabled: tracing || undefined, ...throttleLimits(throttle) },
   });
   api.node.tryRemoveChild('Endpoint');
   const invocations = `2015-03-31/functions/${receiver.functionArn}/invocations`;
-  api.root
+  const method = api.root
     .resourceForPath(path)
     .addMethod('POST', new AwsIntegration({ proxy: true, service: 'lambda', path: invocations }));
   // WAF's own answer is 403, which GoodVision never retries.
@@ -52,10 +52,27 @@ export function createRestEndpoint(
     scope.node.addValidation({ validate: () => checkRules(scope, webAcl) });
   }
 
-  for (const rule of ['APIG4', 'COG4']) explainToNag(api, rule, NO_AUTHORIZER);
-  for (const rule of ['APIG1', 'APIG6'])
-    explainToNag(api, rule, 'These logs need an account-wide role. The receiver logs each delivery.');
-  explainToNag(api, 'APIG2', 'The receiver validates the raw bytes, after it has checked their signature.');
+  explainToNag(method, ['APIG4', 'COG4'], NO_AUTHORIZER);
+  explainToNag(
+    stage,
+    ['APIG1', 'APIG6', 'APIGWExecutionLoggingEnabled'],
+    'These logs need an account-wide role. The receiver logs each delivery.',
+  );
+  explainToNag(
+    stage,
+    ['APIGWCacheEnabledAndEncrypted'],
+    'Every request is a POST that must reach the receiver, so nothing is cached.',
+  );
+  explainToNag(
+    stage,
+    ['APIGWSSLEnabled'],
+    'The backend is a Lambda function, which IAM authenticates and no client certificate reaches.',
+  );
+  explainToNag(
+    api.node.defaultChild as Construct,
+    ['APIG2'],
+    'The receiver validates the raw bytes, after it has checked their signature.',
+  );
   const throttled = new MathExpression({
     label: 'Throttled or blocked',
     expression: 'FILL(all4xx, 0) - FILL(refused, 0)',

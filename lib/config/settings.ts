@@ -7,7 +7,7 @@ import {
   type QueueSettings,
   type ReceiverSettings,
 } from '../../core/settings';
-import type { ForwardProps, WebhookReceiverProps } from '../props';
+import type { ForwardProps, NetworkProps, WebhookReceiverProps } from '../props';
 
 export const DEFAULT_PATH = '/webhooks/goodvision';
 
@@ -49,11 +49,18 @@ export function processorSettings(props: WebhookReceiverProps): ProcessorSetting
   };
 }
 
+/** A function with a VPC of its own takes neither subnets nor security groups from the receiver's. */
+export function networkOf(shared: NetworkProps, own: NetworkProps = {}): NetworkProps {
+  const base = own.vpc && own.vpc !== shared.vpc ? {} : shared;
+  const { vpc = base.vpc, vpcSubnets = base.vpcSubnets, securityGroups = base.securityGroups } = own;
+  return { vpc, vpcSubnets, securityGroups };
+}
+
 export function forwardSettings(
   { url, reconcileUrl, timeout }: ForwardProps,
-  { processorProps }: WebhookReceiverProps,
+  props: WebhookReceiverProps,
 ): ForwardSettings {
-  const inVpc = Boolean(processorProps?.vpc);
+  const inVpc = Boolean(networkOf(props, props.processorProps).vpc);
   return { url, reconcileUrl, timeout: timeout?.toMilliseconds() ?? DEFAULT_FORWARD_TIMEOUT, inVpc };
 }
 

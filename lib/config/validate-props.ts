@@ -5,7 +5,7 @@ import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { longestWait } from '../../core/forwarding/settings';
 import { isId } from '../../core/protocol/built-in-schema';
 import { isObject } from '../../core/protocol/exact-json';
-import type { DomainProps, ForwardProps, UserFunctionProps, WebhookReceiverProps } from '../props';
+import type { DomainProps, ForwardProps, NetworkProps, UserFunctionProps, WebhookReceiverProps } from '../props';
 import { forwardUrlMistake } from './forward-url';
 import { DEFAULT_PROCESSOR_TIMEOUT, retentionDays } from './settings';
 
@@ -63,14 +63,20 @@ const text: Rule<string> = (value) => typeof value !== 'string' && 'must be text
 const ownApiOnly: Rule<unknown> = (_, { api }) => api && 'cannot be used with api: set it on the API that you share';
 const anything: Rule<unknown> = () => undefined;
 
+const needsVpc: Rule<unknown> = (_, { vpc }) => !vpc && 'does nothing without vpc';
+
+const NETWORK_RULES: Rules<NetworkProps> = {
+  vpc: having('vpcId', 'an ec2.IVpc'),
+  vpcSubnets: anything,
+  securityGroups: anything,
+};
+
 const FUNCTION_RULES: Rules<UserFunctionProps> = {
   timeout: duration(900),
   memorySize: wholeNumber(128, 10_240),
   environment: (variables) =>
     Object.keys(variables).some((name) => name.startsWith('GVHOOK_')) && 'may not use names that start with GVHOOK_',
-  vpc: having('vpcId', 'an ec2.IVpc'),
-  vpcSubnets: anything,
-  securityGroups: anything,
+  ...NETWORK_RULES,
   layers: anything,
   architecture: ({ name }) =>
     !['arm64', 'x86_64'].includes(name) && "must be a lambda.Architecture, or in cdk.json 'arm64' or 'x86_64'",
@@ -107,7 +113,8 @@ const DOMAIN_RULES: Rules<DomainProps> = {
   certificate: having('certificateArn', 'an acm.ICertificate'),
 };
 
-const forwardUrl: Rule<string> = (url, { processorProps }) => forwardUrlMistake(url, Boolean(processorProps?.vpc));
+const forwardUrl: Rule<string> = (url, { processorProps, vpc }) =>
+  forwardUrlMistake(url, Boolean(processorProps?.vpc ?? vpc));
 
 const FORWARD_RULES: Rules<ForwardProps> = {
   url: forwardUrl,
@@ -132,6 +139,10 @@ const RULES: Rules<WebhookReceiverProps> = {
     if (!isNames(ids)) return "must list one or more organization ids, or be 'any'";
     return ids.includes('any') && "must be 'any' without the brackets to take every organization";
   },
+  vpc: NETWORK_RULES.vpc,
+  vpcSubnets: needsVpc,
+  securityGroups: needsVpc,
+  tracing: flag,
   handlers: onDisk('file'),
   processorProps: (value, props) => mistakesIn(value, FUNCTION_RULES, props),
   forwardTo: (value, props) =>

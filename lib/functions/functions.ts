@@ -1,15 +1,16 @@
 import { type CfnResource, Duration, Stack } from 'aws-cdk-lib';
 import { PolicyStatement, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
-import { Architecture, type Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { Architecture, type CfnFunction, type Code, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { CfnSchedule } from 'aws-cdk-lib/aws-scheduler';
 import type { Construct } from 'constructs';
-import { ENV, type EnvName, type FunctionName, NETWORK_ACTIONS, RECEIVER_TIMEOUT } from '../../core/settings';
+import { ENV, type EnvName, type FunctionName, RECEIVER_TIMEOUT } from '../../core/settings';
 import {
   bundledLists,
   DEFAULT_MAX_CONCURRENCY,
   DEFAULT_PROCESSOR_TIMEOUT,
   forwardSettings,
   type Lists,
+  networkOf,
   processorSettings,
   queueSettings,
   receiverSettings,
@@ -17,9 +18,11 @@ import {
 import { createLogGroup } from '../monitoring/logs';
 import type { UserFunctionProps, WebhookReceiverProps } from '../props';
 import type { Resources } from '../storage/resources';
-import { explainToNag, idInStack, marked } from '../template/parts';
+import { explainDefaultPolicy, explainToLint, explainToNag } from '../template/nag';
+import { idInStack, marked } from '../template/parts';
 import type { Bundles } from './bundles';
 import { checkEnvironmentSize } from './environment-size';
+import { createRole } from './role';
 import { splitProps } from './user-code';
 
 /** The least that Lambda allows. These instances are extra to `maxConcurrency`. */
@@ -129,7 +132,6 @@ function cfn(lambda: LambdaFunction): CfnResource {
   return lambda.node.defaultChild as CfnResource;
 }
 
-/** A role of our own, because CDK's would bring a managed policy that may write to every log group. */
 function createFunction(
   scope: Construct,
   props: WebhookReceiverProps,
@@ -137,16 +139,10 @@ function createFunction(
   code: Code,
   own: UserFunctionProps,
 ): LambdaFunction {
-  const options = splitProps(own).lambda;
+  const options = { ...splitProps(own).lambda, ...networkOf(props, own) };
   const id = name.charAt(0).toUpperCase() + name.slice(1);
   const logGroup = createLogGroup(scope, `${id}Logs`, props);
-  const role = new Role(scope, `${id}Role`, { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
-  const logActions = ['logs:CreateLogStream', 'logs:PutLogEvents'];
-  role.addToPolicy(new PolicyStatement({ actions: logActions, resources: [logGroup.logGroupArn] }));
-  if (options.vpc) {
-    role.addToPolicy(new PolicyStatement({ actions: NETWORK_ACTIONS, resources: ['*'] }));
-    explainToNag(role, 'IAM5[Resource::*]', 'Lambda accepts only * for the network interfaces of a function in a VPC.');
-  }
+  const role = createRole(scope, `${id}Role`, logGroup, { network: options.vpc, tracing: props.tracing });
   const lambda = new LambdaFunction(scope, id, {
     ...options,
     description: `GoodVision webhooks: ${name}`,
@@ -156,8 +152,27 @@ function createFunction(
     code,
     role,
     logGroup,
+    environmentEncryption: props.encryptionKey,
   });
-  explainToNag(lambda, 'L1', 'The bundles are tested on Node 24, so the runtime moves with a release of this package.');
+  // The CDK makes every function depend on its role, which the reference to it does already.
+  explainToLint(lambda, 'W3005');
+  // The CDK's own prop would put a wildcard among the user's statements.
+  if (props.tracing) (cfn(lambda) as CfnFunction).tracingConfig = { mode: 'Active' };
+  explainToNag(
+    lambda,
+    ['LambdaDLQ'],
+    'Only a sweep is invoked asynchronously, and the next one replaces it. Every event is in the inbox.',
+  );
+  explainToNag(
+    lambda,
+    ['LambdaConcurrency'],
+    "The API's throttle, maxConcurrency and the schedule each bound a function. A reservation fails in a new account.",
+  );
+  explainToNag(
+    lambda,
+    ['L1'],
+    'The bundles are tested on Node 24, so the runtime moves with a release of this package.',
+  );
   const fix =
     name === 'processor' || name === 'callbacks'
       ? 'Move the largest variables to Parameter Store, or into the code.'
@@ -172,6 +187,7 @@ function schedule(scope: Construct, sweeper: LambdaFunction): void {
     assumedBy: new ServicePrincipal('scheduler.amazonaws.com', { conditions }),
   });
   role.addToPolicy(new PolicyStatement({ actions: ['lambda:InvokeFunction'], resources: [sweeper.functionArn] }));
+  explainDefaultPolicy(role);
   // The next minute's sweep is the retry. Scheduler invokes asynchronously, so Lambda has retries of its own to turn off,
   // and would keep a throttled sweep for six hours.
   sweeper.configureAsyncInvoke({ retryAttempts: 0, maxEventAge: Duration.minutes(1) });

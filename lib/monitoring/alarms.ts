@@ -3,6 +3,7 @@ import { Alarm, type CfnAlarm, TreatMissingData } from 'aws-cdk-lib/aws-cloudwat
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { Construct } from 'constructs';
 import type { WebhookReceiverProps } from '../props';
+import { explainToLint } from '../template/nag';
 import { alarmSpecs, type Watched } from './alarm-specs';
 import { letAlarmsPublish } from './alarm-topic';
 
@@ -33,6 +34,8 @@ export function createAlarms(scope: Construct, props: WebhookReceiverProps, watc
 /** The warm-up starts when the alarm is created, so that comes after the schedule, however long the deploy takes. */
 function waitForFirstSweep(scope: Construct, alarm: Alarm, warmUp: Duration): void {
   (alarm.node.defaultChild as CfnAlarm).warmUpConfiguration = { warmUpPeriodDurationInMinutes: warmUp.toMinutes() };
+  // cfn-lint's schema for an alarm lacks this property.
+  explainToLint(alarm, 'E3002');
   alarm.node.addDependency(scope.node.findChild('Schedule'));
 }
 

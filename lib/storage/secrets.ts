@@ -11,7 +11,8 @@ import {
 } from '../../core/protocol/credential-names';
 import { readerArn } from '../config/validate-props';
 import type { WebhookReceiverProps } from '../props';
-import { explainToNag, marked } from '../template/parts';
+import { explainToNag } from '../template/nag';
+import { marked } from '../template/parts';
 
 const CONSTRUCT_ID: Record<CredentialName, string> = {
   'signing-secret': 'SigningSecret',
@@ -31,7 +32,11 @@ export function createSecrets(scope: Construct, props: WebhookReceiverProps): Pe
       kmsKeyId: props.encryptionKey?.keyArn,
     });
     secret.applyRemovalPolicy(props.removalPolicy ?? KEPT_UNLESS_ROLLED_BACK);
-    explainToNag(secret, 'SMG4', 'Only the GoodVision Console can issue a new value, so no function can rotate it.');
+    explainToNag(
+      secret,
+      ['SMG4', 'SecretsManagerRotationEnabled'],
+      'Only the GoodVision Console can issue a new value, so no function can rotate it.',
+    );
     return [name, marked(scope, name, secret).ref];
   });
   return Object.fromEntries(arns);
@@ -48,7 +53,7 @@ export function createForwardingSecret(scope: Construct, props: WebhookReceiverP
   secret.applyRemovalPolicy(props.removalPolicy ?? KEPT_UNLESS_ROLLED_BACK);
   explainToNag(
     secret,
-    'SMG4',
+    ['SMG4', 'SecretsManagerRotationEnabled'],
     'The backend must be given each new value, so it is rotated by gvhook forwarding rotate.',
   );
   return marked(scope, 'forwarding-secret', secret).ref;

@@ -18,7 +18,8 @@ import { QUARANTINE_LAYOUT, STATE_INDEX } from '../../core/store/quarantine';
 import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import type { IndexLayout, Layout } from '../../core/store/table';
 import type { WebhookReceiverProps } from '../props';
-import { explainToNag, marked } from '../template/parts';
+import { explainToNag } from '../template/nag';
+import { marked } from '../template/parts';
 
 /**
  * A message whose invocation died comes back soon after its lease has ended. AWS advises six time-outs, so that no
@@ -73,7 +74,11 @@ export function createTables(
   for (const index of [DUE_INDEX, TIME_INDEX]) addIndex(tables.inbox, index);
   addIndex(tables.subscriptions, ORGANIZATION_INDEX);
   addIndex(tables.quarantine, STATE_INDEX);
-  explainToNag(tables.nonces, 'DDB3', 'A nonce matters for 15 minutes, so there is nothing to restore.');
+  explainToNag(
+    tables.nonces,
+    ['DDB3', 'DynamoDBPITREnabled', 'DynamoDBInBackupPlan'],
+    'A nonce matters for 15 minutes, so there is nothing to restore.',
+  );
   return tables;
 }
 
@@ -116,7 +121,7 @@ export function createQueues(scope: Construct, encryptionKey: IKey | undefined, 
   const retries = new Queue(scope, 'Retries', { ...common, visibilityTimeout, retentionPeriod: Duration.minutes(10) });
   explainToNag(
     retries,
-    'SQS3',
+    ['SQS3'],
     'A message only points to a row of the inbox, and the sweeper replaces one that expires.',
   );
   return {

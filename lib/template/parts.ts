@@ -1,4 +1,4 @@
-import { CfnResource, Stack, Validations } from 'aws-cdk-lib';
+import { CfnResource, Stack } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { MARKER, type Part, type PartMetadata } from '../../core/settings';
 
@@ -14,9 +14,4 @@ export function marked<T extends Construct>(receiver: Construct, part: Part, con
   const resource = CfnResource.isCfnResource(construct) ? construct : (construct.node.defaultChild as CfnResource);
   resource.addMetadata(MARKER, { receiver: idInStack(receiver), part } satisfies PartMetadata);
   return construct;
-}
-
-/** Tells cdk-nag's AwsSolutions pack why one of its rules does not apply. */
-export function explainToNag(construct: Construct, rule: string, reason: string): void {
-  Validations.of(construct).acknowledge({ id: `AwsSolutions-${rule}`, reason });
 }

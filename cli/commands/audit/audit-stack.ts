@@ -1,4 +1,4 @@
-import { NETWORK_ACTIONS } from '../../../core/settings';
+import { WILDCARD_ACTIONS } from '../../../core/settings';
 import type { SynthesizedStack } from '../../../local/assembly/read-assembly';
 import { AppView } from './app-view';
 import { type Holder, Holders } from './holders';
@@ -89,11 +89,11 @@ function looseGrants({ name, statements, managedPolicies, usedBy }: AuditedRole,
   ];
 }
 
-/** AWS leaves no choice for a log group's streams, or for a function's network interfaces. */
+/** AWS leaves no choice for a log group's streams, a function's network interfaces or X-Ray. */
 function hasAvoidableWildcard({ actions, resources }: Statement, app: AppView): boolean {
   const isWild = (text: string): boolean => /[*?]/.test(text);
   if (actions.some(isWild)) return true;
-  if (actions.every((action) => NETWORK_ACTIONS.includes(action))) return false;
+  if (actions.every((action) => Object.values(WILDCARD_ACTIONS).flat().includes(action))) return false;
   const isLogStreams = (resource: string): boolean =>
     app.named(resource.replace(/:\*$/, ''))?.type === 'AWS::Logs::LogGroup';
   return resources.some((resource) => isWild(resource) && !isLogStreams(resource));

@@ -14,10 +14,11 @@ export function examined(connection: Connection): Examined {
   };
 }
 
-export async function doctor(options: TargetOptions): Promise<void> {
+export async function doctor(options: TargetOptions & { readonly showErrors?: boolean }): Promise<void> {
   const connection = await connect(options);
   const { url } = connection.deployment;
-  const { ready, checks } = await withProgress('Checking', undefined, (tick) => examine(examined(connection), tick));
+  const sources = { ...examined(connection), hidesErrors: !options.showErrors && !process.stdout.isTTY };
+  const { ready, checks } = await withProgress('Checking', undefined, (tick) => examine(sources, tick));
   output(options, { url, ready, checks }, () => [
     `Callback URL for the Console: ${url}`,
     ...checks.flatMap(({ level, detail, fix }) => [

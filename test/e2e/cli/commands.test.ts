@@ -25,6 +25,14 @@ test.each(COMMANDS)('%s has --json, and --help with an example', async (command)
 
 describe('one line with the fix, and no stack trace, for', () => {
   const denied = { status: 400, body: { __type: 'AccessDeniedException' } };
+  const overruled = {
+    status: 400,
+    body: { ...denied.body, message: 'User: x is not authorized with an explicit deny in a service control policy' },
+  };
+  const invalid = {
+    status: 400,
+    body: '<ErrorResponse><Error><Code>ValidationError</Code><Message>Not now</Message></Error></ErrorResponse>',
+  };
   const noCredentials = { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
   test.each([
     ['no credentials', () => dev.cliAs('x', ['doctor'], { env: noCredentials }), /No AWS credentials.*--profile/],
@@ -32,6 +40,29 @@ describe('one line with the fix, and no stack trace, for', () => {
       'an unknown stack',
       () => gvhook(['doctor', '--stack', 'other'], { env: { AWS_ENDPOINT_URL: dev.aws.url } }),
       /no stack "other".*--region/,
+    ],
+    [
+      "a stack's path in place of its name",
+      () => gvhook(['doctor', '--stack', 'Pipeline/Prod/Hooks'], { env: { AWS_ENDPOINT_URL: dev.aws.url } }),
+      /name in CloudFormation, such as Prod-Hooks/,
+    ],
+    [
+      'another refusal by CloudFormation',
+      () =>
+        dev.aws.during(
+          ({ caller }) => caller === 'x' && invalid,
+          () => dev.cliAs('x', ['doctor']),
+        ),
+      /refused to describe "test": Not now/,
+    ],
+    [
+      'a call that a service control policy denies',
+      () =>
+        dev.aws.during(
+          ({ caller, action }) => caller === 'x' && action === 'dynamodb:Query' && overruled,
+          () => dev.cliAs('x', ['events', 'list']),
+        ),
+      /^(?!.*grantOperate).*explicit deny in a service control policy/,
     ],
     ['no answer from AWS', () => gvhook(['doctor', '--stack', 'test']), /no answer \(ECONNREFUSED\)/],
     [

@@ -11,8 +11,8 @@ let dev;
 /** Before anything had started the processor or the callbacks function. */
 let unloadable;
 
-async function doctor(fault = () => undefined) {
-  const { code, stdout } = await dev.aws.during(fault, () => dev.cliAs('Operator', ['doctor', '--json']));
+async function doctor(fault = () => undefined, flags = ['--show-errors']) {
+  const { code, stdout } = await dev.aws.during(fault, () => dev.cliAs('Operator', ['doctor', '--json', ...flags]));
   const { checks } = JSON.parse(stdout);
   const failing = checks.filter(({ level }) => level === 'fail');
   return { code, checks, failures: Object.fromEntries(failing.map(({ name, detail }) => [name, detail])), failing };
@@ -36,7 +36,7 @@ beforeAll(async () => {
   const processor = await doctor((call) => from('receiver', call) && call.action.startsWith('lambda') && 'down');
   const rings = dev.aws.calls.filter(({ action }) => action === 'sqs:SendMessage');
   dev.misbehave({ load: 'Callbacks' });
-  unloadable = { sweeps, processor, rings, callbacks: await doctor() };
+  unloadable = { sweeps, processor, rings, callbacks: await doctor(), inCi: await doctor(undefined, []) };
   dev.misbehave({});
 });
 
@@ -53,6 +53,7 @@ describe('doctor', () => {
     });
     expect(unloadable.rings).toEqual([]);
     expect(unloadable.callbacks.failures).toEqual({ 'receiver-callbacks': expect.stringContaining('DATABASE_URL') });
+    expect(unloadable.inCi.failures['receiver-callbacks']).toMatch(/^(?!.*DATABASE_URL).*doctor --show-errors/);
   });
 
   test('passes a sound stack, runs no handler, writes no row and shows no secret', async () => {
@@ -89,12 +90,17 @@ describe('doctor', () => {
 
   test.each([
     ['receiver', ['nonces', 'inbox', 'subscriptions', 'quarantine', 'queue']],
-    ['processor', ['inbox', 'subscriptions']],
+    ['processor', ['inbox', 'subscriptions', 'queue']],
   ])("names each write that the %s's role is denied", async (part, targets) => {
     const { failures } = await doctor(
       (call) => from(part, call) && /PutItem|SendMessage/.test(call.action) && refuse('AccessDeniedException'),
     );
     expect(Object.keys(failures)).toEqual(targets.map((target) => `${part}-${target}`));
+  });
+
+  test('names the endpoint that a function has no route to', async () => {
+    const { failures } = await doctor((call) => from('processor', call) && call.action === 'sqs:SendMessage' && 'slow');
+    expect(failures).toEqual({ 'processor-queue': expect.stringContaining('com.amazonaws.us-east-1.sqs') });
   });
 
   test('goes on when a call of its own is denied, and names a KMS denial as such', async () => {
@@ -117,6 +123,9 @@ describe('doctor', () => {
       code: 1,
       failing: [{ detail: expect.stringContaining('RangeError: no account'), events: { ids: [sample.event_id] } }],
     });
+    const inCi = await doctor(undefined, []);
+    expect(JSON.stringify(inCi)).not.toContain('no account');
+    expect(inCi.failures.retrying).toContain(`RangeError. For the rest: gvhook events show ${sample.event_id}`);
     dev.misbehave({});
     // Its own retry may come first, and the replay then finds nothing to do.
     await dev.cli(['events', 'replay', sample.event_id, '--yes']);
