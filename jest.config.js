@@ -1,5 +1,7 @@
 const { onBundles, onSource } = require('./test/support/jest-projects');
 
+const testPathIgnorePatterns = require('./test/support/slow-files');
+
 const e2e = onBundles('e2e', ['test/e2e']);
 
 module.exports = {
@@ -8,9 +10,9 @@ module.exports = {
     onSource('unit', ['test/unit', 'examples']),
     onSource('simulation', ['test/simulation']),
     { ...e2e, setupFiles: [...e2e.setupFiles, '<rootDir>/test/support/no-extra-certificates.ts'] },
-  ],
+  ].map((project) => ({ ...project, testPathIgnorePatterns })),
   testTimeout: 300_000,
-  testSequencer: './test/support/slowest-first.js',
+  testSequencer: require.resolve('./test/support/slowest-first.js'),
   // An e2e file runs a stack of up to a dozen processes, but often waits: three keep two cores busy.
   maxWorkers: 3,
   workerIdleMemoryLimit: '1GB',

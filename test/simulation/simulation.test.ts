@@ -1,32 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { build } from 'esbuild';
-import { ROOT, run, scratch } from '../support/processes';
-import { MUTATIONS } from './mutations';
 import { OPERATIONS } from './operations';
-
-const SEEDS = 1000;
-
-/** Runs the simulation on the source, with one piece of one file replaced if a `mutation` is given. */
-async function simulate(mutation) {
-  const outfile = join(scratch(), 'simulation.js');
-  const mutate = (bundler) =>
-    bundler.onLoad({ filter: new RegExp(`${mutation.file}$`) }, ({ path }) => {
-      const source = readFileSync(path, 'utf8');
-      if (!source.includes(mutation.remove)) throw new Error(`${mutation.file} no longer has: ${mutation.remove}`);
-      return { contents: source.replace(mutation.remove, mutation.leave ?? ''), loader: 'ts' };
-    });
-  const plugins = mutation ? [{ name: 'mutate', setup: mutate }] : [];
-  await build({
-    entryPoints: [join(ROOT, 'test/simulation/run.ts')],
-    bundle: true,
-    platform: 'node',
-    outfile,
-    plugins,
-  });
-  const only = mutation ? ['--only', mutation.broken.source] : [];
-  return JSON.parse((await run(process.execPath, [outfile, String(SEEDS), ...only])).stdout);
-}
+import { SEEDS, simulate } from './simulate';
 
 test(`every promise holds, and nothing is stranded, over ${SEEDS} seeds`, async () => {
   const { broken, seed, counts } = await simulate();
@@ -57,8 +30,4 @@ test(`every promise holds, and nothing is stranded, over ${SEEDS} seeds`, async 
     ...Object.keys(OPERATIONS),
   ];
   expect(expected.filter((what) => !(counts[what] > 20))).toEqual([]);
-});
-
-test.each(MUTATIONS)('the simulation fails without $safeguard', async (mutation) => {
-  expect((await simulate(mutation)).broken).toMatch(mutation.broken);
 });

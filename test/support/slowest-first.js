@@ -2,17 +2,13 @@ const { default: Sequencer } = require('@jest/test-sequencer');
 
 /** The files of half a minute or so, and more. On a first run jest goes by file size, and would leave some for last. */
 const LONG = [
-  'e2e/functions/crashes',
-  'e2e/functions/secrets',
-  'e2e/functions/rotation',
-  'e2e/cli/drills',
   'e2e/construct/every-path',
-  'e2e/cli/move',
   'simulation/simulation',
-  'e2e/functions/forwarding-order',
-  'e2e/alarms/drills',
-  'e2e/upgrade',
   'e2e/cli/dev',
+  'e2e/inspector/server',
+  'e2e/functions/crashes',
+  'e2e/cli/drills',
+  'simulation/mutations',
 ];
 
 /** Then come the other e2e files, and last the short ones, which fill the gaps. */

@@ -7,13 +7,13 @@ import { fixture, inParallel, range, until } from '../../support/processes';
 
 const handlers = fixture('handlers.ts');
 
-describe('with a time-out of 1 s and retryFor of 2 s', () => {
+describe('with a time-out of 3 s and retryFor of 2 s', () => {
   let dev;
   afterAll(closeAll);
   const [killer, sleeper, thrower] = [event(), event(), event({ data: { plan_code: 'private-plan' } })];
   const stray = event({ data: { plan_code: 'stray-plan' } });
   beforeAll(async () => {
-    dev = await Dev.start({ handlers, timeout: 1, retryFor: 2, retention: 2 }, { direct: true });
+    dev = await Dev.start({ handlers, timeout: 3, retryFor: 2, retention: 2 }, { direct: true });
     dev.misbehave({
       [killer.event_id]: 'kill',
       [sleeper.event_id]: 'hang',
