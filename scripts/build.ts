@@ -33,7 +33,8 @@ const BUILDS: BuildOptions[] = [
   { ...IN_LAMBDA, entryPoints: ['lambda/sweeper/index.ts'], outfile: 'dist/functions/sweeper/index.cjs' },
   { ...BESIDE_DRAINER, entryPoints: ['lambda/runtime.ts'], outfile: 'dist/runtime.js' },
   { ...BESIDE_DRAINER, entryPoints: ['lambda/processor/index.ts'], outfile: 'dist/no-handlers.js' },
-  { ...CLIENT, outfile: 'dist/client.js' },
+  // Without import(), which jest refuses by default.
+  { ...CLIENT, outfile: 'dist/client.js', supported: { 'dynamic-import': false } },
   { ...CLIENT, outfile: 'dist/client.mjs', format: 'esm' },
   { entryPoints: ['lambda/testing.ts'], outfile: 'dist/testing.js', external: installed },
   { entryPoints: ['lib/index.ts'], outfile: 'dist/index.js', external: installed },

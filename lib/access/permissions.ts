@@ -106,6 +106,9 @@ const READ_SID = `${GRANT_SID}Read`;
 /** A statement that serves several grants is named for the first of these. */
 const SIDS = [OPERATE_SID, READ_SID, FORWARDING_SID, CLIENT_SID];
 
+/** The receiver whose grants a role holds inline. */
+const INLINE = new WeakMap<object, Access>();
+
 export class Access {
   private readonly given = new Map<IGrantable, Map<string, Grant>>();
   private readonly arns: Record<Target, readonly (string | undefined)[]>;
@@ -170,13 +173,14 @@ export class Access {
   }
 
   /**
-   * IAM limits the size of someone's inline policies together. The CDK moves the excess into managed policies only for a
-   * role of its own. Anyone else gets one managed policy for each receiver.
+   * IAM limits the size of someone's inline policies together. A role of the app's has room for one receiver's grants.
+   * Any others go in one managed policy for each receiver.
    */
   private holderFor(grantee: IGrantable): IGrantable {
     const principal = grantee.grantPrincipal as IUser | IGroup | IRole;
-    const isImportedRole = 'roleName' in principal && !Role.isRole(principal);
-    if (!('userName' in principal || 'groupName' in principal || isImportedRole)) return grantee;
+    if (!['userName', 'groupName', 'roleName'].some((name) => name in principal)) return grantee;
+    if (Role.isRole(principal) && !INLINE.has(principal)) INLINE.set(principal, this);
+    if (INLINE.get(principal) === this) return grantee;
     // In the grantee's stack, which may depend on the receiver's.
     const scope = principal.stack === Stack.of(this.scope) ? this.scope : principal.stack;
     const id = `Operate${scope === this.scope ? '' : this.scope.node.addr.slice(-8)}${principal.node.addr.slice(-8)}`;
@@ -185,6 +189,7 @@ export class Access {
     const policy = new ManagedPolicy(scope, id);
     if ('userName' in principal) policy.attachToUser(principal);
     else if ('groupName' in principal) policy.attachToGroup(principal);
+    else if (Role.isRole(principal)) policy.attachToRole(principal);
     // This leaves alone a role that was imported as immutable.
     else principal.addManagedPolicy(policy);
     return policy;

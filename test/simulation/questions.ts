@@ -56,9 +56,13 @@ export class Questions {
       const wanted = asksByCustomer && first?.organization_id !== customerOf(id) ? undefined : first;
       world.scheduler.check(got?.marker === wanted?.marker, "the client's answer is not the state to come", detail);
     } else if (got || !asksByCustomer) {
-      // An event came while it was asked.
+      // An event came while it was asked. A low one may also have opened a gap.
       const [from, version, to] = [first, got, last].map((state) => state?.resource_version ?? -1);
-      world.scheduler.check(from <= version && version <= to, "the client's answer is no state to come", detail);
+      world.scheduler.check(
+        Math.min(from, to) <= version && version <= Math.max(from, to),
+        "the client's answer is no state to come",
+        detail,
+      );
     }
     world.count(answer?.handled === false ? 'answers ahead of the handlers' : 'answers');
   }
