@@ -82,7 +82,7 @@ export class Alarms {
 
   rowWritten(row, before) {
     // An operator's erase, or withdrawal of an answer, also leaves a row superseded.
-    if (row.state !== 'superseded' || !before || isFinished(before) || row.history.at(-1).by) return;
+    if (row.state !== 'superseded' || !before || isFinished(before) || row.history.at(-1).by || row.withdrawn) return;
     if (isFromGoodVision(row)) this.owed.add(`SkippedReactions ${row.eventId}`);
     // The head may have changed since the processor read it.
     const heads = this.world.ledger.recentHeads(row.stream).filter(({ version }) => version >= row.version);
