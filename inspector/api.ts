@@ -78,6 +78,7 @@ export interface ShownEvent extends Omit<EventDetails, 'event' | 'changed'> {
   /** Each side is JSON text, or absent. */
   readonly changed?: {
     readonly sinceVersion: number;
+    readonly applied: boolean;
     readonly fields: readonly { readonly field: string; readonly from?: string; readonly to?: string }[];
   };
 }

@@ -7,6 +7,7 @@ import type { Reason, Standing } from '../stream/standing';
 import type { CustomerAccess } from './access';
 import { summaryOf, textOf } from './event-summary';
 import type { SubscriptionFacts } from './facts';
+import { describeGap } from './reason';
 
 const MAX_FINDINGS = 10;
 
@@ -105,7 +106,7 @@ function doubtsAbout(subject: Subject): Finding[] {
   const { subscriptionId: id, subscription, reasons } = subject;
   const aboutState = reasons.flatMap((reason): Finding | [] => {
     if (reason.kind === 'unseen') {
-      const text = `${reason.eventId} was skipped, so your own records may not have the state of ${id}.`;
+      const text = `${reason.eventId} was skipped, so your own records may not have the state that ${id} has had since ${isoTime(reason.since)}.`;
       return { text, command: ['subscriptions', 'resync', id] };
     }
     if (reason.kind === 'contradiction') {
@@ -137,15 +138,9 @@ function whyBehind({ subscriptionId, head, reasons }: Subject): Finding[] {
   const { status } = summaryOf((inTheWay.at(-1) ?? first).row);
   const behind = `${subscriptionId} has been behind since ${isoTime(since)}. Its newest event says ${status}.`;
   if (first.kind !== 'gap') return [{ text: `${behind} Version ${row.version} ${stateOf(row)}`, command: remedy(row) }];
-
-  const [from, to] = [first.from, row.version - 1];
-  const missing = from === to ? `version ${to} has` : `versions ${from} to ${to} have`;
-  const gap =
-    from === undefined
-      ? 'The subscription has no version yet, and earlier ones may still come.'
-      : `The subscription is at version ${head.version}, and ${missing} not arrived.`;
-  const failure = row.error && !row.retry ? ` reconcile failed: ${row.error}` : '';
-  return [{ text: `${behind} Version ${row.version} is held: ${gap}${failure}`, command: remedy(row) }];
+  return [
+    { text: `${behind} Version ${row.version} is held: ${describeGap(head, row, first.from)}`, command: remedy(row) },
+  ];
 }
 
 /** Those that keep no version waiting: twins, replays, requests and notices. The longest failing comes first. */
@@ -153,7 +148,10 @@ function aboutEvents(reasons: readonly Reason[]): Finding[] {
   return reasons
     .flatMap((reason) => ('inTheWay' in reason && !reason.inTheWay ? reason : []))
     .sort((a, b) => Number(a.kind === 'waiting') - Number(b.kind === 'waiting') || a.since - b.since)
-    .map(({ row }) => ({ text: `${nameOf(row)} ${stateOf(row)}`, command: remedy(row) }));
+    .map(({ row, since }) => ({
+      text: `${nameOf(row)} has been unfinished since ${isoTime(since)}. It ${stateOf(row)}`,
+      command: remedy(row),
+    }));
 }
 
 function nameOf(row: UnfinishedRow): string {
@@ -176,7 +174,8 @@ function aboutRefused(reasons: readonly Reason[]): Finding[] {
   const rows = reasons.flatMap((reason) => (reason.kind === 'refused' ? reason.row : []));
   const last = rows.sort((a, b) => a.receivedAt - b.receivedAt).at(-1);
   if (!last) return [];
-  const text = `${count(rows.length, 'event')} went to the quarantine and never ran. The latest: ${last.reason}`;
+  const { status } = summaryOf(last);
+  const text = `${count(rows.length, 'event')} went to the quarantine and never ran, since ${isoTime(rows[0]?.receivedAt)}. The latest${status ? ` says ${status}` : ''}: ${last.reason}`;
   return [{ text, command: ['events', 'show', last.eventId] }];
 }
 
@@ -190,7 +189,8 @@ function aboutLostActivation({ subscriptionId, head: { startedWithoutActivation:
 function whyNotActive({ subscriptionId, subscription, head }: Subject): Finding {
   if (!subscription)
     return { text: `${subscriptionId} ${head.version === undefined ? 'has no state yet' : 'was erased'}.` };
-  const [since, reason] = [textOf(subscription.status_effective_at), textOf(subscription.reason_code)];
+  const since = isoTime(readTime(subscription.status_effective_at))?.replace('.000Z', 'Z');
+  const reason = textOf(subscription.reason_code);
   return {
     text: `${subscriptionId} is ${subscription.status}${since ? ` since ${since}` : ''}${reason ? ` (${reason})` : ''}.`,
   };

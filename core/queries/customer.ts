@@ -11,16 +11,20 @@ import { RING_GRACE } from '../stream/transitions';
 import { accessOf, type CustomerAccess } from './access';
 import { type Answer, answerFor } from './customer-answer';
 import type { EventFilter } from './event-filter';
-import { summaryOf } from './event-summary';
+import { type EventSummary, summaryOf } from './event-summary';
 import { factsOf, unfinishedEvents } from './facts';
 import { findEvents, type Reader } from './find-events';
 import { subscriptionStreams } from './find-subscriptions';
 import { reasonFor } from './reason';
-import { type ExplainedEvent, type VersionLine, versionLine } from './version-line';
+import { type VersionLine, versionLine } from './version-line';
 
 const MAX_SUBSCRIPTIONS = 10;
 
 export type CustomerReader = Reader & { readonly settings: ProcessorSettings };
+
+export interface ExplainedEvent extends EventSummary {
+  readonly reason?: string;
+}
 
 export interface Latest {
   /** Oldest first. */

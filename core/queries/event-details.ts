@@ -1,19 +1,25 @@
 import { isoTime } from '../iso-time';
 import { parseExact } from '../protocol/exact-json';
-import { type InboxRow, isOfSubscription, type PendingRow } from '../store/inbox-row';
-import { changesBetween, type FieldChange } from './changes';
+import { type InboxRow, isOfSubscription, isRequest, type PendingRow } from '../store/inbox-row';
+import type { FieldChange } from './changes';
 import type { EventRow } from './event-filter';
-import { dataOf, type EventSummary, summaryOf } from './event-summary';
+import { type EventSummary, summaryOf } from './event-summary';
 import type { Reader } from './find-events';
+import { historyRows } from './history-rows';
 import { reasonFor } from './reason';
+import { stateHistory } from './state-history';
 
 export interface EventDetails extends EventSummary {
   readonly reason?: string;
   readonly nextLookAt?: string;
   readonly actedBy?: string;
   readonly history: readonly { readonly at?: string; readonly what: string; readonly by?: string }[];
-  /** Against the subscription's nearest earlier event, if both still have their content. */
-  readonly changed?: { readonly sinceVersion: number; readonly fields: readonly FieldChange[] };
+  /** Against the state that was stored before it, if that is known. Only for an event that was applied, or waits to be. */
+  readonly changed?: {
+    readonly sinceVersion: number;
+    readonly applied: boolean;
+    readonly fields: readonly FieldChange[];
+  };
   /** For `stringifyExact`. Null once it is erased or has expired. */
   readonly event: unknown;
 }
@@ -27,13 +33,12 @@ export async function eventDetails(reader: Reader, eventId: string): Promise<Eve
   ];
 }
 
-async function changedBy({ entries, inbox }: Reader, row: InboxRow): Promise<EventDetails['changed']> {
-  const data = isOfSubscription(row) && dataOf(row);
-  if (!data) return undefined;
-  const [entry] = await entries.lastOfStream(row, row.version, 1);
-  const previous = entry && (await inbox.get(entry.eventId));
-  const before = previous && dataOf(previous);
-  return before && { sinceVersion: previous.version, fields: changesBetween(before, data) };
+async function changedBy(reader: Reader, row: InboxRow): Promise<EventDetails['changed']> {
+  if (!isOfSubscription(row) || isRequest(row)) return undefined;
+  const head = await reader.subscriptions.head(row.stream);
+  const places = stateHistory(head, await historyRows(reader, row, head, row.version + 1, 1)).flat();
+  const place = places.findLast((each) => each.row?.eventId === row.eventId);
+  return place?.changed && { ...place.changed, applied: place.applied === true };
 }
 
 function detailsOf(row: EventRow, reason: string | undefined, changed?: EventDetails['changed']): EventDetails {

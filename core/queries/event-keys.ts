@@ -2,10 +2,11 @@
 import type { Clock } from '../clock';
 import { areIndexesComplete } from '../migrations/backfill';
 import type { DueRow } from '../store/inbox';
-import { FINISHED_STATES, INBOX_STATES } from '../store/inbox-row';
+import { FINISHED_STATES, INBOX_STATES, isUnfinished, UNFINISHED_STATES } from '../store/inbox-row';
 import { QUARANTINE_STATES } from '../store/quarantine';
 import type { Stores } from '../store/stores';
 import { BATCH, sortable } from '../store/table';
+import { requestIdsOf } from '../stream/request';
 import { RING_GRACE } from '../stream/transitions';
 import { type EventFilter, type EventRow, isInPeriod, matches, mayMatch } from './event-filter';
 import { inBatches, merged } from './merge';
@@ -67,7 +68,11 @@ function fromCursorOn(filter: EventFilter, { after, newestFirst }: Order): Event
 async function listsFor(reader: Reader, filter: EventFilter, order: Order): Promise<AsyncIterable<string>[]> {
   const sort = (keys: AsyncIterable<Key>): AsyncIterable<string> => sorted(keys, filter, order);
   if (!(await areIndexesComplete(reader))) return [sort(scanned(reader, filter))];
-  if (filter.subscription !== undefined) return [sort(reader.entries.ofResource(filter.subscription))];
+  if (filter.subscription !== undefined)
+    return [
+      sort(reader.entries.ofResource(filter.subscription)),
+      sort(openRequests(reader, [filter.subscription], filter)),
+    ];
   if (filter.organization !== undefined) return [sort(ofCustomer(reader, filter.organization, filter))];
 
   const range = {
@@ -133,7 +138,15 @@ async function* ofCustomer(reader: Reader, organization: string, filter: EventFi
   if (needsSubscriptions) for await (const row of dueForCustomer(reader, organization)) yield keyOf(row);
   const { subscriptionIds, others } = await reader.entries.ofOrganization(organization);
   yield* others;
-  if (needsSubscriptions) for (const id of subscriptionIds) yield* reader.entries.ofResource(id);
+  if (!needsSubscriptions) return;
+  for (const id of subscriptionIds) yield* reader.entries.ofResource(id);
+  yield* openRequests(reader, subscriptionIds, filter);
+}
+
+/** Such as a resync that has failed. */
+async function* openRequests({ inbox }: Reader, ids: readonly string[], filter: EventFilter): AsyncIterable<Key> {
+  if (!mayMatch(filter, UNFINISHED_STATES)) return;
+  yield* (await inbox.getMany(ids.flatMap(requestIdsOf))).filter(isUnfinished).map(keyOf);
 }
 
 /** A new subscription has no head until the processor has looked at it. Until then its events are due. */

@@ -1,109 +1,131 @@
-// One subscription: where it stands, what waits, and its latest versions in order.
-import { areIndexesComplete } from '../migrations/backfill';
-import { type StreamKey, subscriptionKey } from '../store/entries';
-import { IMPORTED, type InboxRow, inStreamOrder, isOfSubscription, isRequest, RECONCILED } from '../store/inbox-row';
+// One subscription: the states that were stored, in order, with the events that were not applied and the gaps among them.
+import { isActive } from '../protocol/active';
+import { isActivation } from '../protocol/events';
+import type { ProcessorSettings } from '../settings';
+import { subscriptionKey } from '../store/entries';
+import { IMPORTED, type InboxState, RECONCILED } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
-import { changesBetween, type FieldChange } from './changes';
-import { dataOf, type EventSummary, summaryOf } from './event-summary';
+import type { FieldChange } from './changes';
+import { type EventSummary, summaryOf, textOf } from './event-summary';
 import type { SubscriptionFacts } from './facts';
-import { findEvents, type Reader } from './find-events';
+import type { Reader } from './find-events';
 import { type ListedSubscription, listed } from './find-subscriptions';
+import { ABOVE_ALL, historyRows } from './history-rows';
 import { reasonFor } from './reason';
+import { type Place, stateHistory } from './state-history';
 
-export interface ExplainedEvent extends EventSummary {
-  readonly reason?: string;
-}
+/** What became of a step, in a word. */
+export type Outcome = InboxState | 'retrying' | 'twin' | 'reconciled' | 'imported' | 'undone' | 'missing' | 'passed';
 
-export interface EventStep extends ExplainedEvent {
-  /** `reconciled` is an answer from `reconcile`. */
-  readonly kind: 'event' | 'reconciled' | 'imported';
+/** It has an event's fields if a row is behind it. */
+export interface Step extends Partial<EventSummary> {
+  /** `reconciled` is an answer from `reconcile`. A `gap` is the versions up to `to`, which have no event. */
+  readonly kind: 'event' | 'reconciled' | 'imported' | 'gap';
   readonly version: number;
-  /** Against the nearest earlier event that has its content. */
+  readonly to?: number;
+  readonly outcome: Outcome;
+  /** Whether its status and plan became the stored state. */
+  readonly applied: boolean | 'unknown';
+  readonly active?: boolean;
+  /** It brought the state that is stored now. */
+  readonly current?: boolean;
+  /** The subscription has yet to get past it. */
+  readonly ahead: boolean;
+  readonly reason?: string;
+  /** Against the state that was stored before it, for a step that was applied or waits to be. */
   readonly changes?: readonly FieldChange[];
 }
 
-export type Step =
-  | EventStep
-  /** The stored state, where no row that is kept brought it. */
-  | { readonly kind: 'imported'; readonly version: number }
-  /** Versions that have no event. The subscription still waits for them if the gap is `open`. */
-  | { readonly kind: 'gap'; readonly version: number; readonly to: number; readonly open: boolean };
-
 export interface VersionLine extends ListedSubscription {
-  /** Lowest version first. */
+  /** Oldest state first. That is by version, except where `import --replace` went back. */
   readonly steps: readonly Step[];
-  /** If there are earlier events: the `below` that gives them. */
+  /** If there are earlier steps: the `below` that gives them. */
   readonly earlierBelow?: number;
 }
 
-/** With the last `size` events, or the last below a version. */
+type LineReader = Reader & { readonly settings: Pick<ProcessorSettings, 'activeStatuses'> };
+
+/** With the last `size` events or so, or the last before an earlier answer's `earlierBelow`. */
 export async function versionLine(
-  reader: Reader,
+  reader: LineReader,
   facts: SubscriptionFacts,
   size: number,
-  below = Number.MAX_SAFE_INTEGER,
+  below: number = ABOVE_ALL,
 ): Promise<VersionLine> {
   const { subscriptionId, head } = facts;
-  const read = await lastEvents(reader, subscriptionKey(subscriptionId), below, size + 1);
-  // The one more that was read is only there to be compared with.
-  const before = read.length > size ? read[0] : undefined;
-  const rows = read.slice(-size).filter((row) => row.eventType !== IMPORTED || row.state === 'processed');
-
-  const steps: Step[] = await eventSteps(reader, facts, rows, before);
-  const version = head.version;
-  const isInView = version !== undefined && version < below && version > (before?.version ?? -1);
-  const brought = (row: InboxRow): boolean => row.version === version && row.state !== 'superseded';
-  if (isInView && head.summary !== undefined && !rows.some(brought)) steps.push({ kind: 'imported', version });
+  const rows = await historyRows(reader, subscriptionKey(subscriptionId), head, below, size);
+  const rounds = stateHistory(head, rows);
+  // `below` is a version. After a replace, when versions may repeat, it is a count of places.
+  const all = rounds
+    .flatMap((round) => round.map((place, at) => ({ place, before: round[at - 1], isLast: round === rounds.at(-1) })))
+    .map((each, at) => ({ ...each, cursor: head.replaced ? at : each.place.version }))
+    .filter(({ cursor }) => cursor < below);
+  const from = all.at(-size)?.cursor ?? 0;
+  const steps = all
+    .filter(({ cursor }) => cursor >= from)
+    .map(async ({ place, before, isLast }) => [
+      ...gapBetween(before, place, isLast ? head : undefined),
+      { ...(await stepOf(reader, facts, place, before)), ahead: isLast && place.version > (head.version ?? -1) },
+    ]);
   return {
     ...listed(subscriptionId, facts),
-    steps: withGaps(
-      steps.sort((a, b) => a.version - b.version),
-      before?.version,
-      head,
-    ),
-    earlierBelow: before && (before.version === rows[0]?.version ? before.version : before.version + 1),
+    steps: (await Promise.all(steps)).flat(),
+    earlierBelow: all.some(({ cursor }) => cursor < from) ? from : undefined,
   };
 }
 
-/** In the stream's order. */
-async function lastEvents(reader: Reader, key: StreamKey, below: number, limit: number): Promise<InboxRow[]> {
-  if (await areIndexesComplete(reader)) {
-    const entries = await reader.entries.lastOfStream(key, below, limit);
-    return (await reader.inbox.getMany(entries.map(({ eventId }) => eventId))).sort(inStreamOrder);
-  }
-  const rows: InboxRow[] = [];
-  const last = (): InboxRow[] => rows.sort(inStreamOrder).slice(-limit);
-  for await (const row of findEvents(reader, { subscription: key.resourceId })) {
-    if (!('stream' in row) || !isOfSubscription(row) || isRequest(row) || row.version >= below) continue;
-    if (rows.push(row) > 2 * limit) rows.splice(0, Infinity, ...last());
-  }
-  return last();
+/** Without `head`, the gap is from before a replace, and nothing waits for it. */
+function gapBetween(before: Place | undefined, next: Place, head: HeadFields | undefined): Step[] {
+  // Nothing is known to be missing after a state that has no version.
+  if (!before || before.version === 0 || next.version <= before.version + 1) return [];
+  const [version, to] = [before.version + 1, next.version - 1];
+  const ahead = head !== undefined && to > (head.version ?? -1);
+  const isOpen = ahead && to > (head.coveredTo ?? -1);
+  const reason = isOpen
+    ? 'Nothing has arrived for this gap, so later versions wait.'
+    : 'No event is kept for this gap, and nothing waits for one.';
+  return [{ kind: 'gap', version, to, outcome: isOpen ? 'missing' : 'passed', applied: false, ahead, reason }];
 }
 
-function eventSteps(
-  reader: Reader,
+async function stepOf(
+  reader: LineReader,
   facts: SubscriptionFacts,
-  rows: readonly InboxRow[],
-  before: InboxRow | undefined,
-): Promise<EventStep[]> {
-  let previous = before && dataOf(before);
-  return Promise.all(
-    rows.map(async (row): Promise<EventStep> => {
-      const data = dataOf(row);
-      const changes = previous && data && changesBetween(previous, data);
-      previous = data ?? previous;
-      const kind = row.eventType === RECONCILED ? 'reconciled' : row.eventType === IMPORTED ? 'imported' : 'event';
-      return { kind, ...summaryOf(row), version: row.version, reason: await reasonFor(reader, row, facts), changes };
-    }),
-  );
+  place: Place,
+  before: Place | undefined,
+): Promise<Omit<Step, 'ahead'>> {
+  const { row, version, applied, current, data, changed } = place;
+  const kind = !row || row.eventType === IMPORTED ? 'imported' : row.eventType === RECONCILED ? 'reconciled' : 'event';
+  const status = textOf(data?.status);
+  const reasons = [row && (await reasonFor(reader, row, facts)), ...notesOn(place, kind, before)];
+  return {
+    ...(row && summaryOf(row)),
+    ...{ kind, version, applied, current, status },
+    outcome: outcomeOf(place, kind, before),
+    plan: textOf(data?.plan_code),
+    active: isActive(status, reader.settings),
+    reason: reasons.filter(Boolean).join(' ') || undefined,
+    changes: changed?.fields,
+  };
 }
 
-function withGaps(steps: readonly Step[], from: number | undefined, head: HeadFields): Step[] {
-  const settledTo = Math.max(head.version ?? -1, head.coveredTo ?? -1);
-  return steps.flatMap((step, at): Step[] => {
-    const version = (steps[at - 1]?.version ?? from ?? step.version) + 1;
-    const to = step.version - 1;
-    // Nothing is known to be missing after a state that has no version.
-    return to < version || version === 1 ? [step] : [{ kind: 'gap', version, to, open: to > settledTo }, step];
-  });
+function outcomeOf({ row, version, applied, undone }: Place, kind: Step['kind'], before: Place | undefined): Outcome {
+  if (undone) return 'undone';
+  if (!row || kind === 'imported') return 'imported';
+  if (row.state === 'pending' && row.retry) return 'retrying';
+  if (row.state !== 'processed') return row.state;
+  if (!applied) return before?.version === version ? 'twin' : 'processed';
+  return kind === 'reconciled' ? kind : 'processed';
+}
+
+function notesOn(place: Place, kind: Step['kind'], before: Place | undefined): (string | false | undefined)[] {
+  const { row, version, applied, undone, followsUnknown } = place;
+  const startsMidway = !before && applied === true && kind === 'event' && version > 1;
+  return [
+    kind === 'imported' && (row?.actedBy ? `${row.actedBy} imported it.` : 'An operator imported it.'),
+    kind === 'reconciled' && 'It is the answer that reconcile gave.',
+    undone && 'This state was stored, until an import replaced it.',
+    applied === 'unknown' && 'It is unknown whether this state was stored: an earlier release kept no record.',
+    followsUnknown && 'The state before it is unknown.',
+    startsMidway && !isActivation(row?.eventType ?? '') && 'No earlier state is on record.',
+  ];
 }

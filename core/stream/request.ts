@@ -25,6 +25,11 @@ function idFor(kind: string | undefined, subscriptionId: string): string {
   return `${kind}_${sha256(subscriptionId).toString('hex', 0, 12)}`;
 }
 
+/** The ids of all the requests that a subscription can have. They have no entries. */
+export function requestIdsOf(subscriptionId: string): string[] {
+  return ['resync', 'check', 'lapse'].map((kind) => idFor(kind, subscriptionId));
+}
+
 /**
  * Has the processor run user code with no event behind it: a resync, or a check with `reconcile`. A subscription has one
  * row for resyncs, one for an operator's checks and one for the sweeper's, which the next such request takes over.

@@ -59,7 +59,7 @@ function shown({ event, changed, ...details }: EventDetails): ShownEvent {
     ...details,
     body: event === null ? null : stringifyExact(event, 2),
     changed: changed && {
-      sinceVersion: changed.sinceVersion,
+      ...changed,
       fields: changed.fields.map(({ field, from, to }) => ({ field, from: asText(from), to: asText(to) })),
     },
   };
@@ -71,9 +71,9 @@ export async function subscription(
 ): Promise<Reads['subscription']['answer']> {
   const [facts, { pauses }] = await Promise.all([factsOf(reader, id), reader.control.read()]);
   const line = await versionLine(reader, facts, LINE_SIZE, below);
-  if (!facts.head.revision && line.steps.length === 0 && below === undefined)
+  if (!facts.head.revision && line.steps.length === 0 && !facts.refused?.length && below === undefined)
     throw new Problem('not found', `There is no subscription ${id}. Check the id, or search for it.`);
-  const newest = line.steps.findLast((step) => 'eventId' in step);
+  const newest = line.steps.findLast(({ organizationId }) => organizationId) ?? facts.refused?.at(-1);
   const subject = { ...facts, ...standing(facts, reader.settings, reader.now()) };
   const answer = answerForSubscription(subject, pauses?.current !== undefined);
   return { ...line, organizationId: facts.head.organizationId ?? newest?.organizationId, answer };

@@ -48,7 +48,7 @@ const SCREENS = [
   [
     'a failed event',
     view('event', { id: failed.event_id }),
-    [marked('message'), marked('cause'), 'Changed since version 2', failed.correlation_id, marked('key')],
+    [marked('message'), marked('cause'), 'differs from version 2', failed.correlation_id, marked('key')],
   ],
   ['a quarantined event', view('event', { id: stray.event_id }), ['did not pass the checks', stray.event_type]],
   ['a customer', view('customer', { id: organization }), [id, marked('member'), marked('message'), 'v4 Missing']],

@@ -114,9 +114,9 @@ describe.each([
     const { steps, waiting } = await versionLine(stack.operator, await factsOf(stack.operator, 'sub'), 10);
     expect(steps).toMatchObject([
       { kind: 'event', version: 2, state: 'processed' },
-      { kind: 'gap', version: 3, to: 4, open: false },
+      { kind: 'gap', version: 3, to: 4, outcome: 'passed' },
       { kind: 'imported', version: 5 },
-      { kind: 'gap', version: 6, to: 7, open: true },
+      { kind: 'gap', version: 6, to: 7, outcome: 'missing' },
       { kind: 'event', version: 8, state: 'held', changes: [{ field: 'status', from: 'active', to: 'cancelled' }] },
     ]);
     expect(waiting).toBe(1);
@@ -164,5 +164,9 @@ test("an event's details say what changed since the version before", async () =>
   const stack = await started();
   await stack.deliver(v(2), v(3, { data: { plan_code: 'pro' } }), v(4));
   const [{ changed }] = await eventDetails(stack.operator, 'v3');
-  expect(changed).toEqual({ sinceVersion: 2, fields: [{ field: 'plan_code', from: 'basic_monthly_demo', to: 'pro' }] });
+  expect(changed).toEqual({
+    sinceVersion: 2,
+    applied: true,
+    fields: [{ field: 'plan_code', from: 'basic_monthly_demo', to: 'pro' }],
+  });
 });

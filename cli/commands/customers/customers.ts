@@ -1,13 +1,12 @@
-import { type Customer, customerOf, type Latest } from '../../../core/queries/customer';
-import { DECISIVE, ROUTINE } from '../../../core/queries/decisive-fields';
+import { type Customer, customerOf, type ExplainedEvent, type Latest } from '../../../core/queries/customer';
 import { textOf } from '../../../core/queries/event-summary';
-import type { EventStep, ExplainedEvent, Step, VersionLine } from '../../../core/queries/version-line';
+import { notableIn, versionsOf } from '../../../core/queries/step-wording';
+import type { Step, VersionLine } from '../../../core/queries/version-line';
 import { connect, type TargetOptions } from '../../connection/connect';
 import { describeChange } from '../../terminal/changes';
 import { forShell } from '../../terminal/shell';
 import { columns, count, output } from '../../terminal/terminal';
 
-const MAX_NAMED = 3;
 const EARLIER = '  (earlier ones: add --limit N)';
 
 export async function show(organizationId: string, options: TargetOptions & { readonly limit: number }): Promise<void> {
@@ -39,8 +38,8 @@ function describe(customer: Customer, target: string): string[] {
   ];
 }
 
-function minuteOf({ receivedAt }: ExplainedEvent): string {
-  return `${receivedAt?.slice(0, 16)}Z`;
+function minuteOf({ receivedAt }: { readonly receivedAt?: string }): string {
+  return receivedAt ? `${receivedAt.slice(0, 16)}Z` : '';
 }
 
 function section(title: string, { events, hasEarlier }: Latest, cells: (event: ExplainedEvent) => unknown[]): string[] {
@@ -78,34 +77,17 @@ function describeSubscription({
 }
 
 function cellsOf(step: Step): string[] {
-  switch (step.kind) {
-    case 'gap':
-      return [
-        `v${step.version}${step.to > step.version ? `-${step.to}` : ''}`,
-        '',
-        step.open ? 'missing' : 'passed over',
-      ];
-    case 'imported':
-      return [
-        `v${step.version}`,
-        ...('eventId' in step ? [minuteOf(step), 'imported', '', whatChanged(step)] : ['', 'imported']),
-      ];
-    default:
-      return [
-        `v${step.version}`,
-        minuteOf(step),
-        step.state,
-        step.kind === 'reconciled' ? 'from reconcile' : step.eventId,
-        whatChanged(step),
-      ];
-  }
+  const { kind, outcome, eventId = '' } = step;
+  const versions = versionsOf(step, '-');
+  if (kind === 'gap') return [versions, '', outcome === 'passed' ? 'passed over' : outcome];
+  const source = { event: eventId, reconciled: 'from reconcile', imported: outcome === kind ? '' : 'from an import' }[
+    kind
+  ];
+  return [versions, minuteOf(step), outcome, source, whatChanged(step)];
 }
 
-function whatChanged({ changes, status, plan }: EventStep): string {
-  if (!changes) return [status, plan].filter(Boolean).join(', ') || 'content not kept';
-  const decisive = DECISIVE.flatMap((name) => changes.filter(({ field }) => field === name)).map(describeChange);
-  if (decisive.length > 0) return decisive.join(', ');
-  const others = changes.map(({ field }) => field).filter((field) => !ROUTINE.includes(field));
-  if (others.length === 0) return 'same status, plan and period';
-  return `changed ${others.slice(0, MAX_NAMED).join(', ')}${others.length > MAX_NAMED ? ' and more' : ''}`;
+function whatChanged({ changes, status, plan, applied }: Step): string {
+  const notable = changes ? notableIn(changes) : [status, plan].filter(Boolean).join(', ') || 'content not kept';
+  const text = typeof notable === 'string' ? notable : notable.map(describeChange).join(', ');
+  return applied === true ? text : `${text} (${applied ? 'unknown whether applied' : 'not applied'})`;
 }

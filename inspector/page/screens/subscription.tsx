@@ -78,7 +78,7 @@ export function SubscriptionScreen(): JSX.Element {
             )}
             <Card
               flush
-              title={below === undefined ? 'Versions' : `Versions below ${below}`}
+              title={below === undefined ? 'Versions' : 'Older versions'}
               actions={
                 <ButtonLink quiet icon="list" href={links.events({ subscription: id })}>
                   All events

@@ -8,6 +8,7 @@ import type { Tone } from '../parts/badge';
 import { ButtonLink } from '../parts/button';
 import { Icon, type IconName } from '../parts/icon';
 import { Text } from '../parts/text';
+import { TimedText } from './timed-text';
 
 const LOOKS: Record<Answer['verdict'], [Tone, IconName]> = {
   active: ['good', 'check-circle'],
@@ -28,7 +29,7 @@ export function Verdict({ answer }: { answer: Answer }): JSX.Element {
         {answer.findings.map(({ text, command }) => (
           <li key={text}>
             <p class="clamped">
-              <Text>{text}</Text>
+              <TimedText>{text}</TimedText>
             </p>
             <div class="row">
               <Remedy command={command} />
@@ -47,7 +48,7 @@ function Remedy({ command = [] }: Pick<Finding, 'command'>): JSX.Element | null 
   const view = <ButtonLink href={links.event(id)}>View event</ButtonLink>;
   switch (verb ?? noun) {
     case 'show':
-      return view;
+      return noun === 'customers' ? <ButtonLink href={links.customer(id)}>View customer</ButtonLink> : view;
     case 'replay':
       return (
         <>

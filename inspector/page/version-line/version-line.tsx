@@ -9,8 +9,7 @@ import { links } from '../links';
 import { Badge, StatusBadge } from '../parts/badge';
 import { Button, ButtonLink } from '../parts/button';
 import { Text } from '../parts/text';
-import { dayOf } from './changes';
-import { stopsOf } from './standing';
+import { Time } from '../parts/time';
 import { Steps } from './steps';
 import { Track } from './track';
 
@@ -18,19 +17,18 @@ const LISTED_AT_FIRST = 8;
 
 /** Fills a flush card. `isOlder` says that these are not the latest versions. */
 export function Versions({ line, isOlder }: { line: VersionLine; isOlder?: boolean }): JSX.Element {
-  const { subscriptionId: id, earlierBelow } = line;
-  const stops = stopsOf(line.steps, line.version);
+  const { subscriptionId: id, steps, earlierBelow } = line;
   const [listsAll, setListsAll] = useState(false);
-  const listed = listsAll || isOlder ? stops : stops.slice(-LISTED_AT_FIRST);
-  const more = isOlder ? 0 : stops.length - LISTED_AT_FIRST;
+  const listed = listsAll || isOlder ? steps : steps.slice(-LISTED_AT_FIRST);
+  const more = isOlder ? 0 : steps.length - LISTED_AT_FIRST;
   return (
     <>
-      {stops.length === 0 ? (
+      {steps.length === 0 ? (
         <p class="card-body muted">No event is kept for these versions.</p>
       ) : (
         <>
-          <Track line={line} stops={listed} />
-          <Steps label={`Versions of ${id}`} stops={listed} />
+          <Track label={`Status and plan of ${id}`} steps={listed} />
+          <Steps label={`Versions of ${id}`} steps={listed} />
         </>
       )}
       {(isOlder || more > 0 || earlierBelow !== undefined) && (
@@ -41,7 +39,7 @@ export function Versions({ line, isOlder }: { line: VersionLine; isOlder?: boole
               {listsAll ? 'Hide' : 'Show'} {count(more, 'older version')}
             </Button>
           )}
-          {listed.length === stops.length && earlierBelow !== undefined && (
+          {listed.length === steps.length && earlierBelow !== undefined && (
             <ButtonLink href={links.subscription(id, earlierBelow)}>Older versions</ButtonLink>
           )}
         </div>
@@ -64,13 +62,18 @@ export function StoredTerms({ line: { subscription, version, waiting } }: { line
   const { plan_code: plan, current_period_end: end } = subscription ?? {};
   const terms = [
     typeof plan === 'string' && plan,
-    !isBlank(end) && `period ${(readTime(end) ?? 0) < Date.now() ? 'ended' : 'ends'} ${dayOf(String(end))}`,
     version !== null && `at version ${version}`,
     waiting > 0 && `${waiting} waiting`,
   ];
   return (
     <span class="clamped">
       <Text>{terms.filter(Boolean).join(' · ')}</Text>
+      {!isBlank(end) && (
+        <>
+          {' '}
+          · period end <Time exact at={readTime(end)} />
+        </>
+      )}
     </span>
   );
 }

@@ -34,8 +34,8 @@ const COLUMNS: readonly Column<Changed['fields'][number]>[] = [
   },
 ];
 
-export function Changes({ sinceVersion, fields }: Changed): JSX.Element {
-  const title = `Changed since version ${sinceVersion}`;
+export function Changes({ sinceVersion, fields, applied }: Changed): JSX.Element {
+  const title = `${applied ? 'Changed since' : 'Not applied: differs from'} version ${sinceVersion}`;
   return (
     <Card title={title} flush={fields.length > 0}>
       {fields.length > 0 ? (
