@@ -58,7 +58,7 @@ function describe({ history, event, changed, ...fields }: EventDetails): string[
     ...(changed?.fields.length
       ? [
           '',
-          `Changed since version ${changed.sinceVersion}:`,
+          `${changed.applied ? 'Changed since' : 'Not applied: differs from'} version ${changed.sinceVersion}:`,
           ...changed.fields.map((each) => `  ${describeChange(each)}`),
         ]
       : []),
