@@ -1,5 +1,6 @@
 import {
   type HeldRow,
+  IMPORTED,
   type InboxRow,
   isFromGoodVision,
   isOfSubscription,
@@ -19,6 +20,7 @@ export async function reasonFor(reader: Reader, row: InboxRow, facts?: Facts): P
   if (row.withdrawn) return 'import --replace took this answer from reconcile back.';
   switch (row.state) {
     case 'processed':
+      if (row.eventType === IMPORTED) return `${row.actedBy ?? 'An operator'} imported it, so no handler ran.`;
       if (row.unpublished) return 'The event bus has not taken it yet.';
       return leftTheState(row) ? 'Its reactions ran, and the state stayed as it was.' : undefined;
     case 'superseded':

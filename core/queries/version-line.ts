@@ -121,9 +121,9 @@ function notesOn(place: Place, kind: Step['kind'], before: Place | undefined): (
   const { row, version, applied, undone, followsUnknown } = place;
   const startsMidway = !before && applied === true && kind === 'event' && version > 1;
   return [
-    kind === 'imported' && (row?.actedBy ? `${row.actedBy} imported it.` : 'An operator imported it.'),
+    !row && 'No event brought this state, and no record of its import is kept.',
     kind === 'reconciled' && 'It is the answer that reconcile gave.',
-    undone && 'This state was stored, until an import replaced it.',
+    undone && 'It was stored, and a later import went back to this version or an earlier one.',
     applied === 'unknown' && 'It is unknown whether this state was stored: an earlier release kept no record.',
     followsUnknown && 'The state before it is unknown.',
     startsMidway && !isActivation(row?.eventType ?? '') && 'No earlier state is on record.',

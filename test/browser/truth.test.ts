@@ -76,7 +76,7 @@ describe('the version line', () => {
     await sent(sub.on('pro', 6));
     const { steps, plans } = await lineOf(sub);
     expect(steps).toEqual([
-      expect.stringMatching(/^v5 Imported .*imported it/),
+      expect.stringMatching(/^v5 Imported .*imported it, so no handler ran/),
       expect.stringContaining('Plan basic to pro'),
     ]);
     expect(plans).toEqual(['basic', 'pro']);
@@ -158,7 +158,7 @@ describe('an answer', () => {
     expect(await answerOn('subscription', sub.id)).toMatch(said);
     expect(await answerOn('customer', crowded)).toMatch(said);
     for (const filter of [{ organization: crowded }, { subscription: sub.id }])
-      await link(await visit('events', { ...filter, state: 'failed' }), /^resync_/).waitFor();
+      await link(await visit('events', { ...filter, state: 'failed' }), 'gvhook.resync').waitFor();
   });
 
   test('keeps the cancellation beside an unrelated quarantined event', async () => {
