@@ -1,7 +1,8 @@
 import type { EventFilter } from '../queries/event-filter';
 
-/** Some events: by id, or by a filter as `events list` takes it. */
+/** A filter that takes in all of a finding's events. */
 export interface Concerned extends EventFilter {
+  /** The first hundred, where the check has read them. */
   readonly ids?: readonly string[];
 }
 

@@ -14,7 +14,7 @@ export async function checkRetrying(sources: StateSources): Promise<Check> {
     failIf: failing.length > 0,
     problem: `${events} being retried. The oldest, ${oldest?.eventId}, last failed with: ${shownError(sources, oldest?.error, `gvhook events show ${oldest?.eventId} ${sources.target}`)}`,
     fix: `put the cause right; then wait for the next try, or gvhook events replay --state pending ${sources.target}`,
-    events: { ids: failing.map(({ eventId }) => eventId) },
+    events: { finding: 'retrying', ids: failing.map(({ eventId }) => eventId) },
     ok: 'No event is being retried.',
   });
 }

@@ -2,6 +2,7 @@
 import pMap from 'p-map';
 import { UserError } from '../errors';
 import { areIndexesComplete } from '../migrations/backfill';
+import { lapseFlags } from '../queries/lapsed';
 import {
   type InboxRow,
   isUnfinished,
@@ -24,6 +25,8 @@ export interface SubscriptionSelection {
   readonly ids: readonly string[];
   readonly organization?: string;
   readonly all?: boolean;
+  /** Those that `doctor` finds past their period, or whose periodic checks keep failing. */
+  readonly flagged?: 'lapsed' | 'unchecked';
 }
 
 export interface SubscriptionPlan {
@@ -37,10 +40,10 @@ export interface SubscriptionPlan {
 /** A subscription that `--all` or `--organization` takes in and `objection` does not fit is passed over. */
 export async function chooseSubscriptions(
   operator: Operator,
-  { ids, organization, all }: SubscriptionSelection,
+  { ids, organization, all, flagged }: SubscriptionSelection,
   objection: (head: Head) => string | undefined,
 ): Promise<Omit<SubscriptionPlan, 'notes'>> {
-  if ([ids.length > 0, organization !== undefined, all].filter(Boolean).length !== 1) {
+  if ([ids.length > 0, organization !== undefined, all, flagged].filter(Boolean).length !== 1) {
     throw new UserError('Name the subscriptions in one way: by id, with --organization, or with --all.');
   }
   const pick = (head: Head): Subject | false => {
@@ -62,7 +65,7 @@ export async function chooseSubscriptions(
 
   const named =
     organization === undefined
-      ? [...new Set(ids)]
+      ? [...new Set(flagged ? await flaggedIds(operator, flagged) : ids)]
       : (await operator.entries.ofOrganization(organization)).subscriptionIds;
   const heads = await mapWithProgress(operator, 'Reading the subscriptions', named, async (id) => {
     const [head] = await operator.subscriptions.heads([subscriptionStream(id)]);
@@ -74,6 +77,11 @@ export async function chooseSubscriptions(
     return reason ? { subscriptionId: subscriptionIdOf(head.stream) ?? '', reason } : [];
   });
   return { chosen: heads.flat().flatMap((head) => pick(head) || []), refused };
+}
+
+function flaggedIds(operator: Operator, wanted: SubscriptionSelection['flagged']): Promise<string[]> {
+  const flags = lapseFlags(operator, operator.now());
+  return collect(operator, 'Reading the findings', flags, ({ flag, holds }) => holds === wanted && flag.resourceId);
 }
 
 /**

@@ -3,6 +3,10 @@ import { QUARANTINE_STATES, type QuarantineRow } from '../store/quarantine';
 
 export type EventRow = InboxRow | QuarantineRow;
 
+/** The findings of `doctor` whose events no other filter picks out. */
+export const FINDING_NAMES = ['retrying', 'unseen', 'contradictions', 'misfiled'] as const;
+export type FindingName = (typeof FINDING_NAMES)[number];
+
 export interface EventFilter {
   readonly state?: readonly string[];
   readonly type?: string;
@@ -14,13 +18,15 @@ export interface EventFilter {
   readonly correlationId?: string;
   /** Only the inbox's events that are not a subscription's, such as membership events. */
   readonly noticesOnly?: boolean;
+  /** Only the events of that finding. A row does not show this, so `findKeys` applies it and `matches` does not. */
+  readonly finding?: FindingName;
 }
 
 export const EVENT_STATES: readonly string[] = [...INBOX_STATES, ...QUARANTINE_STATES];
 
 export function hasFilter(filter: EventFilter): boolean {
-  const { state, type, since, until, subscription, organization, deliveryId, correlationId } = filter;
-  return [state, type, since, until, subscription, organization, deliveryId, correlationId].some(
+  const { state, type, since, until, subscription, organization, deliveryId, correlationId, finding } = filter;
+  return [state, type, since, until, subscription, organization, deliveryId, correlationId, finding].some(
     (value) => value !== undefined,
   );
 }

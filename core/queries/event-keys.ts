@@ -9,6 +9,7 @@ import { BATCH, sortable } from '../store/table';
 import { requestIdsOf } from '../stream/request';
 import { RING_GRACE } from '../stream/transitions';
 import { type EventFilter, type EventRow, isInPeriod, matches, mayMatch } from './event-filter';
+import { rowsOfFinding } from './findings';
 import { inBatches, merged } from './merge';
 
 export type Reader = Stores & Pick<Clock, 'now'>;
@@ -67,6 +68,7 @@ function fromCursorOn(filter: EventFilter, { after, newestFirst }: Order): Event
 /** Lists of cursors, each in order. */
 async function listsFor(reader: Reader, filter: EventFilter, order: Order): Promise<AsyncIterable<string>[]> {
   const sort = (keys: AsyncIterable<Key>): AsyncIterable<string> => sorted(keys, filter, order);
+  if (filter.finding) return [sort(keysOf(rowsOfFinding(reader, filter.finding, reader.now())))];
   if (!(await areIndexesComplete(reader))) return [sort(scanned(reader, filter))];
   if (filter.subscription !== undefined)
     return [
@@ -121,6 +123,10 @@ async function* withTiesSorted(keys: AsyncIterable<Key>, order: Order): AsyncIte
     ties.push(cursorOf(key));
   }
   yield* inOrder(ties, order);
+}
+
+async function* keysOf(rows: AsyncIterable<EventRow>): AsyncIterable<Key> {
+  for await (const row of rows) yield keyOf(row);
 }
 
 async function* scanned({ inbox, quarantine }: Reader, filter: EventFilter): AsyncIterable<Key> {

@@ -24,6 +24,8 @@ export async function* findEvents(reader: Reader, filter: EventFilter, order: Or
 
 /** A request or an import is listed only while it is unfinished. An erased row of the quarantine waits for nobody. */
 export function isListed(filter: EventFilter, row: EventRow): boolean {
+  // A finding may count a finished request, such as a skipped resync.
+  if (filter.finding) return matches(filter, row);
   if ('stream' in row ? !isEvent(row) && isFinished(row) : row.state === 'quarantined' && !row.event) return false;
   return matches(filter, row);
 }
