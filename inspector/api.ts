@@ -1,6 +1,8 @@
 // What the inspector's page asks of its server. The page imports only types from here.
 // Every request carries `Authorization: Bearer <token>`. Ids go in the query, since they may hold any character.
+import type { Check } from '../core/health/check';
 import type { Health } from '../core/health/examine';
+import type { Report } from '../core/operations/proposals';
 import type { ActionRequest } from '../core/operations/propose';
 import type { Activity } from '../core/queries/activity';
 import type { Customer } from '../core/queries/customer';
@@ -33,6 +35,8 @@ export interface Reads {
     answer: VersionLine & { readonly organizationId?: string; readonly answer: Answer };
   };
   customer: { query: { id: string }; answer: Customer };
+  /** The actions that the deployed handlers give nothing to do, such as `reconcile` without one. */
+  unavailable: { query: object; answer: readonly ActionRequest['action'][] };
   job: { query: { id: string }; answer: Job };
   /** Under `dev` only, as are `refusals`. */
   samples: { query: object; answer: Samples };
@@ -42,7 +46,7 @@ export interface Reads {
 /** `POST /api/<name>`: its JSON body, and its answer. */
 export interface Writes {
   plan: { body: ActionRequest; answer: Plan };
-  /** Carries out the very plan that was shown, once. Follow it with `job`. */
+  /** Carries out the very plan that was shown, once. A repeat gives the same job. Follow it with `job`. */
   run: { body: { planId: string }; answer: Job };
   /** Under `dev` only, as is `story`. */
   send: { body: { event: string }; answer: SentDelivery };
@@ -83,6 +87,11 @@ export interface ShownEvent extends Omit<EventDetails, 'event' | 'changed'> {
   };
 }
 
+export interface ShownCheck extends Check {
+  /** The button that puts it right. */
+  readonly remedy?: { readonly label: string; readonly request: ActionRequest };
+}
+
 export interface Plan {
   /** Absent if there is nothing to do. */
   readonly planId?: string;
@@ -95,13 +104,13 @@ export interface Plan {
 export interface Job {
   readonly id: string;
   readonly progress?: { readonly label: string; readonly done: number; readonly total?: number };
-  /** Set once it has ended. The lines are the command's own. */
-  readonly result?: { readonly ok: boolean; readonly lines: readonly string[] };
+  /** Set once it has ended. The lines are the command's own, and then what came of any events that it queued. */
+  readonly result?: Report;
 }
 
 export interface Samples {
-  /** Each is JSON that this receiver would take, under a new event id. */
-  readonly events: readonly { readonly title: string; readonly event: string }[];
+  /** Each is JSON that this receiver would take, under a new event id. `ids` has its ids as JSON, the event's first. */
+  readonly events: readonly { readonly title: string; readonly event: string; readonly ids: readonly string[] }[];
   readonly stories: readonly { readonly name: string; readonly title: string; readonly lesson: string }[];
 }
 
@@ -111,6 +120,8 @@ export interface SentDelivery {
   readonly status: number;
   /** The refusal's code, if it was refused. */
   readonly code?: string;
+  /** Its cause in words. */
+  readonly reason?: string;
   /** In a story: what this delivery is, and what to watch for. */
   readonly caption?: string;
 }

@@ -9,12 +9,19 @@ import { carryOutReconcile, planReconcile } from './reconcile';
 import type { SubscriptionPlan, SubscriptionSelection } from './requests';
 import { carryOutResync, planResync } from './resync';
 
-interface Outcome {
+export interface Report {
   /** Nothing was refused, and nothing failed. */
   readonly ok: boolean;
+  /** Some of it has yet to run. */
+  readonly isWaiting?: boolean;
   readonly lines: readonly string[];
+}
+
+interface Outcome extends Report {
   /** The same for a program. */
   readonly fields: object;
+  /** The events that it has left for the processor to run. */
+  readonly queued?: readonly string[];
 }
 
 export interface Proposal {
@@ -43,27 +50,31 @@ export async function proposeForEvents(
   const listed = firstFew(chosen, (shown) =>
     columns(shown.map((each) => ['', each.eventId, each.state, each.resourceId, `version ${each.version}`])),
   );
-  const outcome = (done: readonly Choice[], summary: (changed: number) => string[]): Outcome => {
+  const outcome = (done: readonly Choice[], summary: readonly string[] = []): Outcome => {
     const results = [...done, ...choices.filter(({ objection }) => objection)];
     const eventIds = withoutObjection(results).map(({ eventId }) => eventId);
     const skipped = results.flatMap(({ eventId, objection }) => (objection ? { eventId, reason: objection } : []));
     return {
       ok: skipped.length === 0,
-      lines: [
-        ...skipped.map(({ eventId, reason }) => `Cannot ${verb} ${eventId}: ${reason}.`),
-        ...summary(eventIds.length),
-      ],
+      lines: [...skipped.map(({ eventId, reason }) => `Cannot ${verb} ${eventId}: ${reason}.`), ...summary],
       fields: { action: verb, count: eventIds.length, eventIds, skipped, notes },
     };
   };
   return {
     lines: chosen.length > 0 ? [`This will ${verb} ${count(chosen.length, 'event')}:`, ...listed, ...notes] : [],
-    refusals: outcome(chosen, () => []).lines,
-    unchanged: outcome(chosen, () => (choices.length === 0 ? [`There is nothing to ${verb}.`] : [])),
-    carryOut: async (operator, by) =>
-      outcome(await action.carryOut(operator, chosen, by), (changed) =>
-        changed > 0 ? [`Done for ${count(changed, 'event')}.`] : [],
-      ),
+    refusals: outcome(chosen).lines,
+    unchanged: outcome(chosen, choices.length === 0 ? [`There is nothing to ${verb}.`] : []),
+    async carryOut(operator, by) {
+      const done = await action.carryOut(operator, chosen, by);
+      const changed = withoutObjection(done);
+      const queued = changed.filter(({ state }) => state === 'pending').map(({ eventId }) => eventId);
+      const finished = changed.length - queued.length;
+      const summary = [
+        ...(finished > 0 ? [`Done for ${count(finished, 'event')}.`] : []),
+        ...(queued.length > 0 ? [`Queued ${count(queued.length, 'event')}.`] : []),
+      ];
+      return { ...outcome(done, summary), queued };
+    },
   };
 }
 
@@ -111,11 +122,12 @@ function requestOutcome(
 ): Outcome {
   return {
     ok: refused.length + problems.length === 0,
+    isWaiting: result.waiting > 0,
     lines: [
       ...problemLines(refused, `Cannot ${action} `),
       ...problemLines(problems, ''),
       ...summary,
-      ...(result.waiting > 0 ? [`The receiver is paused, so ${result.waiting} will run after gvhook resume.`] : []),
+      ...(result.waiting > 0 ? [`The receiver is paused, so ${result.waiting} will run once it is resumed.`] : []),
     ],
     fields: { action, count: chosen.length, ...result, skipped: refused },
   };
@@ -129,7 +141,7 @@ function problemLines(problems: readonly Problem[], start: string): string[] {
 
 const NOTHING_REFUSED = { refusals: [], unchanged: { ok: true, lines: [], fields: {} } };
 
-export async function proposePause(planner: Operator, alarmAfter: number, target: string): Promise<Proposal> {
+export async function proposePause(planner: Operator, alarmAfter: number, howToResume: string): Promise<Proposal> {
   return {
     ...NOTHING_REFUSED,
     lines: await planPause(planner, alarmAfter),
@@ -137,7 +149,7 @@ export async function proposePause(planner: Operator, alarmAfter: number, target
       const { from, alarmAt } = await carryOutPause(operator, alarmAfter, by);
       return {
         ok: true,
-        lines: [`Paused, and no handler is running. It lasts until you run: gvhook resume ${target}`],
+        lines: [`Paused, and no handler is running. It lasts until you ${howToResume}`],
         fields: { paused: true, since: isoTime(from), alarmAt: isoTime(alarmAt) },
       };
     },

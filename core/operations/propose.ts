@@ -13,6 +13,7 @@ import {
 import { type Recheck, readmit } from './readmit';
 import { release } from './release';
 import { replay } from './replay';
+import type { SubscriptionSelection } from './requests';
 import { skip } from './skip';
 
 export type ActionRequest =
@@ -21,12 +22,7 @@ export type ActionRequest =
       readonly ids: readonly string[];
       readonly filter?: EventFilter;
     }
-  | {
-      readonly action: 'resync' | 'reconcile';
-      readonly ids: readonly string[];
-      readonly organization?: string;
-      readonly all?: boolean;
-    }
+  | ({ readonly action: 'resync' | 'reconcile' } & SubscriptionSelection)
   | { readonly action: 'pause'; readonly alarmAfter?: number }
   | { readonly action: 'resume' };
 
@@ -34,13 +30,19 @@ interface Proposer extends Operator {
   /** The options that name this receiver, for a suggested command. */
   readonly target: string;
   readonly recheck: Recheck;
+  /** How to end a pause, for a caller that has another way than the command. */
+  readonly howToResume?: string;
 }
 
 /** It only reads. */
 export async function propose(operator: Proposer, request: ActionRequest): Promise<Proposal> {
   switch (request.action) {
     case 'pause':
-      return proposePause(operator, request.alarmAfter ?? DEFAULT_PAUSE, operator.target);
+      return proposePause(
+        operator,
+        request.alarmAfter ?? DEFAULT_PAUSE,
+        operator.howToResume ?? `run: gvhook resume ${operator.target}`,
+      );
     case 'resume':
       return proposeResume(operator);
     case 'resync':

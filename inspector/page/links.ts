@@ -12,7 +12,8 @@ export interface EventsView {
   readonly organization?: string;
   readonly deliveryId?: string;
   readonly correlationId?: string;
-  readonly ids?: readonly string[];
+  /** The name of one of the overview's findings. */
+  readonly finding?: string;
   /** The cursor of a later page. */
   readonly after?: string;
 }

@@ -48,6 +48,7 @@ export function answersFor({ stack, dev }: Sources, link: Link): Answers {
       search: async ({ id }) => search(await receiver(), id),
       subscription: async (query) => subscription(await receiver(), query),
       customer: async ({ id }) => customerOf(await receiver(), id, LINE_SIZE),
+      unavailable: () => actions.unavailable(),
       job: async ({ id }) => actions.job(id),
       ...(dev && { samples: async () => samples(await receiver()), refusals: async () => dev.refusals() }),
     },

@@ -13,6 +13,7 @@ import { standing } from '../../core/stream/standing';
 import type { ActivityRange, Reads, ShownEvent } from '../api';
 import type { Connected } from './link';
 import { Problem, withoutSecretNames } from './problem';
+import { withRemedy } from './remedies';
 
 const PAGE_SIZE = 50;
 /** No index holds a type, a finished state or the Console's ids, so a page of rare ones would read the whole table. */
@@ -35,7 +36,10 @@ export async function health({ receiver, isOperator, canAct }: Connected, probe 
   await receiver.control.read();
   const reach = probe && canAct ? 'functions' : isOperator ? 'stores' : 'tables';
   const { ready, checks } = await examine(receiver, undefined, reach);
-  return { ready, checks: checks.map((check) => ({ ...check, detail: withoutSecretNames(check.detail) })) };
+  return {
+    ready,
+    checks: checks.map((check) => withRemedy({ ...check, detail: withoutSecretNames(check.detail) }, canAct)),
+  };
 }
 
 export async function events(reader: Reader, { ids, after, ...filter }: Reads['events']['query']): Promise<EventPage> {

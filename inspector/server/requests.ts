@@ -1,6 +1,6 @@
 // The shape of every query and body.
 import * as z from 'zod';
-import { EVENT_STATES } from '../../core/queries/event-filter';
+import { EVENT_STATES, FINDING_NAMES } from '../../core/queries/event-filter';
 import { Problem } from './problem';
 
 const MAX_IDS = 100;
@@ -20,7 +20,14 @@ const list = z.string().transform((joined) => joined.split(','));
 const byId = z.strictObject({ id: text });
 const nothing = z.strictObject({});
 
-const names = { type: text, subscription: text, organization: text, deliveryId: text, correlationId: text };
+const names = {
+  type: text,
+  subscription: text,
+  organization: text,
+  deliveryId: text,
+  correlationId: text,
+  finding: z.enum(FINDING_NAMES),
+};
 
 export const QUERIES = {
   session: nothing,
@@ -46,6 +53,7 @@ export const QUERIES = {
   search: byId,
   subscription: z.strictObject({ id: text, below: digits.optional() }),
   customer: byId,
+  unavailable: nothing,
   job: byId,
   samples: nothing,
   refusals: nothing,
@@ -63,6 +71,7 @@ export const BODIES = {
       ids,
       organization: text.optional(),
       all: z.boolean().optional(),
+      flagged: z.enum(['lapsed', 'unchecked']).optional(),
     }),
     z.strictObject({ action: z.literal('pause'), alarmAfter: whole.min(1000).max(MAX_PAUSE).optional() }),
     z.strictObject({ action: z.literal('resume') }),

@@ -13,6 +13,10 @@ import { Problem } from './problem';
 import type { DevSources, Receiver } from './sources';
 import { CANCELLED, STORIES } from './stories';
 
+const ID_FIELDS = ['event_id', 'resource_id', 'tenant_id', 'correlation_id'] as const;
+const LOG_POLL = 25;
+const MAX_LOG_POLLS = 40;
+
 export async function samples(receiver: Receiver): Promise<Samples> {
   const { organizationId, eventAt } = await madeUpSubscription(receiver, 'sample', newOrigin(receiver));
   const activation = eventAt({ version: 1 });
@@ -23,7 +27,11 @@ export async function samples(receiver: Receiver): Promise<Samples> {
     'Test event': { ...activation, event_id: uniqueId(TEST_EVENT_PREFIX) },
   };
   return {
-    events: Object.entries(events).map(([title, event]) => ({ title, event: stringifyExact(event, 2) })),
+    events: Object.entries(events).map(([title, event]) => ({
+      title,
+      event: stringifyExact(event, 2),
+      ids: ID_FIELDS.map((field) => JSON.stringify(event[field] ?? '')),
+    })),
     stories: STORIES.map(({ name, title, lesson }) => ({ name, title, lesson })),
   };
 }
@@ -38,18 +46,37 @@ export async function send(receiver: Receiver, dev: DevSources, typed: string): 
 }
 
 export async function deliver(
-  { deployment }: Receiver,
+  receiver: Receiver,
   dev: DevSources,
   event: JsonObject,
   credentials: PerCredential<string>,
 ): Promise<SentDelivery> {
-  const { status, text } = await dev.deliver(deployment.url, () => signedRequest(event, credentials));
+  const refusalsBefore = dev.refusalCount();
+  const { status, text } = await dev.deliver(receiver.deployment.url, () => signedRequest(event, credentials));
   if (status === 0) throw new Problem('unreachable', `The receiver gave no answer (${text}). See gvhook dev's output.`);
   const version = event.resource_version;
+  const code = status >= 300 ? /^\{"error":"(\w+)"\}$/.exec(text)?.[1] : undefined;
   return {
     eventId: String(event.event_id),
     version: typeof version === 'number' ? version : undefined,
     status,
-    code: status >= 300 ? /^\{"error":"(\w+)"\}$/.exec(text)?.[1] : undefined,
+    code,
+    reason: code && (await loggedReason(receiver, dev, code, refusalsBefore)),
   };
+}
+
+/** The answer has only a code. The cause is in the receiver's log, which may reach `dev` a moment later. */
+async function loggedReason(
+  { sleep }: Receiver,
+  dev: DevSources,
+  code: string,
+  refusalsBefore: number,
+): Promise<string | undefined> {
+  for (let polls = 0; polls < MAX_LOG_POLLS; polls++) {
+    const since = dev.refusals().slice(0, dev.refusalCount() - refusalsBefore);
+    const refusal = since.find((each) => each.code === code);
+    if (refusal) return refusal.reason;
+    await sleep(LOG_POLL);
+  }
+  return undefined;
 }

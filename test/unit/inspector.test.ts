@@ -171,7 +171,11 @@ describe('a plan', () => {
     const planId = await plan();
     await stack.deliver(other(1), v(4, { id: 'sub1', event_id: 'later' }));
     const { id } = await actions.run(planId);
-    expect(await until(() => actions.job(id).result)).toEqual({ ok: true, lines: ['Done for 1 event.'] });
+    expect(await until(() => actions.job(id).result)).toEqual({
+      ok: true,
+      isWaiting: true,
+      lines: ['Queued 1 event.', '1 event still waiting for the processor.'],
+    });
     await stack.work();
     expect(stack.states()).toMatchObject({ v4: 'processed', later: 'held' });
   });

@@ -1,7 +1,8 @@
 import { type ComponentChildren, createContext, type JSX } from 'preact';
-import { useContext, useState } from 'preact/hooks';
+import { useContext, useEffect, useState } from 'preact/hooks';
 import type { ActionRequest } from '../../api';
 import { useSession } from '../data/session';
+import { useRead } from '../data/use-read';
 import { Button } from '../parts/button';
 import { ActionDialog } from './action-dialog';
 import { ACTIONS } from './wording';
@@ -11,6 +12,8 @@ const OpenDialog = createContext<(request: ActionRequest) => void>(() => {});
 /** Holds the dialog above the screens, because an action often makes the button that began it go away. */
 export function ActionHost({ children }: { children: ComponentChildren }): JSX.Element {
   const [request, setRequest] = useState<ActionRequest>();
+  // Back leaves the screen that the dialog is about. The host lasts as long as the page.
+  useEffect(() => addEventListener('popstate', () => setRequest(undefined)), []);
   return (
     <OpenDialog.Provider value={setRequest}>
       {children}
@@ -29,9 +32,20 @@ interface Props {
 export function ActionButton({ request, primary, children }: Props): JSX.Element | null {
   const open = useContext(OpenDialog);
   if (!useSession().canAct) return null;
-  return (
+  const button = (
     <Button primary={primary} icon={ACTIONS[request.action].icon} aria-haspopup="dialog" onClick={() => open(request)}>
       {children}
     </Button>
   );
+  return ['reconcile', 'resync'].includes(request.action) ? (
+    <IfAvailable request={request}>{button}</IfAvailable>
+  ) : (
+    button
+  );
+}
+
+/** Asking costs a call to the processor, so it is done only for the actions that need a certain handler. */
+function IfAvailable({ request, children }: Props): ComponentChildren {
+  const { data, error } = useRead('unavailable', {}, { live: false });
+  return (data ? !data.includes(request.action) : error) && children;
 }

@@ -8,7 +8,7 @@ import { Icon } from '../parts/icon';
 import { Prose } from '../parts/prose';
 import { Loading, Notice, Problem } from '../parts/states';
 import { useAction } from './use-action';
-import { ACTIONS } from './wording';
+import { ACTIONS, RESULTS } from './wording';
 
 const HOUR = 3_600_000;
 const ALARM_AFTER = { '15 minutes': HOUR / 4, '1 hour': HOUR, '4 hours': 4 * HOUR, '1 day': 24 * HOUR };
@@ -16,17 +16,21 @@ const ALARM_AFTER = { '15 minutes': HOUR / 4, '1 hour': HOUR, '4 hours': 4 * HOU
 export function ActionDialog({ request, onClose }: { request: ActionRequest; onClose(): void }): JSX.Element {
   const { stack, environment } = useSession();
   const [alarmAfter, setAlarmAfter] = useState(HOUR);
-  const { plan, hasStarted, job, error, run, retry } = useAction(
+  const { plan, hasStarted, job, error, mayHaveRun, run, replan } = useAction(
     request.action === 'pause' ? { ...request, alarmAfter } : request,
   );
   const { verb, icon, purpose } = ACTIONS[request.action];
   const isAsking = !hasStarted && !error && (!plan || plan.planId !== undefined);
+  const isGone = hasStarted && error?.kind === 'not found';
 
   const titleId = useId();
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
-  // The focus starts on Cancel, and returns to it when the button that had the focus goes away.
-  useLayoutEffect(() => dialog.current?.querySelector<HTMLElement>('.dialog-foot button')?.focus(), [isAsking]);
+  // The focus starts on Cancel. Once the operator agrees it goes to the result, where a second Enter does nothing.
+  const focused = hasStarted ? '.dialog-body' : '.dialog-foot button';
+  useLayoutEffect(() => dialog.current?.querySelector<HTMLElement>(focused)?.focus(), [focused, isAsking]);
+  // The second click of a double click would land on whatever has taken the first one's place.
+  const dropRepeat = (click: MouseEvent): unknown => click.detail > 1 && click.stopPropagation();
   const closed = (): void => {
     // The browser gives the focus back to the button that opened the dialog, if that is still there.
     if (!document.activeElement?.matches(':not(body, dialog, dialog *)')) {
@@ -36,7 +40,7 @@ export function ActionDialog({ request, onClose }: { request: ActionRequest; onC
   };
 
   return (
-    <dialog class="dialog" ref={dialog} aria-labelledby={titleId} onClose={closed}>
+    <dialog class="dialog" ref={dialog} aria-labelledby={titleId} onClose={closed} onClickCapture={dropRepeat}>
       <div class="dialog-head">
         <span class="dialog-icon">
           <Icon name={icon} size={18} />
@@ -60,7 +64,13 @@ export function ActionDialog({ request, onClose }: { request: ActionRequest; onC
             </select>
           </label>
         )}
-        {error && <Problem error={error} retry={retry} compact />}
+        {error && mayHaveRun && (
+          <Notice tone="warn" icon="warning" title="It may have run">
+            Its result did not arrive.{' '}
+            {isGone ? "Each event's history shows what was done." : 'Trying again cannot run it twice.'}
+          </Notice>
+        )}
+        {error && <Problem error={error} retry={hasStarted ? run : replan} compact />}
         {!error && !plan && <Loading label="Making the plan" />}
         {!error && plan && (hasStarted ? <Outcome job={job} /> : <ShownPlan plan={plan} />)}
       </section>
@@ -69,6 +79,7 @@ export function ActionDialog({ request, onClose }: { request: ActionRequest; onC
           {stack} · {environment}
         </span>
         <Button onClick={() => dialog.current?.close()}>{isAsking ? 'Cancel' : 'Close'}</Button>
+        {isGone && <Button onClick={replan}>Ask again</Button>}
         {isAsking && (
           <Button primary disabled={!plan} onClick={run}>
             {verb}
@@ -96,11 +107,8 @@ function ShownPlan({ plan: { planId, lines, refusals } }: { plan: Plan }): JSX.E
 function Outcome({ job }: { job?: Job }): JSX.Element {
   const { result, progress } = job ?? {};
   if (result) {
-    const look = result.ok
-      ? ({ tone: 'good', icon: 'check-circle', title: 'Done' } as const)
-      : ({ tone: 'bad', icon: 'warning', title: 'Not all of it worked' } as const);
     return (
-      <Notice {...look} role="status">
+      <Notice {...RESULTS[result.ok ? (result.isWaiting ? 'waiting' : 'done') : 'failed']} role="status">
         <Lines lines={result.lines} />
       </Notice>
     );

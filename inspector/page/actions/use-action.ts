@@ -12,12 +12,14 @@ interface Progress {
   readonly hasStarted?: boolean;
   readonly job?: Job;
   readonly error?: RequestError;
+  /** The operator agreed, and the server has not said that it refused. */
+  readonly mayHaveRun?: boolean;
 }
 
 interface Action extends Progress {
+  /** Safe to repeat: the server carries a plan out once, and answers a repeat with the same job. */
   run(): void;
-  /** After an error: asks after the job again or, if there is none, makes a new plan. It never runs anything. */
-  retry(): void;
+  replan(): void;
 }
 
 export function useAction(request: ActionRequest): Action {
@@ -25,12 +27,12 @@ export function useAction(request: ActionRequest): Action {
   const isVisible = useIsVisible();
   const [progress, setProgress] = useState<Progress>({});
   const [replans, setReplans] = useState(0);
-  const { plan, hasStarted, job, error } = progress;
+  const { plan, job, error, mayHaveRun } = progress;
   const update = (change: Progress): void => setProgress((old) => ({ ...old, error: undefined, ...change }));
   const follow = (answer: Promise<Job>): Promise<void> =>
     answer.then(
-      (job) => update({ job }),
-      (error: RequestError) => update({ error }),
+      (job) => update({ job, mayHaveRun: true }),
+      (error: RequestError) => update({ error, mayHaveRun: mayHaveRun || ['stopped', 'failed'].includes(error.kind) }),
     );
 
   useEffect(() => {
@@ -55,13 +57,9 @@ export function useAction(request: ActionRequest): Action {
     if (job?.result) refresh();
   }, [job?.result]);
 
-  return {
-    ...progress,
-    run: () => {
-      if (!plan?.planId || hasStarted) return;
-      update({ hasStarted: true });
-      void follow(write('run', { planId: plan.planId }));
-    },
-    retry: () => (job ? update({}) : setReplans(replans + 1)),
+  const run = (): void => {
+    update({ hasStarted: true });
+    void follow(write('run', { planId: plan?.planId ?? '' }));
   };
+  return { ...progress, run, replan: () => setReplans(replans + 1) };
 }

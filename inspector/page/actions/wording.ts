@@ -18,3 +18,9 @@ export const ACTIONS: Record<ActionRequest['action'], Wording> = {
   pause: { verb: 'Pause', icon: 'pause', purpose: 'Stop the handlers until you resume them.' },
   resume: { verb: 'Resume', icon: 'play', purpose: 'Start the handlers again.' },
 };
+
+export const RESULTS = {
+  done: { tone: 'good', icon: 'check-circle', title: 'Done' },
+  waiting: { tone: 'info', icon: 'clock', title: 'Queued' },
+  failed: { tone: 'bad', icon: 'warning', title: 'Not all of it worked' },
+} as const;

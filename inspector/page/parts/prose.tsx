@@ -1,8 +1,13 @@
 import type { JSX } from 'preact';
 import { visible } from './text';
+import { Time } from './time';
 
-/** A message written for a terminal: what it has in backticks is set as code. */
+const CODE_OR_TIME = /(`[^`\n]+`|(?<![^\s(])\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z(?![\w-]))/;
+
+/** A message written for a terminal. What it has in backticks is set as code, and its times are shown as all others. */
 export function Prose({ children }: { children: string }): JSX.Element {
-  const pieces = visible(children).split(/`([^`\n]+)`/);
-  return <bdi>{pieces.map((piece, at) => (at % 2 === 1 ? <code key={at}>{piece}</code> : piece))}</bdi>;
+  const marked = (piece: string): JSX.Element =>
+    piece.startsWith('`') ? <code>{piece.slice(1, -1)}</code> : <Time at={piece} exact />;
+  const pieces = visible(children).split(CODE_OR_TIME);
+  return <bdi>{pieces.map((piece, at) => (at % 2 === 1 ? marked(piece) : piece))}</bdi>;
 }

@@ -179,9 +179,10 @@ describe('an action', () => {
     await dev.deliver(event({ id }), early);
     await dev.reached('held', early);
     const plan = await page.write('plan', { action: 'release', ids: [early.event_id] });
-    expect(await page.run(plan)).toEqual({ ok: true, lines: ['Done for 1 event.'] });
+    const result = { ok: true, isWaiting: false, lines: ['Queued 1 event.', '1 event processed.'] };
+    expect(await page.run(plan)).toEqual(result);
     await dev.reached('processed', early);
-    expect((await page.write('run', { planId: plan.planId })).kind).toBe('not found');
+    expect(await page.write('run', { planId: plan.planId })).toEqual({ id: plan.planId, result });
   });
 
   test('pauses and resumes', async () => {

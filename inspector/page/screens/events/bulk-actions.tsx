@@ -4,38 +4,26 @@ import type { EventSummary } from '../../../../core/queries/event-summary';
 import { ActionButton } from '../../actions/action-button';
 import { EVENT_ACTIONS } from './event-actions';
 
-/** Each action is given only the events that it can apply to. */
-export function ActionsForEvents({ events, scope }: { events: readonly EventSummary[]; scope: string }): JSX.Element {
-  return (
-    <div class="row">
-      {EVENT_ACTIONS.map(({ action, label, states }) => {
-        const ids = events.filter(({ state }) => states.includes(state)).map(({ eventId }) => eventId);
-        return (
-          ids.length > 0 && (
-            <ActionButton key={action} request={{ action, ids }}>
-              {label} {scope}
-            </ActionButton>
-          )
-        );
-      })}
-    </div>
-  );
+interface Props {
+  readonly selected: readonly EventSummary[];
+  readonly filter: EventFilter;
+  /** The states that a matching event may be in. Without it, any. */
+  readonly possible?: readonly string[];
 }
 
-/** `possible` has the states that a matching event may be in. Without it, any. */
-export function ActionsForFilter(props: { filter: EventFilter; possible?: readonly string[] }): JSX.Element {
-  const { filter, possible } = props;
-  return (
-    <div class="row">
-      {EVENT_ACTIONS.filter(({ states }) => states.some((state) => possible?.includes(state) ?? true)).map(
-        ({ action, label }) => (
-          <ActionButton key={action} request={{ action, ids: [], filter }}>
-            <span>
-              {label} all <span class="wide-only">that match</span>
-            </span>
-          </ActionButton>
-        ),
-      )}
-    </div>
-  );
+/** For those of the selected events that each action can apply to or, with none selected, for all that match. */
+export function BulkActions({ selected, filter, possible }: Props): JSX.Element {
+  const isForAll = selected.length === 0;
+  const buttons = EVENT_ACTIONS.map(({ action, label, states }) => {
+    const ids = selected.filter(({ state }) => states.includes(state)).map(({ eventId }) => eventId);
+    if (isForAll ? !states.some((state) => possible?.includes(state) ?? true) : ids.length === 0) return null;
+    return (
+      <ActionButton key={action} request={{ action, ids, filter: isForAll ? filter : undefined }}>
+        <span>
+          {label} {isForAll ? 'all' : 'selected'} {isForAll && <span class="wide-only">that match</span>}
+        </span>
+      </ActionButton>
+    );
+  });
+  return <div class="row">{buttons}</div>;
 }

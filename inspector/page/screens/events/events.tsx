@@ -13,7 +13,7 @@ import { Card } from '../../parts/card';
 import { PageHeader } from '../../parts/page-header';
 import { Empty, Loaded, Notice } from '../../parts/states';
 import { Time } from '../../parts/time';
-import { ActionsForEvents, ActionsForFilter } from './bulk-actions';
+import { BulkActions } from './bulk-actions';
 import { EventTable, keyOf } from './event-table';
 import { Filters } from './filters';
 import { filterOf, isFiltered, mistakeIn, viewOf } from './view';
@@ -50,7 +50,7 @@ function EventList({ view, filter }: { view: EventsView; filter: EventFilter }):
   const isCostly = Boolean(view.deliveryId || view.correlationId) || stoppedEarly;
   // Rows stay where they are on a later page and while some are selected.
   const isLive = !view.after && keys.length === 0 && !isCostly;
-  const reading = useRead('events', { ...filter, ids: view.ids, after: view.after }, { live: isLive });
+  const reading = useRead('events', { ...filter, after: view.after }, { live: isLive });
   useEffect(() => setStoppedEarly(reading.data?.searchedSince !== undefined), [reading.data]);
 
   const list = (page: EventPage): JSX.Element => {
@@ -82,14 +82,12 @@ function EventList({ view, filter }: { view: EventsView; filter: EventFilter }):
               </Button>
             )}
           </div>
-          {selected.length > 0 ? (
-            <ActionsForEvents events={selected} scope="selected" />
-          ) : view.ids ? (
-            <ActionsForEvents events={events} scope="these" />
-          ) : (
-            isFiltered(view) && (
-              <ActionsForFilter filter={filter} possible={isWhole ? events.map(({ state }) => state) : filter.state} />
-            )
+          {(selected.length > 0 || isFiltered(view)) && (
+            <BulkActions
+              selected={selected}
+              filter={filter}
+              possible={isWhole ? events.map(({ state }) => state) : filter.state}
+            />
           )}
         </div>
         <EventTable events={events} selection={canAct ? { keys: selected.map(keyOf), set: setKeys } : undefined} />

@@ -1,13 +1,12 @@
 import './filters.css';
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { navigate } from 'wouter-preact/use-browser-location';
-import { count } from '../../../../core/count';
 import { type EventsView, links } from '../../links';
 import { STATES } from '../../parts/badge';
 import { Button, ButtonLink } from '../../parts/button';
 import { Icon } from '../../parts/icon';
-import { Text } from '../../parts/text';
+import { Prose } from '../../parts/prose';
 import { FIELD_NAMES, FIELDS, type Field, isFiltered } from './view';
 
 const EXAMPLES: Partial<Record<Field, string>> = {
@@ -15,6 +14,8 @@ const EXAMPLES: Partial<Record<Field, string>> = {
   since: '6h, or 2026-10-06T09:00Z',
   until: '30m, or 2026-10-06',
 };
+
+const APPLIED = Object.entries({ finding: 'Finding', ...FIELDS }) as [Field | 'finding', string][];
 
 export function Filters({ view }: { view: EventsView }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
@@ -55,34 +56,28 @@ export function Filters({ view }: { view: EventsView }): JSX.Element {
       {isOpen && <FilterForm key={links.events(view)} view={view} onApply={changeAndClose} />}
       {isFiltered(view) && (
         <div class="row">
-          {FIELD_NAMES.filter((name) => view[name]).map((name) => (
-            <Applied key={name} label={FIELDS[name]} onRemove={() => changeAndClose({ [name]: undefined })}>
-              <Text>{view[name]}</Text>
-            </Applied>
+          {APPLIED.filter(([name]) => view[name]).map(([name, label]) => (
+            <span key={name} class="applied">
+              <span class="muted">{label}</span>
+              <span class="truncate">
+                <Prose>{view[name] ?? ''}</Prose>
+              </span>
+              <button
+                type="button"
+                class="copy"
+                aria-label={`Remove the ${label} filter`}
+                onClick={() => changeAndClose({ [name]: undefined })}
+              >
+                <Icon name="close" size={12} />
+              </button>
+            </span>
           ))}
-          {view.ids && (
-            <Applied label="Ids" onRemove={() => changeAndClose({ ids: undefined })}>
-              {count(view.ids.length, 'event')}
-            </Applied>
-          )}
           <ButtonLink href={links.events()} icon="close" quiet>
             Clear filters
           </ButtonLink>
         </div>
       )}
     </div>
-  );
-}
-
-function Applied(props: { label: string; onRemove: () => void; children: ComponentChildren }): JSX.Element {
-  return (
-    <span class="applied">
-      <span class="muted">{props.label}</span>
-      <span class="truncate">{props.children}</span>
-      <button type="button" class="copy" aria-label={`Remove the ${props.label} filter`} onClick={props.onRemove}>
-        <Icon name="close" size={12} />
-      </button>
-    </span>
   );
 }
 

@@ -23,15 +23,16 @@ export function viewOf(query: URLSearchParams): EventsView {
   const text = (name: string): string | undefined => query.get(name) || undefined;
   return {
     state: text('state')?.split(','),
-    ids: text('ids')?.split(','),
+    finding: text('finding'),
     ...Object.fromEntries(FIELD_NAMES.map((name) => [name, text(name)])),
     after: text('after'),
   };
 }
 
-export function filterOf({ since, until, ids, after, ...rest }: EventsView): EventFilter {
+export function filterOf({ since, until, finding, after, ...rest }: EventsView): EventFilter {
   return {
     ...rest,
+    finding: finding as EventFilter['finding'],
     since: since === undefined ? undefined : parseTime(since),
     until: until === undefined ? undefined : parseEndTime(until),
   };

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { Link } from 'wouter-preact';
 import type { Check, Concerned } from '../../../../core/health/check';
 import { isoTime } from '../../../../core/iso-time';
-import type { ActionRequest } from '../../../api';
+import type { ShownCheck } from '../../../api';
 import { ActionButton } from '../../actions/action-button';
 import { links } from '../../links';
 import { Badge, type Tone } from '../../parts/badge';
@@ -19,36 +19,14 @@ export const LEVELS: Record<Check['level'], { label: string; verdict: string; to
   fail: { label: 'Problem', verdict: 'Something needs you', tone: 'bad', icon: 'x-circle' },
 };
 
-/** The action that a finding's fix ends in, where one does. */
-function remedyFor({ name, events, subscriptionIds = [] }: Check): [string, ActionRequest] | undefined {
-  const { ids = [], ...filter } = events ?? {};
-  switch (name) {
-    case 'failed':
-      return ['Replay failed', { action: 'replay', ids, filter }];
-    case 'retrying':
-      return ['Retry now', { action: 'replay', ids, filter: { state: ['pending'] } }];
-    case 'unseen':
-      return ['Replay skipped', { action: 'replay', ids }];
-    case 'quarantine':
-      return ['Readmit', { action: 'readmit', ids, filter }];
-    case 'lapsed':
-      return ['Reconcile', { action: 'reconcile', ids: subscriptionIds }];
-    default:
-      return undefined;
-  }
-}
-
-function linkTo({ since, until, ...rest }: Concerned): string {
-  const [only] = rest.ids?.length === 1 ? rest.ids : [];
+function linkTo({ since, until, ids, ...rest }: Concerned): string {
+  const [only] = ids?.length === 1 ? ids : [];
   return only ? links.event(only) : links.events({ ...rest, since: isoTime(since), until: isoTime(until) });
 }
 
-export function Finding({ check }: { check: Check }): JSX.Element {
-  const { level, detail, fix, events, subscriptionIds } = check;
+export function Finding({ check }: { check: ShownCheck }): JSX.Element {
+  const { level, detail, fix, remedy, events, subscriptionIds } = check;
   const { tone, icon, label } = LEVELS[level];
-  const remedy = remedyFor(check);
-  // "View events" does what such a fix says.
-  const isListing = fix?.startsWith('gvhook events list');
   return (
     <li class="finding">
       <div>
@@ -60,10 +38,9 @@ export function Finding({ check }: { check: Check }): JSX.Element {
         <p class="finding-detail">
           <Prose>{detail}</Prose>
         </p>
-        {fix && !isListing && (
+        {fix && (
           <p class="muted">
-            {/* A command runs to the end of its clause. */}
-            To do: <Prose>{fix.replace(/gvhook .*?(?=[,;] |$)/g, '`$&`')}</Prose>
+            To do: <Prose>{fix}</Prose>
           </p>
         )}
         <div class="row">
@@ -75,7 +52,7 @@ export function Finding({ check }: { check: Check }): JSX.Element {
         </div>
       </div>
       <div class="row">
-        {remedy && <ActionButton request={remedy[1]}>{remedy[0]}</ActionButton>}
+        {remedy && <ActionButton request={remedy.request}>{remedy.label}</ActionButton>}
         {events && <ButtonLink href={linkTo(events)}>View events</ButtonLink>}
       </div>
     </li>

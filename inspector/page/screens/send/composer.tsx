@@ -8,29 +8,39 @@ import { Card } from '../../parts/card';
 import { Problem } from '../../parts/states';
 import { Deliveries } from './deliveries';
 
+interface Draft {
+  /** Each read gives samples of another subscription. One set is kept, so that the cancellation follows the activation. */
+  readonly samples: Samples['events'];
+  readonly chosen: number;
+  readonly event: string;
+  readonly sent: readonly SentDelivery[];
+}
+
+/** Outside the component, so that it lasts while another screen is shown. */
+let draft: Draft;
+
 export function Composer(props: { samples: Samples['events'] }): JSX.Element {
   const { refresh } = useLive();
-  // Each read gives samples of another subscription. One set is kept, so that the cancellation follows the activation.
-  const [samples, setSamples] = useState(props.samples);
-  const [chosen, setChosen] = useState(0);
-  const [event, setEvent] = useState(samples[0]?.event ?? '');
-  const [sent, setSent] = useState<readonly SentDelivery[]>([]);
-  const [isSending, setSending] = useState(false);
-  const [error, setError] = useState<RequestError>();
-
-  const choose = (at: number, from = samples): void => {
-    setSamples(from);
-    setChosen(at);
-    setEvent(from[at]?.event ?? '');
-    setError(undefined);
+  const [{ isSending, error }, setStatus] = useState<{ isSending?: boolean; error?: RequestError }>({});
+  draft ??= { samples: props.samples, chosen: 0, event: props.samples[0]?.event ?? '', sent: [] };
+  const { samples, chosen, event, sent } = draft;
+  const change = (changes: Partial<Draft>, status = { isSending }): void => {
+    draft = { ...draft, ...changes };
+    setStatus(status);
   };
-  const renew = (): Promise<void> => read('samples', {}).then(({ events }) => choose(chosen, events), setError);
+  const fail = (error: RequestError): void => setStatus({ error });
+
+  const choose = (at: number): void => change({ chosen: at, event: samples[at]?.event ?? '' });
+  /** Keeps every edit, except that even a typed `event_id` gives way to a new one. */
+  const takeIds = ({ events }: Samples): void => {
+    const [old = [], fresh = []] = [draft.samples, events].map((set) => set[draft.chosen]?.ids);
+    const renewed = old.reduce((text, id, at) => text.replaceAll(id, () => fresh[at] ?? id), draft.event);
+    change({ samples: events, event: renewed.replace(/("event_id"\s*:\s*)"[^"]*"/, `$1${fresh[0]}`) });
+  };
   const send = async (): Promise<void> => {
     if (isSending) return;
-    setSending(true);
-    setError(undefined);
-    await write('send', { event }).then((delivery) => setSent([...sent, delivery]), setError);
-    setSending(false);
+    setStatus({ isSending: true });
+    await write('send', { event }).then((last) => change({ sent: [...draft.sent, last] }, { isSending: false }), fail);
     refresh();
   };
 
@@ -43,7 +53,7 @@ export function Composer(props: { samples: Samples['events'] }): JSX.Element {
           </option>
         ))}
       </select>
-      <Button icon="refresh" onClick={renew}>
+      <Button icon="refresh" onClick={() => read('samples', {}).then(takeIds, fail)}>
         New ids
       </Button>
     </>
@@ -57,10 +67,10 @@ export function Composer(props: { samples: Samples['events'] }): JSX.Element {
         spellcheck={false}
         autocapitalize="off"
         value={event}
-        onInput={({ currentTarget }) => setEvent(currentTarget.value)}
+        onInput={({ currentTarget }) => change({ event: currentTarget.value })}
         onKeyDown={({ key, ctrlKey, metaKey }) => key === 'Enter' && (ctrlKey || metaKey) && send()}
       />
-      <div class="composer-foot">
+      <div class="composer-foot stack">
         <div class="row">
           <Button primary icon="send" aria-disabled={isSending} onClick={send}>
             Send event

@@ -1,5 +1,5 @@
 // What was sent, what the receiver answered, and where each event stands now.
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { Link } from 'wouter-preact';
 import type { SentDelivery } from '../../../api';
 import { useRead } from '../../data/use-read';
@@ -17,29 +17,30 @@ export function Deliveries({ deliveries }: { deliveries: readonly SentDelivery[]
     <ol class="deliveries" aria-live="polite">
       {deliveries.map((delivery, at) => (
         <li key={at}>
-          <div>
-            {delivery.caption && (
-              <p>
-                <Prose>{delivery.caption}</Prose>
-              </p>
-            )}
-            <p class="row">
-              {delivery.version !== undefined && <strong>v{delivery.version}</strong>}
-              <HttpAnswer {...delivery} />
-              <Fate delivery={delivery} isRepeat={firstOf(delivery.eventId) !== at} />
-            </p>
-          </div>
+          <Delivery delivery={delivery}>
+            <Fate delivery={delivery} isRepeat={firstOf(delivery.eventId) !== at} />
+          </Delivery>
         </li>
       ))}
     </ol>
   );
 }
 
-export function HttpAnswer({ status, code }: Pick<SentDelivery, 'status' | 'code'>): JSX.Element {
+/** What it was, the receiver's answer with `children` beside it, and the cause of a refusal. */
+export function Delivery(props: { delivery: Omit<SentDelivery, 'eventId'>; children: ComponentChildren }): JSX.Element {
+  const { caption, version, status, code, reason } = props.delivery;
   return (
-    <Badge tone={status < 300 ? 'neutral' : 'bad'} icon={status < 300 ? 'check' : 'close'}>
-      <Text>{`HTTP ${status} ${code ?? ''}`.trim()}</Text>
-    </Badge>
+    <div class="delivery">
+      {caption && <Prose>{caption}</Prose>}
+      <p class="row">
+        {version !== undefined && <strong>v{version}</strong>}
+        <Badge tone={status < 300 ? 'neutral' : 'bad'} icon={status < 300 ? 'check' : 'close'}>
+          <Text>{`HTTP ${status} ${code ?? ''}`.trim()}</Text>
+        </Badge>
+        {props.children}
+      </p>
+      {reason && <Prose>{reason}</Prose>}
+    </div>
   );
 }
 

@@ -1,11 +1,10 @@
 import type { JSX } from 'preact';
 import { useRead } from '../../data/use-read';
 import { Card } from '../../parts/card';
-import { Prose } from '../../parts/prose';
 import { Loaded } from '../../parts/states';
 import { Text } from '../../parts/text';
 import { Time } from '../../parts/time';
-import { HttpAnswer } from './deliveries';
+import { Delivery } from './deliveries';
 
 export function Refusals(): JSX.Element {
   return (
@@ -18,20 +17,14 @@ export function Refusals(): JSX.Element {
             <ul class="refusals">
               {refusals.map((refusal, at) => (
                 <li key={at}>
-                  <p class="row">
-                    <HttpAnswer {...refusal} />
+                  <Delivery delivery={refusal}>
                     <span class="mono muted truncate">
                       <Text>{refusal.eventId}</Text>
                     </span>
                     <span class="muted">
                       <Time at={refusal.at} />
                     </span>
-                  </p>
-                  {refusal.reason && (
-                    <p>
-                      <Prose>{refusal.reason}</Prose>
-                    </p>
-                  )}
+                  </Delivery>
                 </li>
               ))}
             </ul>

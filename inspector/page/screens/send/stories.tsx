@@ -19,11 +19,11 @@ export function Stories({ stories }: Pick<Samples, 'stories'>): JSX.Element {
 
   const stage = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (starting) stage.current?.scrollIntoView({ block: 'nearest' });
-  }, [starting]);
+    if (shown) stage.current?.scrollIntoView({ block: 'nearest' });
+  }, [starting, played]);
 
   return (
-    <section class="stories" aria-labelledby="stories">
+    <section class="stories stack" aria-labelledby="stories">
       <h2 id="stories">Play a story</h2>
       <ul class="story-list">
         {stories.map(({ name, title, lesson }) => (
