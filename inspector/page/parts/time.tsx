@@ -9,7 +9,14 @@ const UNITS = [
 ] as const;
 
 const relativeFormat = new Intl.RelativeTimeFormat('en', { style: 'short' });
-const exactFormat = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'long', hourCycle: 'h23' });
+/** Every time and day on the page is in the browser's zone, and names it. */
+export const exactFormat = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'long', hourCycle: 'h23' });
+export const dayFormat = new Intl.DateTimeFormat('en', {
+  year: 'numeric',
+  month: 'short',
+  day: 'numeric',
+  timeZoneName: 'short',
+});
 
 function relativeTime(time: number): string {
   const ahead = time - Date.now();

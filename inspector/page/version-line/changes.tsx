@@ -3,8 +3,8 @@ import type { FieldChange } from '../../../core/queries/changes';
 import { notableIn } from '../../../core/queries/step-wording';
 import type { Step } from '../../../core/queries/version-line';
 import { Icon } from '../parts/icon';
+import { Prose } from '../parts/prose';
 import { Text } from '../parts/text';
-import { TimedText } from './timed-text';
 
 const NAMES: Readonly<Record<string, string>> = {
   status: 'Status',
@@ -34,20 +34,21 @@ export function Changes({ step: { changes, status, plan, applied } }: { step: St
 
 function Change({ field, from, to, hasFrom }: FieldChange & { hasFrom: boolean }): JSX.Element {
   const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value ?? null));
+  const Value = field === 'current_period_end' ? Prose : Text;
   return (
     <span class="change">
       <span class="muted">{NAMES[field]} </span>
       {hasFrom && (
         <>
           <span class="truncate">
-            <TimedText>{textOf(from)}</TimedText>
+            <Value>{textOf(from)}</Value>
           </span>
           <Icon name="arrow-right" size={12} />
           <span class="visually-hidden"> to </span>
         </>
       )}
       <strong class="truncate">
-        <TimedText>{textOf(to)}</TimedText>
+        <Value>{textOf(to)}</Value>
       </strong>
     </span>
   );

@@ -7,8 +7,7 @@ import { links } from '../links';
 import type { Tone } from '../parts/badge';
 import { ButtonLink } from '../parts/button';
 import { Icon, type IconName } from '../parts/icon';
-import { Text } from '../parts/text';
-import { TimedText } from './timed-text';
+import { Prose } from '../parts/prose';
 
 const LOOKS: Record<Answer['verdict'], [Tone, IconName]> = {
   active: ['good', 'check-circle'],
@@ -23,13 +22,13 @@ export function Verdict({ answer }: { answer: Answer }): JSX.Element {
     <section class={`answer tone-${tone}`} aria-label="Answer">
       <h2>
         <Icon name={icon} size={20} />
-        <Text>{answer.headline}</Text>
+        <Prose>{answer.headline}</Prose>
       </h2>
       <ul>
         {answer.findings.map(({ text, command }) => (
           <li key={text}>
             <p class="clamped">
-              <TimedText>{text}</TimedText>
+              <Prose>{text}</Prose>
             </p>
             <div class="row">
               <Remedy command={command} />

@@ -2,6 +2,7 @@
 import type { Activity } from '../../../api';
 import { type EventState, STATES, type Tone } from '../../parts/badge';
 import type { IconName } from '../../parts/icon';
+import { exactFormat } from '../../parts/time';
 
 export type Bucket = Activity['buckets'][number];
 
@@ -35,14 +36,6 @@ export function total(buckets: readonly Bucket[], outcomes: readonly Outcome[] =
   return buckets.flatMap(({ counts }) => outcomes.map(({ key }) => counts[key] ?? 0)).reduce((a, b) => a + b, 0);
 }
 
-const startFormat = new Intl.DateTimeFormat('en', {
-  month: 'short',
-  day: 'numeric',
-  hour: '2-digit',
-  minute: '2-digit',
-  hourCycle: 'h23',
-});
-
 export function startOf({ start }: Bucket): string {
-  return startFormat.format(start);
+  return exactFormat.format(start);
 }
