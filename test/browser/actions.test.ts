@@ -1,4 +1,7 @@
+import { join } from 'node:path';
+import { MAX_KEPT } from '../../inspector/server/actions';
 import { Dev } from '../support/dev';
+import { InspectorClient } from '../support/inspector';
 import { unique } from '../support/platform';
 import { range, until } from '../support/processes';
 import { button, link, open, region, shows, view } from './chromium';
@@ -31,16 +34,18 @@ const statesOf = (all) => Promise.all(all.map((each) => stateOf(dev, each)));
 /** Without the layout, or any time: two plans are made at different moments. */
 const words = (text) =>
   text
-    .replace(/`|\d{4}-[\d-]+T[\d:.]+Z/g, '')
+    .replace(/`|\d{4}-[\d-]+T[\d:.]+Z|\w{3} \d+, \d{4}, [\d:]+ (UTC|GMT[\d+:-]*)/g, '')
     .trim()
     .split(/\s+/)
     .join(' ');
+
+const verbOf = (name) => (name === 'Retry now' ? 'Replay' : name.split(' ')[0]);
 
 /** Presses that button, and gives the dialog once it has a plan. */
 async function ask(page, name) {
   await button(page, name).first().click();
   const dialog = page.getByRole('dialog');
-  await dialog.getByRole('button', { name: name.split(' ')[0], disabled: false }).waitFor();
+  await dialog.getByRole('button', { name: verbOf(name), disabled: false }).waitFor();
   return dialog;
 }
 
@@ -52,13 +57,15 @@ async function askLike(page, name, command) {
   return dialog;
 }
 
+const resultIn = (dialog) => region(dialog, 'Result').getByRole('status').innerText({ timeout: JOB_PATIENCE });
+
 /** Agrees to the plan, and gives the text of the result, whatever it is. */
 async function carryOut(page, name, command) {
-  const dialog = await askLike(page, name, command);
-  await button(dialog, name.split(' ')[0]).click();
-  const result = await region(dialog, 'Result').getByRole('status').innerText({ timeout: JOB_PATIENCE });
+  const dialog = await (command ? askLike(page, name, command) : ask(page, name));
+  await button(dialog, verbOf(name)).click();
+  const result = await resultIn(dialog);
   await button(dialog, 'Close').click();
-  return result;
+  return words(result);
 }
 
 const act = async (...args) => expect(await carryOut(...args)).toMatch(/^Done\s/);
@@ -190,6 +197,83 @@ test('Pause makes a new event wait, and Resume runs it', async () => {
   await page.getByText('The handlers are paused').waitFor({ state: 'detached' });
 });
 
+describe('the dialog', () => {
+  /** On the screen of a new processed event, asks to replay it. */
+  async function askToReplay() {
+    const sample = subscriptionOf()(2);
+    await dev.deliver(sample);
+    await reaches(dev, 'processed', sample);
+    const page = await visit(view('events', { subscription: sample.resource_id }));
+    await link(page, sample.event_id).click();
+    const replays = async () =>
+      (await dev.json('events', 'show', sample.event_id)).history.filter(({ what }) => what === 'replayed').length;
+    return { page, replays, dialog: await ask(page, 'Replay') };
+  }
+
+  test('says that an action whose reply was lost may have run, and trying again does not run it twice', async () => {
+    const { page, dialog, replays } = await askToReplay();
+    await page.route('**/api/run', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+    await button(dialog, 'Replay').click();
+    await shows(dialog, 'It may have run');
+    await button(dialog, 'Try again').click();
+    expect(words(await resultIn(dialog))).toBe('Done Queued 1 event. 1 event processed.');
+    expect(await replays()).toBe(1);
+  });
+
+  test('keeps its result after a double click on the button that agrees', async () => {
+    const { page, dialog, replays } = await askToReplay();
+    await button(dialog, 'Replay').click();
+    await resultIn(dialog);
+    // Close has taken that button's place, and gets the second click.
+    await button(dialog, 'Close').hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    expect(await replays()).toBe(1);
+    expect(await dialog.isVisible()).toBe(true);
+  });
+
+  test('closes on Back, and runs nothing', async () => {
+    const { page, dialog, replays } = await askToReplay();
+    await page.goBack();
+    await dialog.waitFor({ state: 'detached' });
+    expect(await replays()).toBe(0);
+  });
+
+  test('asks again in place for a plan that has expired', async () => {
+    const { dialog, replays } = await askToReplay();
+    // Later plans push it out, as time would.
+    const other = new InspectorClient(dev.inspectorUrl);
+    for (const _ of range(0, MAX_KEPT)) await other.write('plan', { action: 'resume' });
+    await button(dialog, 'Replay').click();
+    await shows(dialog, 'This plan has expired');
+    expect(await dialog.innerText()).not.toContain('may have run');
+    await button(dialog, 'Ask again').click();
+    await button(dialog, 'Replay').click();
+    expect(await resultIn(dialog)).toMatch(/^Done/);
+    expect(await replays()).toBe(1);
+  });
+});
+
+test('during a pause a replay is only queued, times are in the zone of the browser, and buttons replace commands', async () => {
+  const sample = subscriptionOf()(2);
+  await fail(dev, [sample]);
+  const page = await open(dev.inspectorUrl, '/', { timezoneId: 'Asia/Tokyo' });
+  expect(await carryOut(page, 'Pause')).toMatch(/until you press Resume\.$/);
+  try {
+    await shows(page, /paused the handlers at .* GMT\+9\. The pause is meant to end by .* GMT\+9/);
+    await shows(page, 'fix the handler, then press Replay failed');
+    expect(await page.getByRole('list', { name: 'Findings' }).innerText()).not.toMatch(
+      /gvhook (events|resume)|\dT\d\d:/,
+    );
+    await page.goto(new URL(view('event', { id: sample.event_id }), page.url()).href);
+    expect(await carryOut(page, 'Replay')).toBe(
+      'Queued Queued 1 event. 1 event waiting until the handlers are resumed.',
+    );
+  } finally {
+    await dev.cli(['resume', '--yes']);
+  }
+});
+
 test('the keyboard alone finds an event and releases it', async () => {
   const early = await held(dev);
   const page = await visit('/');
@@ -253,6 +337,41 @@ describe('Send', () => {
     expect(await page.getByText('The next one is on its way').count()).toBe(0);
   });
 
+  test("a forgery's cause is in view, in words", async () => {
+    const page = await open(dev.inspectorUrl, '/send', { viewport: { width: 1280, height: 600 } });
+    await button(page, 'Play: A forgery').click();
+    await shows(page, 'Nothing was stored');
+    const [{ reason }] = await new InspectorClient(dev.inspectorUrl).read('refusals');
+    const cause = region(page, 'Deliveries').getByText(words(reason));
+    await until(async () => {
+      const { y, height } = await cause.boundingBox();
+      return y > 0 && y + height <= 600;
+    });
+    expect(reason).toMatch(/signature/i);
+  });
+
+  test('the edited event and the sent list last through View event and Back, and New ids', async () => {
+    const page = await visit('/send');
+    const editor = page.getByRole('textbox', { name: 'Event JSON' });
+    const sent = region(page, 'Send your own').getByRole('listitem');
+    const sample = JSON.parse(await editor.inputValue());
+    const typed = JSON.stringify({ ...sample, event_id: unique('evt'), data: { ...sample.data, plan_code: 'mine' } });
+    await editor.fill(typed);
+    await button(page, 'Send event').click();
+    await link(sent, 'View event').click();
+    await region(page, 'History').waitFor();
+    await page.goBack();
+    expect([await editor.inputValue(), await sent.count()]).toEqual([typed, 1]);
+
+    await button(page, 'New ids').click();
+    await until(async () => (await editor.inputValue()) !== typed);
+    const { event_id, resource_id, data } = JSON.parse(await editor.inputValue());
+    expect(data).toMatchObject({ id: resource_id, plan_code: 'mine' });
+    for (const id of [event_id, resource_id]) expect(typed).not.toContain(id);
+    await button(page, 'Send event').click();
+    await shows(sent.nth(1), /^Processed$/);
+  });
+
   test('an edited event is stored as typed, and what is not JSON is kept for correcting', async () => {
     const page = await visit('/send');
     const editor = page.getByRole('textbox', { name: 'Event JSON' });
@@ -266,5 +385,60 @@ describe('Send', () => {
     await button(page, 'Send event').click();
     await shows(region(page, 'Send your own'), /^Processed$/);
     expect((await dev.json('events', 'show', sample.event_id)).event.data.plan_code).toBe('typed_by_hand');
+  });
+});
+
+describe('with 150 failing events, and no reconcile', () => {
+  const failing = range(0, 150).map(() => subscriptionOf()(2));
+  const finding = (page, remedy) => page.getByRole('listitem').filter({ has: button(page, remedy) });
+
+  /** The ids on every page of a finding's list. */
+  async function listedFor(page, remedy) {
+    await link(finding(page, remedy), 'View events').click();
+    const ids = [];
+    for (;;) {
+      await until(async () => {
+        const [first] = await page.locator('.event-link .mono').allInnerTexts();
+        return first && !ids.includes(first);
+      });
+      ids.push(...(await page.locator('.event-link .mono').allInnerTexts()));
+      if (await button(page, 'Older').isDisabled()) return ids.sort();
+      await button(page, 'Older').click();
+    }
+  }
+  const allIds = failing.map(({ event_id }) => event_id).sort();
+
+  beforeAll(async () => {
+    await dev.close();
+    dev = await Dev.start({ ...PROPS, handlers: join(__dirname, 'handlers-without-reconcile.ts'), retryFor: 3600 });
+    const failure = { message: 'No such account', cause: 'The database is down' };
+    dev.misbehave({ fail: Object.fromEntries(failing.map(({ resource_id }) => [resource_id, failure])) });
+    await dev.deliver(...failing);
+    for (const each of failing) await dev.reached('retrying', each);
+  });
+
+  test('Reconcile all is not offered', async () => {
+    const page = await visit('/');
+    await button(page, 'Resync all').waitFor();
+    expect(await button(page, 'Reconcile all').count()).toBe(0);
+  });
+
+  test('View events lists them all', async () => {
+    expect(await listedFor(await visit('/'), 'Retry now')).toEqual(allIds);
+  });
+
+  test('Retry now queues them all, and says that they failed again', async () => {
+    expect(await carryOut(await visit('/'), 'Retry now')).toMatch(
+      /^Not all of it worked Queued 150 events\. 150 events failed, and will be retried: .*No such account/,
+    );
+  });
+
+  test('once they are skipped, View events and Replay skipped reach them all', async () => {
+    const page = await visit(view('events', { finding: 'retrying' }));
+    expect(await carryOut(page, 'Skip all that match')).toBe('Done Done for 150 events.');
+    expect(await listedFor(await visit('/'), 'Replay skipped')).toEqual(allIds);
+    dev.misbehave({});
+    expect(await carryOut(await visit('/'), 'Replay skipped')).toBe('Done Queued 150 events. 150 events processed.');
+    expect(dev.handled()).toHaveLength(150);
   });
 });

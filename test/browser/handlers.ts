@@ -6,11 +6,13 @@ import { act } from '../fixtures/script';
 
 const script = () => JSON.parse(readFileSync(join(process.env.TEST_FOLDER, 'script.json'), 'utf8'));
 
+export async function onChange({ id, resource_version }) {
+  const failure = script().fail?.[id];
+  if (failure) throw new Error(failure.message, { cause: new Error(failure.cause) });
+  await act({ handler: 'onChange', id, version: resource_version });
+}
+
 export const handler = createProcessor({
-  async onChange({ id, resource_version }) {
-    const failure = script().fail?.[id];
-    if (failure) throw new Error(failure.message, { cause: new Error(failure.cause) });
-    await act({ handler: 'onChange', id, version: resource_version });
-  },
+  onChange,
   reconcile: async ({ subscriptionId }) => script().answer?.[subscriptionId],
 });

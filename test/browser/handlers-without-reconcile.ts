@@ -1,0 +1,4 @@
+import { createProcessor } from 'goodvision-webhooks/runtime';
+import { onChange } from './handlers';
+
+export const handler = createProcessor({ onChange });
