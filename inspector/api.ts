@@ -1,7 +1,6 @@
 // What the inspector's page asks of its server. The page imports only types from here.
 // Every request carries `Authorization: Bearer <token>`. Ids go in the query, since they may hold any character.
 import type { Check } from '../core/health/check';
-import type { Health } from '../core/health/examine';
 import type { Report } from '../core/operations/proposals';
 import type { ActionRequest } from '../core/operations/propose';
 import type { Activity } from '../core/queries/activity';
@@ -18,9 +17,8 @@ export type { ActionRequest, Activity, Pulse, SearchResult };
 
 /** `GET /api/<name>`: its query, and its answer. A list in a query is joined with commas. */
 export interface Reads {
-  session: { query: object; answer: Session };
   /** Cheap enough to poll. */
-  pulse: { query: object; answer: Pulse };
+  pulse: { query: object; answer: Pulse & { readonly session: Session } };
   /** `doctor`'s findings. With `probe` it also goes through the deployed functions, if the operator may. */
   health: { query: { probe?: boolean }; answer: Health };
   /** Its counts are by state, except that `finished` stands for processed, superseded and skipped together. */
@@ -56,7 +54,7 @@ export interface Writes {
 
 /** The body of any answer that is not a 2xx. `message` says what to do. */
 export interface ApiError {
-  readonly kind: 'token' | 'credentials' | 'denied' | 'not found' | 'bad request' | 'unreachable' | 'failed';
+  readonly kind: 'token' | 'credentials' | 'denied' | 'not found' | 'bad request' | 'unreachable' | 'no dev' | 'failed';
   readonly message: string;
 }
 
@@ -66,12 +64,25 @@ export interface Session {
   readonly environment: 'sandbox' | 'production';
   readonly callbackUrl: string;
   readonly activeStatuses?: readonly string[];
+  /** The receiver runs on this machine, so reading it costs nothing. */
+  readonly isLocal: boolean;
   /** Served by `gvhook dev`, so it can send. */
   readonly isDev: boolean;
   /** False with only `grantReadEvents`, or with `--read-only`. */
   readonly canAct: boolean;
   /** The options that name this receiver, for a suggested command. */
   readonly target: string;
+}
+
+export interface Health {
+  /** That of the worst check. */
+  readonly level: Check['level'];
+  /** When the usual checks were made. */
+  readonly checkedAt: number;
+  /** When the last probe was made. Its results are among the checks until the next one. */
+  readonly probedAt?: number;
+  /** Worst first. */
+  readonly checks: readonly ShownCheck[];
 }
 
 export type ActivityRange = '1h' | '24h' | '7d';
@@ -88,6 +99,7 @@ export interface ShownEvent extends Omit<EventDetails, 'event' | 'changed'> {
 }
 
 export interface ShownCheck extends Check {
+  readonly checkedAt: number;
   /** The button that puts it right. */
   readonly remedy?: { readonly label: string; readonly request: ActionRequest };
 }

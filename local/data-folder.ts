@@ -16,17 +16,25 @@ interface RunningDev {
   readonly endpoint: string;
 }
 
+/** Where a receiver's inspector was last served. */
+export interface InspectorAddress {
+  readonly port: number;
+  readonly token: string;
+}
+
 export class DataFolder {
   readonly tables: string;
   readonly secrets: string;
   readonly assembly: string;
   private readonly devFile: string;
+  private readonly inspectorsFile: string;
 
   constructor(readonly path: string) {
     this.tables = resolve(path, 'tables');
     this.secrets = resolve(path, 'secrets.json');
     this.assembly = resolve(path, 'gvhook.out');
     this.devFile = resolve(path, 'dev.json');
+    this.inspectorsFile = resolve(path, 'inspectors.json');
   }
 
   create(): void {
@@ -45,6 +53,25 @@ export class DataFolder {
 
   markStopped(): void {
     rmSync(this.devFile, { force: true });
+  }
+
+  lastInspector(receiver: string): InspectorAddress | undefined {
+    const { port = 0, token = '' } = this.inspectors()[receiver] ?? {};
+    const isSound = Number.isInteger(port) && port > 0 && port <= 65_535 && /^[\w-]{43}$/.test(token);
+    return isSound ? { port, token } : undefined;
+  }
+
+  keepInspector(receiver: string, { port, token }: InspectorAddress): void {
+    saveJson(this.inspectorsFile, { ...this.inspectors(), [receiver]: { port, token } });
+  }
+
+  /** A missing or damaged file only means a new address. */
+  private inspectors(): Record<string, Partial<InspectorAddress>> {
+    try {
+      return { ...readJson<object>(this.inspectorsFile) };
+    } catch {
+      return {};
+    }
   }
 }
 

@@ -6,5 +6,5 @@ import { App } from './frame/app';
 
 const root = document.getElementById('app') as HTMLElement;
 
-// A new token means a new run of the server, so nothing read before it is kept.
+// A new token means another server, so nothing read before it is kept.
 watchToken((token) => render(<App key={token} />, root));

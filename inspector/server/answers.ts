@@ -3,11 +3,12 @@ import { activityOf } from '../../core/queries/activity';
 import { customerOf } from '../../core/queries/customer';
 import { pulseOf } from '../../core/queries/pulse';
 import { search } from '../../core/queries/search';
-import type { Reads, Writes } from '../api';
+import type { Reads, Session, Writes } from '../api';
 import { Actions } from './actions';
+import { Checkups } from './checkups';
 import type { Link } from './link';
 import { playScene } from './play';
-import { BUCKETS, event, events, health, LINE_SIZE, subscription } from './reads';
+import { BUCKETS, event, events, LINE_SIZE, subscription } from './reads';
 import { samples, send } from './sending';
 import type { Receiver, Sources } from './sources';
 
@@ -16,32 +17,39 @@ interface Answers {
   readonly writes: { [Name in keyof Writes]?: (body: Writes[Name]['body']) => Promise<Writes[Name]['answer']> };
 }
 
-export function answersFor({ stack, dev }: Sources, link: Link): Answers {
+export function answersFor({ stack, isLocal, dev }: Sources, link: Link): Answers {
   const receiver = async (): Promise<Receiver> => (await link.get()).receiver;
   const actions = new Actions(link);
+  const checkups = new Checkups(link);
+
+  async function session(): Promise<Session> {
+    const { receiver, canAct } = await link.get();
+    const { deployment, target } = receiver;
+    const { applicationId, environment } = deployment.settings;
+    return {
+      stack,
+      applicationId,
+      environment,
+      callbackUrl: deployment.url,
+      activeStatuses: deployment.processing.activeStatuses,
+      isLocal,
+      isDev: dev !== undefined,
+      canAct,
+      target,
+    };
+  }
+
+  async function pulse(): Promise<Reads['pulse']['answer']> {
+    const { marker, pause } = await pulseOf(await receiver());
+    // The tables show no refusal, no deploy, and no replay that began and ended between two polls.
+    const counts = [actions.ended, link.deploys, dev?.refusalCount() ?? 0];
+    return { marker: [marker, ...counts].join('.'), pause, session: await session() };
+  }
+
   return {
     reads: {
-      async session() {
-        const { receiver, canAct } = await link.get();
-        const { deployment, target } = receiver;
-        const { applicationId, environment } = deployment.settings;
-        return {
-          stack,
-          applicationId,
-          environment,
-          callbackUrl: deployment.url,
-          activeStatuses: deployment.processing.activeStatuses,
-          isDev: dev !== undefined,
-          canAct,
-          target,
-        };
-      },
-      async pulse() {
-        const { marker, pause } = await pulseOf(await receiver());
-        // The tables show no refusal, nor a replay that began and ended between two polls, so those are counted here.
-        return { marker: [marker, actions.ended, dev?.refusalCount() ?? 0].join('.'), pause };
-      },
-      health: async ({ probe }) => health(await link.get(), probe),
+      pulse: () => link.inTime(pulse()),
+      health: ({ probe }) => checkups.read(probe),
       activity: async ({ range }) => activityOf(await receiver(), ...BUCKETS[range]),
       events: async (query) => events(await receiver(), query),
       event: async ({ id }) => event(await receiver(), id),

@@ -42,6 +42,6 @@ export function tokenRequired(token: string): MiddlewareHandler {
   const expected = sha256(`Bearer ${token}`);
   return ({ req }, next) => {
     if (timingSafeEqual(sha256(req.header('authorization') ?? ''), expected)) return next();
-    throw new Problem('token', 'Open the whole address that gvhook printed, with its #token. Each run has a new one.');
+    throw new Problem('token', 'Open the whole address that gvhook printed, with its #token.');
   };
 }

@@ -12,7 +12,12 @@ export interface Connected {
   readonly canAct: boolean;
 }
 
+/** How long a poll may take. The page waits longer, so that it learns which of the two does not answer. */
+const PATIENCE = { local: 5000, deployed: 20_000 };
+
 export class Link {
+  /** How often `dev` has deployed since this link was made. */
+  deploys = 0;
   private current?: Promise<Connected>;
   private queueUrl?: string;
 
@@ -30,16 +35,35 @@ export class Link {
     this.current = undefined;
   }
 
+  /** After a deploy, which may have changed the settings and the handlers. */
+  redeployed(): void {
+    this.deploys++;
+    this.drop();
+  }
+
+  /** Fails if the receiver is silent, as a suspended `dev` is. The SDK alone would wait for over a minute. */
+  inTime<Answer>(answer: Promise<Answer>): Promise<Answer> {
+    const limit = this.sources.isLocal ? PATIENCE.local : PATIENCE.deployed;
+    const advice = this.sources.isLocal ? 'Check that it is not suspended.' : 'Check the network.';
+    const silence = new Problem('unreachable', `No answer came in ${limit / 1000} seconds. ${advice}`);
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => reject(silence), limit);
+      answer.then(resolve, reject).finally(() => clearTimeout(timer));
+    });
+  }
+
   /** What to tell the page. If a new connection may help, the next request makes one. */
   failed(error: unknown): ApiError {
     const problem = apiErrorOf(error);
     if (problem.kind === 'credentials' || problem.kind === 'unreachable') this.drop();
-    return problem;
+    if (problem.kind !== 'unreachable' || !this.sources.isLocal) return problem;
+    const cause = error instanceof Problem ? error.message : 'Start it again.';
+    return { kind: 'no dev', message: `${cause} This page then carries on by itself.` };
   }
 
   private async connect(): Promise<Connected> {
     const receiver = await this.sources.connect();
-    if (!receiver.isLocal) this.requireSameReceiver(receiver);
+    if (!this.sources.isLocal) this.requireSameReceiver(receiver);
     const isOperator = await receiver.readAsOperator().then(
       () => true,
       (error: unknown) => (isAwsCallError(error) && isDenial(error) ? false : Promise.reject(error)),

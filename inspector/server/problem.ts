@@ -10,6 +10,7 @@ export const STATUS = {
   'not found': 404,
   'bad request': 400,
   unreachable: 502,
+  'no dev': 502,
   failed: 500,
 } as const satisfies Record<ApiError['kind'], number>;
 
@@ -27,6 +28,8 @@ const SIGN_IN: ApiError = {
   kind: 'credentials',
   message: 'Your AWS credentials have expired or were refused. Sign in again (aws sso login), and then try again.',
 };
+
+const THROTTLED = /Throttl|ThroughputExceeded|RequestLimitExceeded/;
 
 const SECRET_NAMES = /arn:[\w-]+:secretsmanager:[^\s"')]+|\bA[KS]IA[A-Z0-9]{16}\b/g;
 
@@ -48,11 +51,9 @@ export function apiErrorOf(error: unknown): ApiError {
     };
   }
   if (refusesCredentials(cause)) return SIGN_IN;
-  if (isUnreachable(cause)) {
-    return {
-      kind: 'unreachable',
-      message: `${cause.action} got no answer (${cause.reason}). Check the network, or that gvhook dev is running, and try again.`,
-    };
-  }
+  if (isUnreachable(cause))
+    return { kind: 'unreachable', message: `${cause.action} got no answer (${cause.reason}). Check the network.` };
+  if (THROTTLED.test(cause.reason))
+    return { kind: 'failed', message: `AWS is throttling ${cause.action} (${cause.reason}). Try again in a moment.` };
   return { kind: isDenial(cause) ? 'denied' : 'failed', message: withoutSecretNames(explainAwsError(cause)) };
 }

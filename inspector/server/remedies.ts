@@ -34,7 +34,7 @@ function remedyFor({ name, fix, events }: Check): Pick<ShownCheck, 'fix' | 'reme
 }
 
 /** Someone who may only read gets no button, and so keeps the command. */
-export function withRemedy(check: Check, canAct: boolean): ShownCheck {
+export function withRemedy(check: Check, canAct: boolean): Omit<ShownCheck, 'checkedAt'> {
   if (check.level === 'ok') return check;
   const { fix, remedy }: Pick<ShownCheck, 'fix' | 'remedy'> = canAct ? remedyFor(check) : check;
   // "View events" does what a listing would. Any other command runs to the end of its clause, and is set as code.

@@ -30,7 +30,6 @@ const names = {
 };
 
 export const QUERIES = {
-  session: nothing,
   pulse: nothing,
   health: z.strictObject({ probe: flag.optional() }),
   activity: z.strictObject({ range: z.enum(['1h', '24h', '7d']) }),

@@ -9,12 +9,17 @@ import type { Sources } from './sources';
 export interface Inspector {
   /** The token is in the fragment, which a browser sends nowhere. */
   readonly url: string;
+  readonly port: number;
+  readonly token: string;
   readonly link: Link;
 }
 
-/** Port 0 takes a free one. */
-export async function serveInspector(sources: Sources, wantedPort: number): Promise<Inspector> {
-  const token = randomBytes(32).toString('base64url');
+/** Port 0 takes a free one. It throws a `UserError` if the port cannot be used. */
+export async function serveInspector(
+  sources: Sources,
+  wantedPort: number,
+  token: string = randomBytes(32).toString('base64url'),
+): Promise<Inspector> {
   const link = new Link(sources);
   const server = createServer();
   await once(server.listen(wantedPort, '127.0.0.1'), 'listening').catch(({ code }: NodeJS.ErrnoException) => {
@@ -27,5 +32,5 @@ export async function serveInspector(sources: Sources, wantedPort: number): Prom
     listener ??= import('./app').then(({ requestListener }) => requestListener(sources, link, port, token));
     listener.then((listen) => listen(request, response)).catch(() => response.destroy());
   });
-  return { url: `http://127.0.0.1:${port}/#token=${token}`, link };
+  return { url: `http://127.0.0.1:${port}/#token=${token}`, port, token, link };
 }

@@ -11,7 +11,6 @@ import type { RefusedDelivery } from '../api';
 export type Receiver = Operator &
   Examined & {
     readonly deployment: Deployment;
-    readonly isLocal: boolean;
     /** A read that `grantOperate` allows and `grantReadEvents` does not. */
     readAsOperator(): Promise<unknown>;
     /** Who is acting, for a row's history. */
@@ -32,6 +31,8 @@ export interface DevSources {
 export interface Sources {
   readonly stack: string;
   readonly readOnly: boolean;
+  /** The receiver runs under `gvhook dev`. */
+  readonly isLocal: boolean;
   /** Holds the built page. */
   readonly pageFolder: URL;
   /** Finds credentials and the stack afresh. */

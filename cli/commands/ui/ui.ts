@@ -12,6 +12,9 @@ interface UiOptions extends TargetOptions {
   readonly readOnly?: boolean;
 }
 
+/** `dev` does not tell `ui --local` of a reload, so the settings are read again this often while a page asks. */
+const LOCAL_SETTINGS_LAST = 30_000;
+
 export async function ui(options: UiOptions): Promise<void> {
   // A wrong stack or profile is reported here, before there is a page.
   const firstConnection: Connection[] = [await connect(options)];
@@ -21,11 +24,13 @@ export async function ui(options: UiOptions): Promise<void> {
     {
       stack: options.stack ?? 'gvhook dev',
       readOnly: Boolean(options.readOnly),
+      isLocal: !options.stack,
       pageFolder: PAGE_FOLDER,
       connect: reconnect,
     },
     options.port ?? 0,
   );
+  if (!options.stack) setInterval(() => link.drop(), LOCAL_SETTINGS_LAST).unref();
   const { canAct } = await link.get();
   if (options.json) print(JSON.stringify({ inspectorUrl: url, canAct }));
   else print(`Inspector  ${url}`, `${canAct ? '' : 'It is read-only. '}Ctrl-C stops it.`);

@@ -1,14 +1,16 @@
-// The page's only poll. Every other read is repeated because the pulse changed.
+// The page's only poll. It tells whether the receiver answers, and whether anything has changed.
 import { createContext } from 'preact';
 import { useCallback, useContext, useEffect, useMemo, useState } from 'preact/hooks';
-import type { Pulse } from '../../api';
+import type { Reads } from '../../api';
 import { type RequestError, read } from './client';
 
-const DEV_INTERVAL = 2000;
-const DEPLOYED_INTERVAL = { shortest: 5000, longest: 60_000, growth: 1.5 };
+/** The time between polls grows while nothing changes. A poll fails if it has no answer within `patience`. */
+const LOCAL_PACE = { shortest: 2000, longest: 2000, patience: 8000 };
+const DEPLOYED_PACE = { shortest: 5000, longest: 60_000, patience: 30_000 };
+const GROWTH = 1.5;
 
 export interface Live {
-  readonly pulse?: Pulse;
+  readonly pulse?: Reads['pulse']['answer'];
   /** Why the last poll failed. */
   readonly error?: RequestError;
   /** Goes up with each `refresh`, and when the server answers again after a failure. */
@@ -23,8 +25,8 @@ export function useLive(): Live {
   return useContext(LiveContext);
 }
 
-export function usePolledPulse(isDev: boolean): Live {
-  const [state, setState] = useState<{ pulse?: Pulse; error?: RequestError; recoveries: number }>({ recoveries: 0 });
+export function usePolledPulse(): Live {
+  const [state, setState] = useState<Omit<Live, 'refresh'>>({ refreshes: 0 });
   const [asked, setAsked] = useState(0);
   const isVisible = useIsVisible();
 
@@ -33,22 +35,23 @@ export function usePolledPulse(isDev: boolean): Live {
     const stop = new AbortController();
     let timer: number | undefined;
     let interval = 0;
+    let pace = state.pulse?.session.isLocal ? LOCAL_PACE : DEPLOYED_PACE;
     let previous: string | undefined;
     const poll = async (): Promise<void> => {
-      const outcome = await read('pulse', {}, stop.signal).then(
+      const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(pace.patience)]);
+      const outcome: Pick<Live, 'pulse' | 'error'> = await read('pulse', {}, signal).then(
         (pulse) => ({ pulse, error: undefined }),
         (error: RequestError) => ({ error }),
       );
       if (stop.signal.aborted) return;
-      const seen = outcome.error?.message ?? JSON.stringify(outcome);
-      const hasChanged = seen !== previous;
-      previous = seen;
-      if (hasChanged) {
-        setState((old) => ({ ...old, ...outcome, recoveries: old.recoveries + (old.error && !outcome.error ? 1 : 0) }));
+      const { pulse, error } = outcome;
+      const seen = error?.message ?? JSON.stringify(pulse);
+      if (seen !== previous) {
+        setState((old) => ({ ...old, ...outcome, refreshes: old.refreshes + (old.error && !error ? 1 : 0) }));
+        [previous, interval] = [seen, 0];
       }
-      // Only a new token helps, and that starts the page afresh.
-      if (outcome.error?.kind === 'token') return;
-      interval = isDev ? DEV_INTERVAL : deployedInterval(hasChanged ? 0 : interval);
+      if (pulse?.session.isLocal || error?.kind === 'no dev') pace = LOCAL_PACE;
+      interval = Math.min(Math.max(interval * GROWTH, pace.shortest), pace.longest);
       timer = window.setTimeout(poll, interval);
     };
     void poll();
@@ -56,18 +59,10 @@ export function usePolledPulse(isDev: boolean): Live {
       stop.abort();
       clearTimeout(timer);
     };
-  }, [isDev, isVisible, asked]);
+  }, [isVisible, asked]);
 
   const refresh = useCallback(() => setAsked((count) => count + 1), []);
-  return useMemo(
-    () => ({ pulse: state.pulse, error: state.error, refreshes: asked + state.recoveries, refresh }),
-    [state, asked, refresh],
-  );
-}
-
-function deployedInterval(last: number): number {
-  const { shortest, longest, growth } = DEPLOYED_INTERVAL;
-  return Math.min(Math.max(last * growth, shortest), longest);
+  return useMemo(() => ({ ...state, refreshes: state.refreshes + asked, refresh }), [state, asked, refresh]);
 }
 
 export function useIsVisible(): boolean {

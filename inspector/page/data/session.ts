@@ -1,10 +1,7 @@
-import { createContext } from 'preact';
-import { useContext } from 'preact/hooks';
 import type { Session } from '../../api';
+import { useLive } from './pulse';
 
-export const SessionContext = createContext<Session | undefined>(undefined);
-
-/** The frame shows no screen until it has the session. */
+/** The frame shows no screen until it has the first pulse, which brings the session. */
 export function useSession(): Session {
-  return useContext(SessionContext) as Session;
+  return useLive().pulse?.session as Session;
 }

@@ -36,10 +36,12 @@ export function Frame({ children }: { children: ComponentChildren }): JSX.Elemen
         <SearchBox />
         <main id="main" class="stack" ref={main} tabIndex={-1}>
           {error && <Problem error={error} retry={refresh} compact />}
-          <PauseBanner />
-          <div key={place} class="stack">
+          {error && <p class="muted">What follows was read earlier, and may no longer be so.</p>}
+          {/* A throttled table only fails the poll, and an operator may still need to pause. */}
+          <fieldset key={place} class="stack" disabled={error && error.kind !== 'failed'}>
+            <PauseBanner />
             {children}
-          </div>
+          </fieldset>
         </main>
       </div>
     </div>

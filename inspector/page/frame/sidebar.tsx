@@ -8,7 +8,7 @@ import { Badge } from '../parts/badge';
 import { Icon, type IconName } from '../parts/icon';
 
 export function Sidebar(): JSX.Element {
-  const { stack, environment, isDev, canAct } = useSession();
+  const { stack, environment, isLocal, isDev, canAct } = useSession();
   const { error } = useLive();
   return (
     <header class="sidebar">
@@ -32,8 +32,8 @@ export function Sidebar(): JSX.Element {
         <Badge tone={error ? 'bad' : 'good'} icon={error ? 'power' : 'bolt'}>
           {error ? 'Offline' : 'Live'}
         </Badge>
-        <Badge tone={environment === 'production' && !isDev ? 'warn' : 'neutral'} icon={isDev ? 'flask' : 'layers'}>
-          {isDev ? `Local ${environment}` : environment}
+        <Badge tone={environment === 'production' && !isLocal ? 'warn' : 'neutral'} icon={isLocal ? 'flask' : 'layers'}>
+          {isLocal ? `Local ${environment}` : environment}
         </Badge>
         {!canAct && (
           <Badge tone="neutral" icon="lock">

@@ -58,17 +58,17 @@ const PROBLEMS: Record<RequestError['kind'], { title: string; icon: IconName; ad
   token: {
     title: 'This page needs its token',
     icon: 'lock',
-    advice:
-      'Open the whole address that `gvhook dev` or `gvhook ui` printed, with its `#token=`. Each run has a new one.',
+    advice: 'Open the whole address that `gvhook dev` or `gvhook ui` printed, with its `#token=`.',
   },
   stopped: {
-    title: 'The inspector has stopped',
+    title: 'The inspector does not answer',
     icon: 'power',
-    advice: 'Start `gvhook dev` or `gvhook ui` again, and open the address that it prints.',
+    advice: 'Start `gvhook dev` again, or resume it, and this page carries on. A new `gvhook ui` prints a new address.',
   },
   credentials: { title: 'Your AWS credentials are missing or have expired', icon: 'lock' },
   denied: { title: 'You are not allowed to do this', icon: 'lock' },
   unreachable: { title: 'AWS cannot be reached', icon: 'warning' },
+  'no dev': { title: 'gvhook dev does not answer', icon: 'power' },
   'not found': { title: 'Not found', icon: 'search' },
   'bad request': { title: 'That request is not valid', icon: 'warning' },
   failed: { title: 'Something went wrong', icon: 'warning' },

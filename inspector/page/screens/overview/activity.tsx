@@ -31,7 +31,7 @@ const COLUMNS: readonly Column<Bucket>[] = [
 
 export function ActivityCard(): JSX.Element {
   const asked = useQuery().get('range');
-  const usual = useSession().isDev ? '1h' : '24h';
+  const usual = useSession().isLocal ? '1h' : '24h';
   const range = RANGE_NAMES.find((name) => name === asked) ?? usual;
   const activity = useRead('activity', { range });
   const rangeSwitch = (

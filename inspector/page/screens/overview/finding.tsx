@@ -10,6 +10,7 @@ import { ButtonLink } from '../../parts/button';
 import type { IconName } from '../../parts/icon';
 import { Prose } from '../../parts/prose';
 import { Text } from '../../parts/text';
+import { Time } from '../../parts/time';
 
 const MAX_LINKED_SUBSCRIPTIONS = 10;
 
@@ -33,6 +34,9 @@ export function Finding({ check }: { check: ShownCheck }): JSX.Element {
         <Badge tone={tone} icon={icon}>
           {label}
         </Badge>
+        <p class="muted">
+          <Time at={check.checkedAt} />
+        </p>
       </div>
       <div>
         <p class="finding-detail">

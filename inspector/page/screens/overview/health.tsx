@@ -1,7 +1,11 @@
 // The findings of `gvhook doctor`, worst first.
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { count } from '../../../../core/count';
-import type { Check } from '../../../../core/health/check';
+import type { Health } from '../../../api';
+import { type RequestError, read } from '../../data/client';
+import { useLive } from '../../data/pulse';
+import { useSession } from '../../data/session';
 import { useRead } from '../../data/use-read';
 import { Button } from '../../parts/button';
 import { Card } from '../../parts/card';
@@ -10,50 +14,38 @@ import { Prose } from '../../parts/prose';
 import { Loaded, Problem } from '../../parts/states';
 import { Time } from '../../parts/time';
 import { Finding, LEVELS } from './finding';
-import { useProbe, without } from './use-probe';
+
+const NOT_KNOWN = { tone: 'neutral', icon: 'info', verdict: 'Not known now' } as const;
 
 export function HealthCard(): JSX.Element {
   const health = useRead('health', {});
-  const probe = useProbe(health.data?.checks ?? []);
-  const actions = (
-    <>
-      <span class="checked-at muted">
-        {probe.isRunning
-          ? 'Checking…'
-          : health.data && (
-              <>
-                Checked <Time at={health.at} />
-              </>
-            )}
-      </span>
-      <Button
-        icon="refresh"
-        onClick={() => {
-          health.reload();
-          probe.run();
-        }}
-      >
-        {probe.isAllowed ? 'Run all checks' : 'Check again'}
-      </Button>
-    </>
+  const isOld = Boolean(useLive().error ?? health.error);
+  const [probe, setProbe] = useState<{ isRunning?: boolean; error?: RequestError }>({});
+  // A probe calls the deployed functions, so it is made only when the operator asks. The server keeps its results.
+  const runProbe = async (): Promise<void> => {
+    if (probe.isRunning) return;
+    setProbe({ isRunning: true });
+    setProbe({ error: await read('health', { probe: true }).then(health.reload, (error) => error) });
+  };
+  const label = useSession().canAct ? 'Run all checks' : 'Check again';
+  const button = (
+    <Button icon="refresh" onClick={runProbe}>
+      {probe.isRunning ? 'Checking…' : label}
+    </Button>
   );
   return (
-    <Card title="Health" flush actions={actions}>
+    <Card title="Health" flush actions={button}>
       {probe.error && <Problem error={probe.error} compact />}
-      <Loaded reading={health}>
-        {({ checks }) => (
-          <Checks checks={[...checks, ...without(checks, probe.checks ?? [])]} isProbed={probe.checks !== undefined} />
-        )}
-      </Loaded>
+      <Loaded reading={health}>{(data) => <Checks {...data} isOld={isOld} />}</Loaded>
     </Card>
   );
 }
 
-function Checks({ checks, isProbed }: { checks: readonly Check[]; isProbed: boolean }): JSX.Element {
-  const at = (level: Check['level']): Check[] => checks.filter((check) => check.level === level);
+function Checks({ level, checkedAt, probedAt, checks, isOld }: Health & { isOld: boolean }): JSX.Element {
+  const at = (wanted: Health['level']): Health['checks'] => checks.filter((check) => check.level === wanted);
   const [failures, warnings, passed] = [at('fail'), at('warn'), at('ok')];
   const findings = [...failures, ...warnings];
-  const { tone, icon, verdict } = LEVELS[findings[0]?.level ?? 'ok'];
+  const { tone, icon, verdict } = isOld ? NOT_KNOWN : LEVELS[level];
   const tally = [
     failures.length > 0 && count(failures.length, 'problem'),
     warnings.length > 0 && count(warnings.length, 'warning'),
@@ -67,8 +59,9 @@ function Checks({ checks, isProbed }: { checks: readonly Check[]; isProbed: bool
         <div>
           <strong>{verdict}</strong>
           <p class="muted">
-            {tally.join(' and ') || 'Nothing waits for you'}.
-            {isProbed ? ' The connection and the functions were tested too.' : ''}
+            {tally.join(' and ') || 'No findings'} in the check made <Time at={checkedAt} />. The connection and the
+            functions {probedAt ? 'were tested ' : 'have not been tested'}
+            {probedAt && <Time at={probedAt} />}.
           </p>
         </div>
       </div>
@@ -82,10 +75,11 @@ function Checks({ checks, isProbed }: { checks: readonly Check[]; isProbed: bool
       <details class="fold">
         <summary>{count(passed.length, 'check')} passed</summary>
         <ul class="passed tone-good">
-          {passed.map(({ name, detail }) => (
+          {passed.map(({ name, detail, checkedAt }) => (
             <li key={name}>
               <Icon name="check" size={14} />
               <Prose>{detail}</Prose>
+              <Time at={checkedAt} />
             </li>
           ))}
         </ul>

@@ -30,7 +30,6 @@ export function OverviewScreen(): JSX.Element {
             Application: <Id value={applicationId} label="application id" />,
             Stack: stack,
             Environment: environment,
-            Handlers: isPaused ? 'Paused' : 'Running',
           }}
         />
       </Card>
