@@ -53,8 +53,8 @@ export class InspectorClient {
 }
 
 /** `gvhook ui` as it runs on a deployed stack, signed as `caller`, with the dev's proxy as its AWS. */
-export async function startUi(dev, caller, { args = [], env = {} } = {}) {
-  const child = spawn(process.execPath, [GVHOOK, 'ui', '--json', '--stack', 'test', ...args], {
+export async function startUi(dev, caller, { args = [], env = {}, target = ['--stack', 'test'] } = {}) {
+  const child = spawn(process.execPath, [GVHOOK, 'ui', '--json', ...target, ...args], {
     env: { ...process.env, AWS_ENDPOINT_URL: dev.aws.url, AWS_ACCESS_KEY_ID: caller, ...env },
   });
   const stop = () => child.kill();

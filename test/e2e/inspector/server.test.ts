@@ -3,7 +3,7 @@ import { Dev } from '../../support/dev';
 import { InspectorClient, startUi } from '../../support/inspector';
 import { event, unique } from '../../support/platform';
 import { fixture, range, saved, until } from '../../support/processes';
-import { allowed, spell } from '../../support/stacks';
+import { asGranted, awsError, expiredFor } from '../../support/refusals';
 
 const organization = unique('org');
 const own = (version) =>
@@ -11,7 +11,6 @@ const own = (version) =>
 const [first, held] = [own(2), own(4)];
 
 const READS = [
-  ['session'],
   ['pulse'],
   ['health'],
   ['health', { probe: true }],
@@ -59,7 +58,7 @@ describe('the guards', () => {
     expect((await page.request('/', { headers: { host: 'example.com' } })).status).toBe(403);
   });
 
-  test.each(['/', '/page.js', '/api/session', '/api/nothing'])("set the browser's rules on %s", async (path) => {
+  test.each(['/', '/page.js', '/api/pulse', '/api/nothing'])("set the browser's rules on %s", async (path) => {
     expect((await page.request(path)).headers).toMatchObject({
       'content-security-policy': expect.stringMatching(
         /^default-src 'none'; script-src 'self';.*frame-ancestors 'none'/,
@@ -107,7 +106,7 @@ describe('the guards', () => {
 describe('the reads', () => {
   test('say which receiver this is', async () => {
     const target = `--local ${dev.data}`;
-    expect(await page.read('session')).toMatchObject({
+    expect((await page.read('pulse')).session).toMatchObject({
       stack: 'test',
       callbackUrl: dev.url,
       isDev: true,
@@ -128,7 +127,7 @@ describe('the reads', () => {
       { ...shown, body: JSON.stringify(body, null, 2) },
     ]);
     expect((await page.read('customer', { id: organization })).answer).toEqual(answer);
-    const names = (all) => all.map(({ name }) => name);
+    const names = (all) => all.map(({ name }) => name).sort();
     expect(names((await page.read('health', { probe: true })).checks)).toEqual(names(checks));
   });
 
@@ -251,31 +250,16 @@ describe('under dev', () => {
 });
 
 describe('gvhook ui', () => {
-  const awsError = (__type, message = '') => ({ status: 400, body: { __type, message } });
-
-  /** Denies what the template does not grant that role, and notes it in `denied`. */
-  function asGranted(role, denied) {
-    const granted = allowed(dev.template(), role);
-    return ({ caller, action, input }) => {
-      if (caller !== role || /^(sts|cloudformation):/.test(action)) return undefined;
-      const name =
-        input.TableName ?? input.QueueUrl ?? input.SecretId ?? input.FunctionName ?? Object.keys(input.RequestItems)[0];
-      const resource = spell({ Ref: /(\w+)(\.fifo|\.Arn)?$/.exec(name)[1] });
-      const call = `${action.replace('SendMessageBatch', 'SendMessage')} on ${resource}${input.IndexName ? `/index/${input.IndexName}` : ''}`;
-      return !granted.includes(call) && denied.push(call) && awsError('AccessDeniedException');
-    };
-  }
-
   async function readAll(ui) {
     for (const [name, query] of READS) expect([name, (await ui.read(name, query)).message]).toEqual([name, undefined]);
   }
 
   test('reads and acts within grantOperate, and cannot send', async () => {
     const denied = [];
-    await dev.aws.during(asGranted('Operator', denied), async () => {
+    await dev.aws.during(asGranted(dev, 'Operator', denied), async () => {
       const ui = await startUi(dev, 'Operator');
       await readAll(ui);
-      expect(await ui.read('session')).toMatchObject({ canAct: true, isDev: false, target: '--stack test' });
+      expect((await ui.read('pulse')).session).toMatchObject({ canAct: true, isDev: false, target: '--stack test' });
       expect((await ui.run(await ui.write('plan', { action: 'replay', ids: [first.event_id] }))).ok).toBe(true);
       const answers = [
         ui.read('samples'),
@@ -291,10 +275,10 @@ describe('gvhook ui', () => {
 
   test('with only grantReadEvents, finds that out by one read, and shows all that it may', async () => {
     const denied = [];
-    await dev.aws.during(asGranted('Reader', denied), async () => {
+    await dev.aws.during(asGranted(dev, 'Reader', denied), async () => {
       const ui = await startUi(dev, 'Reader');
       await readAll(ui);
-      expect((await ui.read('session')).canAct).toBe(false);
+      expect((await ui.read('pulse')).session.canAct).toBe(false);
       expect((await ui.read('health')).checks).toContainEqual(
         expect.objectContaining({ name: 'waiting', level: 'warn' }),
       );
@@ -309,7 +293,7 @@ describe('gvhook ui', () => {
   test('with --read-only, refuses to act and makes only reading calls', async () => {
     const ui = await startUi(dev, 'Careful', { args: ['--read-only'] });
     await readAll(ui);
-    expect((await ui.read('session')).canAct).toBe(false);
+    expect((await ui.read('pulse')).session.canAct).toBe(false);
     for (const answer of [await ui.write('plan', { action: 'pause' }), await ui.write('run', { planId: 'any' })])
       expect(answer).toEqual({ kind: 'denied', message: expect.stringMatching(/--read-only/) });
     const actions = dev.aws.calls.filter(({ caller }) => caller === 'Careful').map(({ action }) => action);
@@ -320,12 +304,7 @@ describe('gvhook ui', () => {
     const profile = (key) => `[ops]\naws_access_key_id=${key}\naws_secret_access_key=MARKED\n`;
     const file = saved('credentials', profile('Old'));
     const ui = await startUi(dev, 'Unused', { args: ['--profile', 'ops'], env: { AWS_SHARED_CREDENTIALS_FILE: file } });
-    const expired = ({ caller, action }) =>
-      caller === 'Old' &&
-      (action.startsWith('cloudformation')
-        ? { status: 403, body: '<ErrorResponse><Error><Code>ExpiredToken</Code></Error></ErrorResponse>' }
-        : awsError('ExpiredTokenException', 'MARKED'));
-    await dev.aws.during(expired, async () => {
+    await dev.aws.during(expiredFor('Old', 'MARKED'), async () => {
       const signIn = { kind: 'credentials', message: expect.stringMatching(/Sign in again/) };
       expect([await ui.read('health'), await ui.read('events')]).toEqual([signIn, signIn]);
       writeFileSync(file, '');
