@@ -54,7 +54,7 @@ const PROCESSOR: Permissions = {
 
 const SWEEPER: Permissions = {
   inbox: ['dynamodb:Scan', 'dynamodb:GetItem', 'dynamodb:PutItem'],
-  subscriptions: ['dynamodb:Query', 'dynamodb:Scan', 'dynamodb:GetItem', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
+  subscriptions: ['dynamodb:Query', 'dynamodb:Scan', 'dynamodb:PutItem', 'dynamodb:DeleteItem'],
   quarantine: ['dynamodb:Scan'],
   listIndexes: ['dynamodb:Query'],
   dueIndex: ['dynamodb:Query'],

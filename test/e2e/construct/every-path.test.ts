@@ -24,6 +24,13 @@ describe('least privilege', () => {
     ]),
   };
 
+  const VPC_AND_TRACING = [
+    ...['Create', 'Delete'].map((verb) => `ec2:${verb}NetworkInterface`),
+    ...['NetworkInterfaces', 'Subnets'].map((noun) => `ec2:Describe${noun}`),
+    ...['Assign', 'Unassign'].map((verb) => `ec2:${verb}PrivateIpAddresses`),
+    ...['TraceSegments', 'TelemetryRecords'].map((noun) => `xray:Put${noun}`),
+  ].map((action) => `${action} on *`);
+
   function callsOf(...callers) {
     const calls = dev.aws.calls.filter(
       ({ caller, action }) => callers.includes(spell({ Ref: caller })) && action !== 'sts:GetCallerIdentity',
@@ -56,7 +63,8 @@ describe('least privilege', () => {
     const granted = allowed(dev.template(), role).filter(
       (grant) => !/^logs:(CreateLogStream|PutLogEvents) /.test(grant),
     );
-    const used = [...callsOf(...callers), ...(USED_BY_AWS[role] ?? [])];
+    const forLambda = role.startsWith('Webhooks') ? VPC_AND_TRACING : [];
+    const used = [...callsOf(...callers), ...(USED_BY_AWS[role] ?? []), ...forLambda];
     expect([...new Set(used)].sort()).toEqual([...new Set(granted)].sort());
   });
 
