@@ -17,7 +17,7 @@ import {
 } from '../store/inbox-row';
 import type { HeadFields, Lease } from '../store/subscriptions';
 import type { Stored } from '../store/table';
-import { lacksActivation, planGap, type Question, questionAbout } from './gaps';
+import { isBeyondGap, lacksActivation, planGap, type Question, questionAbout } from './gaps';
 import type { Gap } from './handlers';
 import { summaryIn } from './head-transitions';
 import { isLive } from './lease';
@@ -116,16 +116,24 @@ function planCheck(seen: Seen, row: Row, policy: Policy, now: number): Step {
   // A subscription whose first event is still held is known by that event.
   const known = head.summary ?? (held && summaryIn(held.event));
   if (known === undefined) return close('erased');
-  const reason = reasonToAsk(head, row, policy, now);
+  const reason = reasonToAsk(head, row, held, policy, now);
   if (!reason) return close('not lapsed');
   if (!policy.canReconcile) return close('no reconcile');
   return { do: 'ask', row, question: questionAbout(reason, head, known, held) };
 }
 
 /** There is none if the state has been moved or checked since the sweeper looked. */
-function reasonToAsk(head: HeadFields, row: Row, policy: Policy, now: number): Gap['reason'] | undefined {
+function reasonToAsk(
+  head: HeadFields,
+  row: Row,
+  held: InboxRow | undefined,
+  policy: Policy,
+  now: number,
+): Gap['reason'] | undefined {
   if (!isTheSweepers(row)) return 'operator';
   if (hasLapsed(head, policy, now)) return 'lapse';
+  // An answer would end the wait for the missing event early, and so skip its reaction. The gap has its own question.
+  if (held && isBeyondGap(head, held)) return undefined;
   return checkDueAt(row.resourceId, head, policy) <= now ? 'periodic' : undefined;
 }
 

@@ -1,5 +1,5 @@
 // Checks that every stream that can move does.
-import { isEvent, isFinished, isOfSubscription, positionOf } from '../../core/store/inbox-row';
+import { isEvent, isFinished, isFromGoodVision, isOfSubscription, positionOf } from '../../core/store/inbox-row';
 import { RING_GRACE } from '../../core/stream/transitions';
 import { MINUTE } from './scheduler';
 import type { World } from './world';
@@ -53,7 +53,8 @@ export function checkNothingIsStranded(world: World) {
       : userCode.reconciles === 'never answers';
   const all = [...ledger.rows.values()];
   for (const { stream, rows, version, first } of openStreams(world)) {
-    const isErased = (number) => all.some((row) => row.stream === stream && row.version === number && !row.event);
+    const isErased = (number) =>
+      all.some((row) => row.stream === stream && row.version === number && !row.event && isFromGoodVision(row));
     const isInGap = first && first.version !== version + 1 && holdsGaps(version) && !isErased(first.version - 1);
     const waitsWithReason = first?.state === 'failed' || isInGap;
     for (const row of rows) {

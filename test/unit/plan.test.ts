@@ -31,6 +31,8 @@ const RESPELT = { status: 'ACTIVE', current_period_end: v(2).data.current_period
 const NO_VERSION = {};
 const APPLY = { onGap: 'apply' };
 const RECONCILE = { canReconcile: true };
+const PERIODIC = { ...RECONCILE, reconcileEvery: MINUTE };
+const QUIET = { storedAt: NOW - MINUTE };
 
 /** The last of `rows` was rung for. */
 function step(head, rows, { pauses, ...policy } = {}) {
@@ -132,6 +134,8 @@ table("an operator's row", [
   ['a check asks reconcile',                      at(2), [check('operator')],                   'ask check, operator', RECONCILE],
   ['if there is one',                             at(2), [check('operator')],                   'close check, no reconcile'],
   ["the sweeper's check needs a lapse",           at(2), [check()],                             'close check, not lapsed', { ...RECONCILE, lapseWindow: MINUTE }],
+  ['or a period without news',                    at(2, QUIET), [check()],                      'ask check, periodic', PERIODIC],
+  ['and does not cut the wait for a gap short',   at(2, QUIET), [event(4, heldFor(1)), check()], 'close check, not lapsed', PERIODIC],
   ['a withdrawn answer is dropped out of turn',   at(2), [event(4, heldFor(0)), answer(9, { withdrawn: true })], 'supersede v9'],
   ['so is an import whose command was stopped',   at(2), [event(9, { eventType: 'gvhook.imported' })], 'supersede v9'],
 ]);
