@@ -15,11 +15,22 @@ export interface ProbeRequest {
 }
 
 export interface Finding {
-  readonly target: TableName | CredentialName | 'queue' | 'callbacks' | 'eventBus' | 'forwarding-secret';
+  readonly target:
+    | TableName
+    | CredentialName
+    | 'queue'
+    | 'callbacks'
+    | 'eventBus'
+    | 'forwarding-secret'
+    | 'headers-secret';
   /** Absent if all is well. It holds no secret and nothing from an event. */
   readonly problem?: string;
   /** In its place: what the user's code threw as it loaded, which may hold anything. */
   readonly thrown?: string;
+  /** In its place: something that wants attention and stops no event, as a sentence. */
+  readonly warning?: string;
+  /** Where the function knows it. */
+  readonly fix?: string;
 }
 
 export interface HandlerList {
@@ -58,11 +69,11 @@ export function readInvoked<Reply>(functionError: string | undefined, payload = 
 
 /** `attempt` throws, or resolves to a problem, or to nothing. */
 export async function find(target: Finding['target'], attempt: () => Promise<string | undefined>): Promise<Finding> {
-  return { target, problem: await attempt().catch(describe) };
+  return { target, problem: await attempt().catch(describeFailure) };
 }
 
 /** In our own words, since AWS's message may quote the request. A denial's names only the role, the resource and the policy. */
-function describe(error: unknown): string {
+export function describeFailure(error: unknown): string {
   if (!isAwsCallError(error)) return loggable(error).error;
   if (error.concernsKey) return `${error.message} (KMS refused the use of the key)`;
   if (isDenial(error)) return `${error.message} (${(error.cause as Error).message})`;

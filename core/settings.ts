@@ -103,6 +103,9 @@ export const WILDCARD_ACTIONS = {
   ],
 };
 
+/** In a policy, the random end of the ARN of a secret that is known only by name. `audit` expects it too. */
+export const ANY_SECRET_SUFFIX = '-??????';
+
 /** A file in the cloud assembly that lists the user's source files, one a line, for `gvhook dev` to watch. */
 export const SOURCES_FILE = 'goodvision-sources.txt';
 

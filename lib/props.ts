@@ -8,6 +8,7 @@ import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { Architecture, FunctionOptions } from 'aws-cdk-lib/aws-lambda';
 import type { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IHostedZone } from 'aws-cdk-lib/aws-route53';
+import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { CfnWebACL } from 'aws-cdk-lib/aws-wafv2';
 import type { BundlingProps } from '../core/bundling/recipe';
@@ -240,6 +241,13 @@ export interface ForwardProps {
    * @default - `onGap` decides
    */
   readonly reconcileUrl?: string;
+
+  /**
+   * A secret of yours, in the stack's region, with a JSON object of headers for a gate in front of the backend. They go
+   * to both URLs. If you import a secret that has a KMS key of its own, give that as its `encryptionKey`.
+   * @default - only our own headers are sent
+   */
+  readonly headersSecret?: ISecret;
 
   /**
    * How long the backend has to answer. It must leave 3 seconds of the processor's time-out.

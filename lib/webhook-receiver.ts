@@ -8,6 +8,7 @@ import { CfnSecret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
 import { writeClientConfig } from '../core/client-config';
 import { type Deployment, RELEASE } from '../core/settings';
+import { headersSecretMistakes } from './access/headers-secret';
 import { Access } from './access/permissions';
 import { createDomain } from './api/domain';
 import { gatewayOrigin, letRouteInvoke } from './api/endpoint';
@@ -55,7 +56,11 @@ export class WebhookReceiver extends Construct {
   constructor(scope: Construct, id: string, props: WebhookReceiverProps) {
     super(scope, id);
     bundleIfChosen(this);
-    const mistakes = [...propMistakes(props ?? {}), ...topicMistakes(this, props?.alarmTopic)];
+    const mistakes = [
+      ...propMistakes(props ?? {}),
+      ...topicMistakes(this, props?.alarmTopic),
+      ...headersSecretMistakes(this, props?.forwardTo?.headersSecret),
+    ];
     const bundles = createBundles(this, props ?? {}, mistakes);
     if (mistakes.length > 0) {
       throw new Error(`The props of WebhookReceiver ${this.node.path} need fixing:\n- ${mistakes.join('\n- ')}`);
@@ -74,7 +79,7 @@ export class WebhookReceiver extends Construct {
     };
     const functions = createFunctions(this, props, bundles, resources);
     const { receiver } = functions;
-    this.access = new Access(this, resources, functions, props.eventBus);
+    this.access = new Access(this, resources, functions, props);
     if (props.secretReaders) restrictReaders(this, resources.secrets, receiver.role as IRole, props.secretReaders);
 
     const endpoint = webAcl

@@ -6,6 +6,8 @@ import { type Deployment, ENV } from '../core/settings';
 import { evaluate, resourcesOf } from './assembly/template';
 import type { LocalSecrets } from './aws/secrets-manager';
 import { LOCAL_ACCOUNT, LOCAL_REGION } from './data-folder';
+import { type GivenValues, howToGive } from './given-values';
+import { secretValueName } from './local-names';
 import type { LocalTemplate } from './local-template';
 
 /** On the local AWS endpoint. It prints each request and answers 204: "committed" to a forward, "later" to a gap. */
@@ -31,6 +33,7 @@ export interface LocalForwarding {
 export function setUpForwarding(
   local: LocalTemplate,
   options: ForwardOptions,
+  values: GivenValues,
   { url: endpoint, secrets }: { readonly url: string; readonly secrets: LocalSecrets },
 ): LocalForwarding[] {
   const withProp = local.deployments.filter(({ forwardingSecret }) => forwardingSecret);
@@ -50,6 +53,7 @@ export function setUpForwarding(
       secret,
       notes: [
         ...describe(settings, sink),
+        ...headersNotes(settings, values),
         ...(prop ? [] : ['Once deployed, it forwards nothing until you add the prop forwardTo: { url }.']),
       ],
     };
@@ -78,12 +82,12 @@ export function localSettings(
     if (mistake) throw new UserError(`${option} ${mistake}.`);
   }
   const ifLocal = (url = ''): string => (isLoopback(url) ? url : sink);
-  return {
+  const urls = {
     url: forwardTo ?? ifLocal(prop?.url),
     reconcileUrl: reconcileUrl ?? (prop?.reconcileUrl && (movedWith(prop, forwardTo) ?? ifLocal(prop.reconcileUrl))),
-    timeout,
-    inVpc,
   };
+  const reachesBackend = Object.values(urls).some((url) => url && url !== sink);
+  return { ...urls, headersSecret: reachesBackend ? prop?.headersSecret : undefined, timeout, inVpc };
 }
 
 /** Where the prop has both URLs on one server, `--forward-to` stands in for that server. */
@@ -95,6 +99,15 @@ function movedWith({ url, reconcileUrl = '' }: ForwardSettings, forwardTo: strin
   const origin = originOf(url);
   if (!origin || origin !== originOf(reconcileUrl)) return undefined;
   return new URL(forwardTo).origin + reconcileUrl.slice(origin.length);
+}
+
+function headersNotes({ headersSecret }: ForwardSettings, values: GivenValues): string[] {
+  if (!headersSecret) return [];
+  const name = secretValueName(headersSecret);
+  if (values.has(name)) return [`The headers in ${name} go with each request.`];
+  return [
+    `Nothing is sent until forwardTo.headersSecret has a value: a JSON object of headers, or {} for none. ${howToGive([name])}`,
+  ];
 }
 
 function describe({ url, reconcileUrl }: ForwardSettings, sink: string): string[] {

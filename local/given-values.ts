@@ -1,6 +1,6 @@
 import { UserError } from '../core/errors';
 import { refuseOtherKinds } from '../core/file-kind';
-import { parseJson, readText } from '../core/files';
+import { readText } from '../core/files';
 import { isObject, type JsonObject } from '../core/protocol/exact-json';
 
 /** What only a deploy or an AWS account knows, as the user gives it to `gvhook dev`. By name. */
@@ -19,8 +19,8 @@ function readValuesFile(file: string): JsonObject {
   // An event or a subscription is an object too. Only its own fields tell, since a value may hold any JSON.
   if (saved && !['event_type', 'organization_id', 'subscriptionId'].some((field) => field in saved)) return saved;
   refuseOtherKinds(file, text, ['json']);
-  const value = parseJson<unknown>(file, text);
-  if (isObject(value)) return value;
+  if (saved) return saved;
+  // Without the parser's message, which would quote a secret.
   throw new UserError(`${file} must hold a JSON object of names and values.`);
 }
 

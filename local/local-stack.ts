@@ -65,7 +65,7 @@ export class LocalStack implements Deployed {
       if (name in userEnv) continue;
       this.log('dev', `Only a deploy can fill in ${name}. ${howToGive(lacks)} Or set ${name} with --env-file.`);
     }
-    const forwarding = setUpForwarding(local, options, this.aws);
+    const forwarding = setUpForwarding(local, options, app.values, this.aws);
     await provision(this.engines, template, lookup);
     for (const deployment of deployments) await proveDemoValues(this.engines, deployment);
     const alreadyLogged = this.running.forwarding.flatMap(({ notes }) => notes);

@@ -57,6 +57,8 @@ export async function post(
       const fix = 'Answer before any slow work, or raise forwardTo.timeout.';
       throw new BackendError(`The backend did not answer within ${limits.timeout} ms. ${fix}`);
     }
+    // A reply that is not HTTP may repeat the request's headers, and the error goes to the user's code.
+    delete (cause as { rawPacket?: Buffer }).rawPacket;
     throw new BackendError(whyNoAnswer(cause as NodeJS.ErrnoException, request.socket as TLSSocket | null), undefined, {
       cause,
     });

@@ -2,6 +2,8 @@
 export interface ForwardSettings {
   readonly url: string;
   readonly reconcileUrl?: string;
+  /** The name or ARN of the user's secret with the headers for a gate. */
+  readonly headersSecret?: string;
   /** In milliseconds. */
   readonly timeout: number;
   /** The processor is in a VPC, where a private service may speak plain HTTP. */

@@ -49,21 +49,24 @@ function checksOf(name: Probed, { reply, error }: Invoked<ProbeReply>, target: s
   return [loads, ...(reply?.findings ?? []).map((finding) => checkOf(name, finding, target))];
 }
 
-function checkOf(caller: Probed, { target: what, problem }: Finding, target: string): Check {
+function checkOf(caller: Probed, { target: what, problem, warning, fix }: Finding, target: string): Check {
+  const name = `${caller}-${what}`;
+  if (warning) return { name, level: 'warn', detail: warning, fix };
   const isSecret = what in CONSOLE_NAME;
   const others: Record<string, string> = {
     queue: 'send to the queue',
     eventBus: 'reach the event bus',
     callbacks: 'start the callbacks function',
     'forwarding-secret': 'read the forwarding secret',
+    'headers-secret': 'use forwardTo.headersSecret',
   };
   const action = isSecret ? `read ${what}` : (others[what] ?? `use the ${what} table`);
   const setIt = isSecret ? `gvhook secrets set ${what}` : 'gvhook forwarding rotate';
   return check({
-    name: `${caller}-${what}`,
+    name,
     failIf: problem !== undefined,
     problem: `The ${caller} cannot ${action}: ${problem}.`,
-    fix: problem === NO_VALUE ? `${setIt} ${target}` : FIX,
+    fix: fix ?? (problem === NO_VALUE ? `${setIt} ${target}` : FIX),
     ok: `The ${caller} can ${action}.`,
   });
 }

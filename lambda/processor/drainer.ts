@@ -1,7 +1,7 @@
 // Connects the user's handlers to the drain and to DynamoDB.
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SYSTEM_CLOCK } from '../../core/clock';
-import { type ProbeReply, type ProbeRequest, unusedId } from '../../core/probe';
+import { type Finding, type ProbeReply, type ProbeRequest, unusedId } from '../../core/probe';
 import { env, type TableName } from '../../core/settings';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { subscriptionKey } from '../../core/store/entries';
@@ -26,7 +26,7 @@ export interface Drainer {
 
 /** Where events go beside the handlers. */
 export interface Outputs extends Pick<Processor, 'forwarder' | 'publish'> {
-  readonly readForwardingKey?: () => Promise<string | undefined>;
+  readonly probeSecrets?: () => Promise<Finding>[];
   readonly requireBus?: () => Promise<void>;
 }
 

@@ -1,12 +1,4 @@
-import {
-  find,
-  NO_VALUE,
-  type OpenAnyTable,
-  type ProbeReply,
-  type ProbeRequest,
-  probeQueue,
-  probeTable,
-} from '../../core/probe';
+import { find, type OpenAnyTable, type ProbeReply, type ProbeRequest, probeQueue, probeTable } from '../../core/probe';
 import { INBOX_LAYOUT } from '../../core/store/inbox';
 import { SUBSCRIPTIONS_LAYOUT } from '../../core/store/subscriptions';
 import { handlerList } from '../../core/stream/handlers';
@@ -18,7 +10,7 @@ export async function answerProbe(
   { probe }: ProbeRequest,
   processor: Processor,
   open: OpenAnyTable,
-  { readForwardingKey: readKey, requireBus }: Outputs,
+  { probeSecrets, requireBus }: Outputs,
 ): Promise<ProbeReply> {
   const forwards = processor.forwarder !== undefined;
   const handlers = { ...handlerList(processor.handlers), reconcile: canReconcile(processor), forwards };
@@ -28,7 +20,7 @@ export async function answerProbe(
     probeTable(open, 'subscriptions', SUBSCRIPTIONS_LAYOUT, ['query', 'getMany', 'put']),
     probeQueue(processor.retries),
     ...(requireBus ? [find('eventBus', () => requireBus().then(() => undefined))] : []),
-    ...(readKey ? [find('forwarding-secret', async () => ((await readKey()) ? undefined : NO_VALUE))] : []),
+    ...(probeSecrets?.() ?? []),
   ]);
   return { findings, handlers };
 }

@@ -1,16 +1,18 @@
 // Every permission on the receiver's resources. docs/security.md gives the reason for each, and a test fails if the
 // code makes a call that is not here or leaves one here unused. CDK's grant methods are not used: they add wildcards.
 import { Stack } from 'aws-cdk-lib';
-import type { IEventBus } from 'aws-cdk-lib/aws-events';
 import { Grant, type IGrantable, type IGroup, type IRole, type IUser, ManagedPolicy, Role } from 'aws-cdk-lib/aws-iam';
+import type { IKey } from 'aws-cdk-lib/aws-kms';
 import type { Construct } from 'constructs';
 import { CLIENT_SID, FORWARDING_SID, GRANT_SID, OPERATE_SID, type TableName } from '../../core/settings';
 import { ORGANIZATION_INDEX } from '../../core/store/entries';
 import { DUE_INDEX, TIME_INDEX } from '../../core/store/inbox';
 import { STATE_INDEX } from '../../core/store/quarantine';
 import type { Functions } from '../functions/functions';
+import type { WebhookReceiverProps } from '../props';
 import type { Resources } from '../storage/resources';
 import { explainDefaultPolicy } from '../template/nag';
+import { secretArnForPolicy } from './headers-secret';
 import { keyRights, letRoleUseKey } from './key-rights';
 
 type Target =
@@ -23,6 +25,7 @@ type Target =
   | 'deadLetters'
   | 'secrets'
   | 'forwardingSecret'
+  | 'headersSecret'
   | 'receiver'
   | 'processor'
   | 'callbacks'
@@ -49,6 +52,7 @@ const PROCESSOR: Permissions = {
   queue: CONSUME_AND_RING,
   retries: CONSUME_AND_RING,
   forwardingSecret: ['secretsmanager:GetSecretValue'],
+  headersSecret: ['secretsmanager:GetSecretValue'],
   eventBus: ['events:PutEvents', 'events:DescribeEventBus'],
 };
 
@@ -117,8 +121,9 @@ export class Access {
     private readonly scope: Construct,
     private readonly resources: Resources,
     functions: Functions,
-    eventBus: IEventBus | undefined,
+    { eventBus, forwardTo }: WebhookReceiverProps,
   ) {
+    const headersSecret = forwardTo?.headersSecret;
     const { tables, queue, retries, deadLetters, secrets } = resources;
     const organizationIndex = `${tables.subscriptions.tableArn}/index/${ORGANIZATION_INDEX.name}`;
     this.arns = {
@@ -138,12 +143,14 @@ export class Access {
       deadLetters: [deadLetters.queueArn],
       secrets: Object.values(secrets),
       forwardingSecret: [resources.forwardingSecret],
+      headersSecret: [headersSecret && secretArnForPolicy(headersSecret)],
       receiver: [functions.receiver.functionArn],
       processor: [functions.processor.functionArn],
       callbacks: [functions.callbacks?.functionArn],
       eventBus: [eventBus?.eventBusArn],
       stack: [Stack.of(scope).stackId],
     };
+    this.grantKey(functions.processor, headersSecret?.encryptionKey, PROCESSOR.headersSecret);
     const needs = { receiver: RECEIVER, processor: PROCESSOR, sweeper: SWEEPER, callbacks: {} };
     for (const [name, permissions] of Object.entries<Permissions>(needs)) {
       const role = functions[name as keyof Functions]?.role;
@@ -199,7 +206,7 @@ export class Access {
     const holder = this.holderFor(grantee);
     const grants = [
       ...this.grantResources(holder, permissions, sidPrefix),
-      ...this.grantKey(holder, this.actionsIn(permissions)),
+      ...this.grantKey(holder, this.resources.encryptionKey, this.actionsIn(permissions)),
     ];
     return grants.reduce((all, grant) => all.combine(grant));
   }
@@ -231,8 +238,7 @@ export class Access {
     });
   }
 
-  private grantKey(grantee: IGrantable, granted: readonly string[]): Grant[] {
-    const key = this.resources.encryptionKey;
+  private grantKey(grantee: IGrantable, key: IKey | undefined, granted: readonly string[] = []): Grant[] {
     if (!key) return [];
     return keyRights(this.scope, granted).map((right) =>
       Grant.addToPrincipal({ ...right, grantee, resourceArns: [key.keyArn] }),

@@ -1,9 +1,10 @@
-import { type App, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
+import { type App, ArnFormat, Duration, RemovalPolicy, Stack } from 'aws-cdk-lib';
 import { Certificate } from 'aws-cdk-lib/aws-certificatemanager';
 import { EventBus } from 'aws-cdk-lib/aws-events';
-import { Key } from 'aws-cdk-lib/aws-kms';
+import { type IKey, Key } from 'aws-cdk-lib/aws-kms';
 import { Architecture } from 'aws-cdk-lib/aws-lambda';
 import { HostedZone } from 'aws-cdk-lib/aws-route53';
+import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Topic } from 'aws-cdk-lib/aws-sns';
 import { isObject, type JsonObject } from '../../core/protocol/exact-json';
 import type { WebhookReceiverProps } from '../props';
@@ -36,8 +37,6 @@ export function addContextStacks(app: App): Stack[] {
 function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
   const seconds = (value: unknown): unknown =>
     typeof value === 'number' && value >= 0 ? Duration.seconds(value) : value;
-  const fromArn = (value: unknown, find: (arn: string) => unknown): unknown =>
-    typeof value === 'string' && value.startsWith('arn:') ? find(value) : value;
   const architecture = (name: unknown): unknown =>
     [Architecture.ARM_64, Architecture.X86_64].find((known) => known.name === name) ?? name;
   const functionProps = (given: unknown): unknown =>
@@ -61,7 +60,9 @@ function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
     logRetention: Number(logRetention) >= DAY ? seconds(logRetention) : logRetention,
     processorProps: functionProps(entry.processorProps),
     callbackProps: functionProps(entry.callbackProps),
-    forwardTo: isObject(forwardTo) ? { ...forwardTo, timeout: seconds(forwardTo.timeout) } : forwardTo,
+    forwardTo: isObject(forwardTo)
+      ? { ...forwardTo, timeout: seconds(forwardTo.timeout), headersSecret: toSecret(stack, forwardTo.headersSecret) }
+      : forwardTo,
     alarmTopic: fromArn(entry.alarmTopic, (arn) => Topic.fromTopicArn(stack, 'AlarmTopic', arn)),
     encryptionKey: fromArn(entry.encryptionKey, (arn) => Key.fromKeyArn(stack, 'Key', arn)),
     eventBus: fromArn(entry.eventBus, (arn) => EventBus.fromEventBusArn(stack, 'EventBus', arn)),
@@ -75,4 +76,25 @@ function toProps(stack: Stack, entry: JsonObject): WebhookReceiverProps {
         }
       : domain,
   } as WebhookReceiverProps;
+}
+
+const SECRET_ID = /^(arn:[\w-]+:secretsmanager:[\w-]+:\d{12}:secret:)?[\w/+=.@-]+$/;
+
+/** From a name or an ARN, or from `{ secret, encryptionKey }` for one that has a KMS key of its own. */
+function toSecret(stack: Stack, value: unknown): unknown {
+  const { secret, encryptionKey: key, ...unknown } = isObject(value) ? value : ({ secret: value } as JsonObject);
+  if (typeof secret !== 'string' || !SECRET_ID.test(secret) || Object.keys(unknown).length > 0) return value;
+  const isArn = secret.startsWith('arn:');
+  const arnFormat = ArnFormat.COLON_RESOURCE_NAME;
+  const arn = isArn
+    ? secret
+    : stack.formatArn({ service: 'secretsmanager', resource: 'secret', resourceName: secret, arnFormat });
+  return Secret.fromSecretAttributes(stack, 'HeadersSecret', {
+    [isArn && /-[a-z\d]{6}$/i.test(arn) ? 'secretCompleteArn' : 'secretPartialArn']: arn,
+    encryptionKey: fromArn(key, (keyArn) => Key.fromKeyArn(stack, 'HeadersKey', keyArn)) as IKey | undefined,
+  });
+}
+
+function fromArn(value: unknown, find: (arn: string) => unknown): unknown {
+  return typeof value === 'string' && value.startsWith('arn:') ? find(value) : value;
 }

@@ -1,5 +1,6 @@
 import { Duration, Token } from 'aws-cdk-lib';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
+import type { Construct } from 'constructs';
 import { DEFAULT_FORWARD_TIMEOUT, type ForwardSettings } from '../../core/forwarding/settings';
 import {
   PROCESSOR_DEFAULTS,
@@ -7,6 +8,7 @@ import {
   type QueueSettings,
   type ReceiverSettings,
 } from '../../core/settings';
+import { secretIdOf } from '../access/headers-secret';
 import type { ForwardProps, NetworkProps, WebhookReceiverProps } from '../props';
 
 export const DEFAULT_PATH = '/webhooks/goodvision';
@@ -57,11 +59,18 @@ export function networkOf(shared: NetworkProps, own: NetworkProps = {}): Network
 }
 
 export function forwardSettings(
-  { url, reconcileUrl, timeout }: ForwardProps,
+  scope: Construct,
+  { url, reconcileUrl, headersSecret, timeout }: ForwardProps,
   props: WebhookReceiverProps,
 ): ForwardSettings {
   const inVpc = Boolean(networkOf(props, props.processorProps).vpc);
-  return { url, reconcileUrl, timeout: timeout?.toMilliseconds() ?? DEFAULT_FORWARD_TIMEOUT, inVpc };
+  return {
+    url,
+    reconcileUrl,
+    headersSecret: headersSecret && secretIdOf(scope, headersSecret),
+    timeout: timeout?.toMilliseconds() ?? DEFAULT_FORWARD_TIMEOUT,
+    inVpc,
+  };
 }
 
 function watchSettings(props: WebhookReceiverProps): Pick<ProcessorSettings, 'lapseWindow' | 'reconcileEvery'> {

@@ -116,9 +116,17 @@ const DOMAIN_RULES: Rules<DomainProps> = {
 const forwardUrl: Rule<string> = (url, { processorProps, vpc }) =>
   forwardUrlMistake(url, Boolean(processorProps?.vpc ?? vpc));
 
+const kmsKey: Rule<object> = (key, props) =>
+  having('keyArn', 'a kms.IKey')(key, props) || ('aliasName' in key && 'must be a key: IAM cannot grant by alias');
+
 const FORWARD_RULES: Rules<ForwardProps> = {
   url: forwardUrl,
   reconcileUrl: forwardUrl,
+  headersSecret: (secret, props) =>
+    having('secretArn', "a secretsmanager.ISecret that holds the headers, or in cdk.json that secret's name or ARN")(
+      secret,
+      props,
+    ) || mistakesIn({ encryptionKey: secret.encryptionKey }, { encryptionKey: kmsKey }, props),
   timeout: (value, props) => {
     const whole = props.processorProps?.timeout ?? DEFAULT_PROCESSOR_TIMEOUT;
     const mistake = duration()(value, props);
@@ -169,8 +177,7 @@ const RULES: Rules<WebhookReceiverProps> = {
     duration()(value, props) || (value.toMilliseconds() < 300_000 && 'must be 5 minutes or more: a number is seconds'),
   lapseWindow: (value, props) => value !== false && duration()(value, props),
   reconcileEvery: (value, props) => value !== false && duration()(value, props),
-  encryptionKey: (key, props) =>
-    having('keyArn', 'a kms.IKey')(key, props) || ('aliasName' in key && 'must be a key: IAM cannot grant by alias'),
+  encryptionKey: kmsKey,
   logRetention: (value) => {
     if (Token.isUnresolved(value)) return undefined;
     const days = Object.values(RetentionDays).filter(Number.isInteger);

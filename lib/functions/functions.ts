@@ -99,7 +99,7 @@ export function createFunctions(
       queue: queue.queueUrl,
       retries: retries.queueUrl,
       eventBus: props.eventBus?.eventBusArn,
-      forwardTo: props.forwardTo && jsonWithout(forwardSettings(props.forwardTo, props)),
+      forwardTo: props.forwardTo && jsonWithout(forwardSettings(scope, props.forwardTo, props)),
       forwardingSecret: resources.forwardingSecret,
     },
     props.processorProps,

@@ -1,4 +1,4 @@
-import { WILDCARD_ACTIONS } from '../../../core/settings';
+import { ANY_SECRET_SUFFIX, WILDCARD_ACTIONS } from '../../../core/settings';
 import type { SynthesizedStack } from '../../../local/assembly/read-assembly';
 import { AppView } from './app-view';
 import { type Holder, Holders } from './holders';
@@ -89,12 +89,16 @@ function looseGrants({ name, statements, managedPolicies, usedBy }: AuditedRole,
   ];
 }
 
-/** AWS leaves no choice for a log group's streams, a function's network interfaces or X-Ray. */
+/** AWS leaves no choice for a log group's streams, a function's network interfaces, X-Ray or a secret known by name. */
 function hasAvoidableWildcard({ actions, resources }: Statement, app: AppView): boolean {
   const isWild = (text: string): boolean => /[*?]/.test(text);
   if (actions.some(isWild)) return true;
   if (actions.every((action) => Object.values(WILDCARD_ACTIONS).flat().includes(action))) return false;
   const isLogStreams = (resource: string): boolean =>
     app.named(resource.replace(/:\*$/, ''))?.type === 'AWS::Logs::LogGroup';
-  return resources.some((resource) => isWild(resource) && !isLogStreams(resource));
+  const isOneSecret = (resource: string): boolean =>
+    resource.endsWith(ANY_SECRET_SUFFIX) &&
+    actions.every((action) => action.startsWith('secretsmanager:')) &&
+    !isWild(resource.slice(0, -ANY_SECRET_SUFFIX.length));
+  return resources.some((resource) => isWild(resource) && !isLogStreams(resource) && !isOneSecret(resource));
 }

@@ -31,3 +31,12 @@ test.each([
 ])('dev refuses %j', (options, message) => {
   expect(() => localSettings(undefined, options, SINK)).toThrow(message);
 });
+
+test.each([
+  [{}, undefined],
+  [{ forwardTo: ASKED }, 'gate'],
+  [{ reconcileUrl: ASKED }, 'gate'],
+])('dev needs the headers only if something reaches a backend: %j', (options, expected) => {
+  const prop = { url: LIVE, headersSecret: 'gate', timeout: 1000, inVpc: false };
+  expect(localSettings(prop, options, SINK).headersSecret).toBe(expected);
+});
