@@ -17,6 +17,7 @@ if not KEY:
     raise SystemExit("FORWARDING_SECRET is empty. Set it from: gvhook forwarding secret")
 DATABASE = os.environ.get("DATABASE", "accounts.sqlite")
 STATUS_URL = os.environ.get("STATUS_URL")
+GATE_TOKEN = os.environ.get("GATE_TOKEN", "").encode()
 
 TOLERANCE_SECONDS = 300
 MAX_BODY_BYTES = 1024 * 1024
@@ -85,6 +86,9 @@ class Handler(BaseHTTPRequestHandler):
         if not length.isdecimal() or len(length) > 9 or int(length) > MAX_BODY_BYTES:
             return self.answer(400)
         body = self.rfile.read(int(length))
+        # Stands in for a gate in front of the backend, whose header comes from forwardTo.headersSecret.
+        if GATE_TOKEN and not hmac.compare_digest(GATE_TOKEN, self.headers.get("x-gate-token", "").encode()):
+            return self.answer(403)
         if not is_authentic(self.headers, body):
             return self.answer(401)
         message = json.loads(body)

@@ -1,4 +1,4 @@
-// examples/python under `gvhook dev`, with its own cdk.json but for the port and a short gapWindow.
+// examples/python under `gvhook dev`, with its own cdk.json but for the port, a short gapWindow and the gate.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -33,11 +33,19 @@ beforeAll(async () => {
   const config = readFileSync(join(EXAMPLE, 'cdk.json'), 'utf8').replaceAll('http://127.0.0.1:8000', url);
   const { app, context } = JSON.parse(config);
   context.goodvision['relaydesk-python'].gapWindow = 3;
+  context.goodvision['relaydesk-python'].forwardTo.headersSecret = 'backend-gate';
   const args = ['-c', `goodvision=${JSON.stringify(context.goodvision)}`];
+  args.push('--value', 'secret:backend-gate={"X-Gate-Token": "local-token"}');
   dev = await Dev.start({}, { app, args, cwd: EXAMPLE, direct: true, validate: true });
   ({ secret } = await dev.json('forwarding', 'secret'));
   await placeholder.close();
-  const env = { FORWARDING_SECRET: secret, PORT: new URL(url).port, DATABASE, STATUS_URL: statusService.url };
+  const env = {
+    FORWARDING_SECRET: secret,
+    PORT: new URL(url).port,
+    DATABASE,
+    STATUS_URL: statusService.url,
+    GATE_TOKEN: 'local-token',
+  };
   python = spawn('python3', ['backend.py'], { cwd: EXAMPLE, env: { ...process.env, ...env, no_proxy: '127.0.0.1' } });
   let errors = '';
   python.stderr.on('data', (chunk) => {
@@ -91,6 +99,7 @@ test('a gap is answered "later" until the status service knows the subscription,
 
 test.each([
   ["the stock library's signature", 204, {}],
+  ['another token for the gate', 403, { headers: { 'x-gate-token': 'other' } }],
   ['another key', 401, { key: 'whsec_b3RoZXIga2V5' }],
   ['an old timestamp', 401, { age: 400 }],
   ['a timestamp in the future', 401, { age: -400 }],
@@ -103,7 +112,10 @@ test.each([
   const body = JSON.stringify({ type: ACTIVATED, event: sample, subscription: sample.data, context });
   const timestamp = Math.floor(Date.now() / 1000) - age;
   const signature = new Webhook(key).sign('msg_1', new Date(timestamp * 1000), body);
-  const signed = { 'webhook-id': 'msg_1', 'webhook-timestamp': timestamp, 'webhook-signature': signature, ...headers };
-  const answer = await post(`${url}/goodvision/events`, { headers: signed, body: body + added });
+  const signed = { 'webhook-id': 'msg_1', 'webhook-timestamp': timestamp, 'webhook-signature': signature };
+  const answer = await post(`${url}/goodvision/events`, {
+    headers: { ...signed, 'x-gate-token': 'local-token', ...headers },
+    body: body + added,
+  });
   expect([answer.status, await account(sample.resource_id)]).toEqual([status, status === 204 ? [[1, 2]] : []]);
 });
