@@ -1,6 +1,8 @@
 // The folder in which `gvhook dev` keeps its tables and secrets, and tells other commands where it listens.
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { replaceFile } from '../core/busy-files';
 import { readJson } from '../core/files';
 
 export const DEFAULT_DATA_FOLDER = '.gvhook';
@@ -78,5 +80,5 @@ export class DataFolder {
 /** A kill leaves the old file or the new one, never a part. */
 export function saveJson(path: string, value: unknown): void {
   writeFileSync(`${path}.new`, JSON.stringify(value, undefined, 2), { mode: 0o600 });
-  renameSync(`${path}.new`, path);
+  replaceFile(`${path}.new`, path);
 }

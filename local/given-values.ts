@@ -2,6 +2,7 @@ import { UserError } from '../core/errors';
 import { refuseOtherKinds } from '../core/file-kind';
 import { readText } from '../core/files';
 import { isObject, type JsonObject } from '../core/protocol/exact-json';
+import { forShell } from '../core/shell';
 
 /** What only a deploy or an AWS account knows, as the user gives it to `gvhook dev`. By name. */
 export type GivenValues = ReadonlyMap<string, string>;
@@ -33,6 +34,6 @@ function parseObject(text: string): JsonObject | undefined {
 }
 
 export function howToGive(names: Iterable<string>): string {
-  const options = [...names].map((name) => `--value '${name}=...'`);
+  const options = [...names].map((name) => `--value ${forShell(`${name}=...`)}`);
   return `Pass ${options.join(' ')} to gvhook dev, or put ${options.length > 1 ? 'them' : 'it'} in its --values file.`;
 }

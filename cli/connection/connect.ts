@@ -8,6 +8,7 @@ import type { Operator } from '../../core/operations/operator';
 import type { Invoke } from '../../core/probe';
 import { listHandlers } from '../../core/queries/list-handlers';
 import type { Deployment } from '../../core/settings';
+import { forShell } from '../../core/shell';
 import { ChangeWindow } from '../../core/store/change-window';
 import { DynamoTable } from '../../core/store/dynamo-table';
 import { NONCES_LAYOUT } from '../../core/store/nonces';
@@ -16,7 +17,6 @@ import { type Doorbell, Queue } from '../../core/store/queue';
 import { openStores } from '../../core/store/stores';
 import { DataFolder, DEFAULT_DATA_FOLDER, LOCAL_CREDENTIALS, LOCAL_REGION } from '../../local/data-folder';
 import { withProgress } from '../terminal/progress';
-import { forShell } from '../terminal/shell';
 import type { OutputOptions } from '../terminal/terminal';
 import { describeStack } from './describe-stack';
 import { invoker } from './invoke';
@@ -134,7 +134,7 @@ async function findLocal({ local }: TargetOptions): Promise<Found> {
     );
   }
   const folder = new DataFolder(dataFolderIn({ local }));
-  const start = named ? `gvhook dev --data ${named}` : 'gvhook dev';
+  const start = named ? `gvhook dev --data ${forShell(named)}` : 'gvhook dev';
   const notRunning = new UserError(
     `No dev is running on ${folder.path}. Start one with "${start}", or pass --stack NAME.`,
   );

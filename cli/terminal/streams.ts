@@ -3,6 +3,9 @@ import { fstatSync, writeFileSync } from 'node:fs';
 
 export type Stream = NodeJS.WriteStream & { readonly fd: number };
 
+/** Windows gives either. */
+const CLOSED_PIPE = ['EPIPE', 'EOF'];
+
 interface OutputPolicy {
   /** Whether a reader that has seen enough, as in `gvhook events list | head`, is no failure. */
   mayClosePipe(): boolean;
@@ -15,7 +18,7 @@ export function guardOutput(policy: OutputPolicy): void {
   const streams = [process.stdout, process.stderr];
   let failure: NodeJS.ErrnoException | undefined;
   const note = (error: NodeJS.ErrnoException | null): void => {
-    if (error && !(error.code === 'EPIPE' && policy.mayClosePipe())) failure ??= error;
+    if (error && !(CLOSED_PIPE.includes(String(error.code)) && policy.mayClosePipe())) failure ??= error;
   };
   for (const stream of streams) {
     stream.on('error', (error) => {

@@ -1,5 +1,6 @@
 import { lapseFlags } from '../queries/lapsed';
 import type { ProcessorSettings } from '../settings';
+import { forShell } from '../shell';
 import type { Flag } from '../store/flags';
 import { type Check, check, seeRunbook } from './check';
 import { MAX_COUNTED, named, type StateSources } from './states';
@@ -28,7 +29,7 @@ export async function checkLapses(
     name: 'periodic',
     failIf: unchecked.length > 0,
     problem: `reconcile keeps failing for ${names(unchecked)}, so a lost cancellation would go unnoticed.`,
-    fix: `see why with: gvhook subscriptions reconcile ${unchecked[0]?.resourceId} ${sources.target}`,
+    fix: `see why with: gvhook subscriptions reconcile ${forShell(unchecked[0]?.resourceId ?? '')} ${sources.target}`,
     subscriptionIds: unchecked.map(({ resourceId }) => resourceId),
     ok: hasNobodyToAsk
       ? 'There is no reconcile or reconcileUrl to ask, so a subscription whose cancellation is lost stays active until its period ends.'

@@ -1,9 +1,11 @@
 // What replay, release, skip and readmit share: choosing events by id or by filter, and changing them in order.
+
 import pMap from 'p-map';
 import { UserError } from '../errors';
 import { type EventFilter, type EventRow, hasFilter, inVersionOrder, matches } from '../queries/event-filter';
 import { findEvents } from '../queries/find-events';
 import { inBatches } from '../queries/merge';
+import { forShell } from '../shell';
 import type { InboxRow, InboxState } from '../store/inbox-row';
 import type { QuarantineRow } from '../store/quarantine';
 import { RINGS_PER_CALL, type Ringable } from '../store/queue';
@@ -81,7 +83,9 @@ export async function choose<Row extends EventRow>(
     return batch.flatMap((id) => {
       const found = rows.filter(({ eventId }) => eventId === id);
       if (found.length === 0)
-        throw new UserError(`The ${table} has no event ${id}. See where it is with: gvhook events show ${id}`);
+        throw new UserError(
+          `The ${table} has no event ${id}. See where it is with: gvhook events show ${forShell(id)}`,
+        );
       return found.map((row) =>
         choiceOf(row, matches(filter, row) ? objection(row as Row) : 'the filter leaves it out'),
       );

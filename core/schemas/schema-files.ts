@@ -21,8 +21,9 @@ export function readSchemaFiles(folder: string): SchemaFile[] {
   }
   const files = readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .filter((path) => /\.json$/i.test(path) && !basename(path).startsWith('.'))
+    .map((path) => path.replaceAll(sep, '/'))
     .sort()
-    .map((path) => readSchemaFile(join(folder, path), path.replaceAll(sep, '/')));
+    .map((key) => readSchemaFile(join(folder, key), key));
   if (files.length > 0) return files;
   throw new SchemaError(folder, 'has no .json file. Save each schema there as <event type>.json.');
 }

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { onExit } from 'signal-exit';
@@ -15,16 +15,21 @@ export async function runShell(command: string, env: NodeJS.ProcessEnv, atTermin
   // there Ctrl-C reaches them all, and in another group they could not ask for a password. Windows has no groups.
   const detached = !atTerminal && process.platform !== 'win32';
   const child = spawn(command, { shell: true, env, detached, stdio: ['ignore', 'pipe', 'pipe'] });
-  const forget = onExit(() => {
-    if (detached && child.pid) killGroup(child.pid);
-    else child.kill('SIGKILL');
-  });
+  const forget = onExit(() => kill(child, detached));
   try {
     const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
     return { code, output, errors };
   } finally {
     forget();
   }
+}
+
+function kill(child: ChildProcess, hasGroup: boolean): void {
+  if (!child.pid) return;
+  if (hasGroup) killGroup(child.pid);
+  else if (process.platform !== 'win32') child.kill('SIGKILL');
+  // `kill` would end only cmd.exe. Once that has ended, its id may be another program's.
+  else if (child.exitCode === null) spawnSync('taskkill', ['/pid', String(child.pid), '/t', '/f'], { stdio: 'ignore' });
 }
 
 function killGroup(pid: number): void {

@@ -1,7 +1,9 @@
 // Keeps the running functions in step with the user's files. From a save until its code is live, invocations wait. If
 // the save is broken, the function does not run at all, so its events stay in the inbox and none is failed by it.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { discardFolder } from '../../core/busy-files';
 import type { SynthesizedStack } from '../assembly/read-assembly';
 import { FileChanges } from './file-changes';
 import { type Rebuild, rebuildsOf } from './rebuilds';
@@ -136,7 +138,7 @@ export class Reloader {
       rebuild.key,
       [folder, ...earlier].filter((each) => !unused.includes(each)),
     );
-    for (const each of unused) rmSync(each, { recursive: true, force: true });
+    for (const each of unused) discardFolder(each);
   }
 
   private async attempt(what: Rebuild | 'deploy', work: () => Promise<void>): Promise<void> {

@@ -1,6 +1,7 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { discardFolder } from '../../../core/busy-files';
 import { UserError } from '../../../core/errors';
 import { hasReceiver } from '../../../local/assembly/read-assembly';
 import { lookupNotes, selectStacks, synthesize } from '../../../local/assembly/synthesize';
@@ -43,7 +44,7 @@ export async function audit(stack: string | undefined, options: AuditOptions): P
   const assembly = await synthesize(options.app, outdir, warn, {
     context: options.context,
     atTerminal: process.stdin.isTTY,
-  }).finally(() => rmSync(outdir, { recursive: true }));
+  }).finally(() => discardFolder(outdir));
   for (const note of lookupNotes(assembly)) warn(note);
   const { allStacks } = assembly;
   const stacks = selectStacks({ stacks: allStacks.filter(hasReceiver) }, stack ?? options.stack).map((each) =>

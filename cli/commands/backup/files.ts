@@ -1,10 +1,12 @@
 // The export's file on disk. It holds customers' data, so every copy of it is for its owner alone.
+
 import { randomUUID } from 'node:crypto';
 import { createReadStream, rmSync } from 'node:fs';
-import { type FileHandle, open, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { type FileHandle, open, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onExit } from 'signal-exit';
+import { replaceFile } from '../../../core/busy-files';
 import { UserError } from '../../../core/errors';
 import { binaryKindOf, wrongKind } from '../../../core/file-kind';
 import type { Source } from '../../../core/operations/backup/file';
@@ -37,7 +39,11 @@ export async function writeWhole<T>(
   try {
     const result = await fill((text) => file.appendFile(text).catch(fail));
     await file.sync().catch(fail);
-    await rename(partial, final).catch(fail);
+    try {
+      replaceFile(partial, final);
+    } catch (error) {
+      fail(error as Error);
+    }
     return result;
   } finally {
     await file.close();

@@ -2,9 +2,9 @@ import { type Customer, customerOf, type ExplainedEvent, type Latest } from '../
 import { textOf } from '../../../core/queries/event-summary';
 import { notableIn, versionsOf } from '../../../core/queries/step-wording';
 import type { Step, VersionLine } from '../../../core/queries/version-line';
+import { forShell } from '../../../core/shell';
 import { connect, type TargetOptions } from '../../connection/connect';
 import { describeChange } from '../../terminal/changes';
-import { forShell } from '../../terminal/shell';
 import { columns, count, output } from '../../terminal/terminal';
 
 const EARLIER = '  (earlier ones: add --limit N)';
@@ -18,7 +18,8 @@ export async function show(organizationId: string, options: TargetOptions & { re
 
 function describe(customer: Customer, target: string): string[] {
   const { answer, subscriptions, subscriptionsLeftOut, membership, quarantined } = customer;
-  const commandLine = (words: readonly string[]): string => `gvhook ${words.map(forShell).join(' ')} ${target}`;
+  const commandLine = (words: readonly string[]): string =>
+    `gvhook ${words.map((word) => forShell(word)).join(' ')} ${target}`;
   const rest = commandLine(['subscriptions', 'list', '--organization', customer.organizationId]);
   return [
     answer.headline,

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { relative } from 'node:path';
+import { forShell } from '../../../core/shell';
 import { lookupNotes } from '../../../local/assembly/synthesize';
 import { type Chosen, synthesizeStack } from '../../../local/assembly/synthesize-stack';
 import { tablesOf } from '../../../local/aws/table-definitions';
@@ -9,7 +10,6 @@ import type { ForwardOptions } from '../../../local/forwarding';
 import { Gateway } from '../../../local/gateway';
 import { readGivenValues } from '../../../local/given-values';
 import { localTemplate } from '../../../local/local-template';
-import { forShell } from '../../terminal/shell';
 import { announcer, type OutputOptions, print, warn } from '../../terminal/terminal';
 import { demo } from './demo';
 import { readEnvFile } from './env-file';
@@ -40,7 +40,8 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   const gateway = await Gateway.listen(options.port, options.allowHost);
   folder.create();
   const tableFiles = await lockTables(folder);
-  if (resolve(options.app ?? '') !== folder.assembly) rmSync(folder.assembly, { recursive: true, force: true });
+  // Unless that is the app. `relative` knows where letter case does not count.
+  if (relative(options.app ?? '', folder.assembly) !== '') rmSync(folder.assembly, { recursive: true, force: true });
 
   const synth = (name?: string): Promise<Chosen> =>
     synthesizeStack(options.app, folder.assembly, warn, {
@@ -115,5 +116,6 @@ function stopOnSignal(stop: () => Promise<void>): void {
     isStopping = true;
     void stop().finally(() => process.exit(0));
   };
-  process.on('SIGINT', onSignal).on('SIGTERM', onSignal);
+  // Windows has no SIGTERM. It sends SIGHUP when the window is closed, and SIGBREAK for Ctrl-Break.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']) process.on(signal, onSignal);
 }

@@ -1,6 +1,6 @@
 import { carryOutImport, type ImportChange, planImport } from '../../../core/operations/import';
+import { forShell } from '../../../core/shell';
 import { connect, operatorName, type TargetOptions } from '../../connection/connect';
-import { forShell } from '../../terminal/shell';
 import { agree, type ConfirmOptions, count, firstFew, output, warn } from '../../terminal/terminal';
 import { readImportFile } from './import-file/read';
 import { describeTally, tally } from './import-tally';

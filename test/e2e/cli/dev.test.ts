@@ -33,9 +33,11 @@ test('npm start delivers the example to itself, shows it processed, and keeps se
       expect(output).toContain('evt_demo_activated was acknowledged (204) and is processed.');
       expect((await gvhook(['send', '--local', data])).code).toBe(0);
     } finally {
-      child.kill('SIGINT');
+      // Ctrl-C, and then a closed window.
+      child.kill(outcome === 'accepted' ? 'SIGINT' : 'SIGHUP');
       await closed;
     }
+    expect(child.exitCode).toBe(0);
   }
 });
 
