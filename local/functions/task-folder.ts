@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, linkSync, mkdirSync, mkdtempSync, realpathSyn
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { filesIn } from '../../core/bundling/installed-packages';
+import { discardFolder } from '../../core/busy-files';
 
 /** What a function has in Lambda beside its own code. */
 export interface Surroundings {
@@ -18,7 +19,7 @@ const LAYER_PACKAGES = ['nodejs/node24/node_modules', 'nodejs/node_modules'];
 
 const made = new Set<string>();
 process.once('exit', () => {
-  for (const root of made) rmSync(root, { recursive: true, force: true });
+  for (const root of made) discardFolder(root);
 });
 
 /**
@@ -58,7 +59,7 @@ export class TaskFolder {
 
   remove(): void {
     made.delete(this.root);
-    rmSync(this.root, { recursive: true, force: true });
+    discardFolder(this.root);
   }
 }
 
