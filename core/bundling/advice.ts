@@ -1,7 +1,7 @@
 // What cannot be bundled, and the way out. Warnings come from reading the source, which cannot show that a line ever runs.
 import { existsSync, readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
-import { dirname, extname, join, posix, relative, resolve } from 'node:path';
+import { dirname, extname, join, posix, relative, resolve, sep } from 'node:path';
 import type { BuildFailure, Message, Metafile } from 'esbuild';
 import { packageName } from './installed-packages';
 import type { Recipe } from './recipe';
@@ -77,7 +77,10 @@ export function missingAtRunTime(recipe: Recipe, inputs: readonly string[], fold
     for (const path of filesBeside(source, code).filter(
       (path) => !existsSync(join(folder, path)) || path.startsWith('..'),
     )) {
-      const top = relative('.', join(dirname(source), /^(\.\.\/)*[^/]+/.exec(path)?.[0] as string));
+      const top = relative('.', join(dirname(source), /^(\.\.\/)*[^/]+/.exec(path)?.[0] as string)).replaceAll(
+        sep,
+        '/',
+      );
       const move = path.startsWith('..') ? ', and read it from beside the bundle, without ../' : '';
       const fix = owner ? unbundle : `Add '${top}' to ${prop}.files${move}`;
       warnings.set(owner ?? top, `${name} reads ${path}, which the function will not have. ${fix}.`);
