@@ -16,20 +16,22 @@ export function readGivenValues(file: string | undefined, pairs: Record<string, 
 
 function readValuesFile(file: string): JsonObject {
   const text = readText(file);
-  const saved = parseObject(text);
+  const { saved, fault } = parse(text);
   // An event or a subscription is an object too. Only its own fields tell, since a value may hold any JSON.
-  if (saved && !['event_type', 'organization_id', 'subscriptionId'].some((field) => field in saved)) return saved;
-  refuseOtherKinds(file, text, ['json']);
-  if (saved) return saved;
-  // Without the parser's message, which would quote a secret.
-  throw new UserError(`${file} must hold a JSON object of names and values.`);
+  if (!isObject(saved) || ['event_type', 'organization_id', 'subscriptionId'].some((field) => field in saved))
+    refuseOtherKinds(file, text, ['json']);
+  if (isObject(saved)) return saved;
+  throw new UserError(`${file} must hold a JSON object of names and values${fault ? `, but ${fault}` : ''}.`);
 }
 
-function parseObject(text: string): JsonObject | undefined {
+/** The fault leaves out the parser's own message, which would quote a secret. */
+function parse(text: string): { readonly saved?: unknown; readonly fault?: string } {
   try {
-    return [JSON.parse(text)].find(isObject);
-  } catch {
-    return undefined;
+    return { saved: JSON.parse(text) };
+  } catch (error) {
+    const [, position] = /at position (\d+)/.exec((error as Error).message) ?? [];
+    const where = position ? `line ${text.slice(0, Number(position)).split('\n').length}` : 'it';
+    return { fault: `${where} is not JSON. Look for a stray or missing comma or quote` };
   }
 }
 

@@ -61,6 +61,6 @@ test('a malformed --values file is not quoted', async () => {
   const file = join(scratch(), 'values.json');
   writeFileSync(file, `{"secret:cf-access": {"X-Gate": ${TOKEN}}}`);
   const { stderr } = await gvhook(['dev', '--values', file, '--port', '0', '--data', scratch()]);
-  expect(stderr).toContain('must hold a JSON object');
+  expect(stderr).toContain('is not JSON. Look for a stray or missing comma or quote');
   expect(stderr).not.toContain(TOKEN.slice(0, 6));
 });
