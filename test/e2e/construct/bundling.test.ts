@@ -171,6 +171,6 @@ test.each(['esm', 'cjs'])(
     const code = `import { createProcessor } from 'goodvision-webhooks/runtime';
     createProcessor();
     export const handler = () => Object.keys(require.cache).flatMap((path) => path.split('goodvision-processor/')[1] ?? []);`;
-    expect((await invoke(synth({ 'handlers.ts': code }, { format }))).sort()).toEqual(['drainer.cjs', 'pool.cjs']);
+    expect(await invoke(synth({ 'handlers.ts': code }, { format }))).toEqual(['drainer.cjs']);
   },
 );
