@@ -14,7 +14,12 @@ function change(version: number, status: string, plan: string, monthsLeft: numbe
     event_id: `evt_9Kd4w${version}`,
     event_type: `oem.subscription.${version === 1 ? 'activated' : 'synthetic_change'}.v1`,
     tenant_id: CUSTOMER,
-    data: { status, plan_code: plan, current_period_end: `${lastDay}T00:00:00Z` },
+    data: {
+      status,
+      reason_code: status === 'active' ? 'paid' : 'payment_failed',
+      plan_code: plan,
+      current_period_end: `${lastDay}T00:00:00Z`,
+    },
   });
 }
 

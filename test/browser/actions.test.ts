@@ -1,10 +1,10 @@
-import { join } from 'node:path';
 import { MAX_KEPT } from '../../inspector/server/actions';
 import { Dev } from '../support/dev';
 import { InspectorClient } from '../support/inspector';
 import { unique } from '../support/platform';
 import { range, until } from '../support/processes';
 import { button, link, open, region, shows, view } from './chromium';
+import { ask, carryOut, resultIn, words } from './dialog';
 import { fail, held, PROPS, reaches, stateOf, subscriptionOf } from './receiver';
 
 /** For each action: an event to act on alone, two that match a filter, and one that must be left as it is. */
@@ -14,9 +14,6 @@ const cast = (data) => {
 };
 const events = { replay: cast(), skip: cast(), readmit: cast({ product_code: 'later' }), release: [] };
 const [selected, unselected] = [subscriptionOf()(2), subscriptionOf()(2)];
-
-/** Longer than an action waits for the processor, so that one that stalls fails with its own message. */
-const JOB_PATIENCE = 200_000;
 
 let dev;
 
@@ -31,24 +28,6 @@ beforeAll(async () => {
 
 const visit = (path) => open(dev.inspectorUrl, path);
 const statesOf = (all) => Promise.all(all.map((each) => stateOf(dev, each)));
-/** Without the layout, or any time: two plans are made at different moments. */
-const words = (text) =>
-  text
-    .replace(/`|\d{4}-[\d-]+T[\d:.]+Z|\w{3} \d+, \d{4}, [\d:]+ (UTC|GMT[\d+:-]*)/g, '')
-    .trim()
-    .split(/\s+/)
-    .join(' ');
-
-const verbOf = (name) => (name === 'Retry now' ? 'Replay' : name.split(' ')[0]);
-
-/** Presses that button, and gives the dialog once it has a plan. */
-async function ask(page, name) {
-  await button(page, name).first().click();
-  const dialog = page.getByRole('dialog');
-  await dialog.getByRole('button', { name: verbOf(name), disabled: false }).waitFor();
-  return dialog;
-}
-
 /** Asks, and checks that the plan is the command's own. */
 async function askLike(page, name, command) {
   const [dialog, { stdout }] = await Promise.all([ask(page, name), dev.cli([...command, '--dry-run'])]);
@@ -57,18 +36,8 @@ async function askLike(page, name, command) {
   return dialog;
 }
 
-const resultIn = (dialog) => region(dialog, 'Result').getByRole('status').innerText({ timeout: JOB_PATIENCE });
-
-/** Agrees to the plan, and gives the text of the result, whatever it is. */
-async function carryOut(page, name, command) {
-  const dialog = await (command ? askLike(page, name, command) : ask(page, name));
-  await button(dialog, verbOf(name)).click();
-  const result = await resultIn(dialog);
-  await button(dialog, 'Close').click();
-  return words(result);
-}
-
-const act = async (...args) => expect(await carryOut(...args)).toMatch(/^Done\s/);
+const carryOutLike = (page, name, command) => carryOut(page, name, askLike(page, name, command));
+const act = async (...args) => expect(await carryOutLike(...args)).toMatch(/^Done\s/);
 
 describe.each([
   ['Replay', 'failed', 'processed'],
@@ -174,7 +143,7 @@ describe('for every subscription of the receiver', () => {
     dev.misbehave({ answer: Object.fromEntries([...same, ...newer].map((answer) => [answer.id, answer])) });
 
     const page = await visit('/');
-    const result = await carryOut(page, 'Reconcile all', ['subscriptions', 'reconcile', '--all']);
+    const result = await carryOutLike(page, 'Reconcile all', ['subscriptions', 'reconcile', '--all']);
     expect(result).toMatch(/^Not all of it worked\s.*: reconcile gave no answer/s);
     expect(result).toContain(`2 subscriptions had a newer state, and ${same.length} had not changed.`);
     expect(others.map((id) => dev.versionsChanged(id).join())).toEqual(['2,5', '2,4', '2']);
@@ -299,146 +268,4 @@ test('the keyboard alone finds an event and releases it', async () => {
   await tabTo(dialog.getByRole('button', { name: 'Release', disabled: false }));
   await page.keyboard.press('Enter');
   await reaches(dev, 'processed', early);
-});
-
-describe('Send', () => {
-  test.each([
-    ["A subscription's life", 'v4 Processed', [1, 2, 3, 4]],
-    ['A duplicate', 'Duplicate', [1]],
-    ['Out of order', 'v3 Processed', [1, 2, 3]],
-    ['A gap', 'v3 Held', [1]],
-    ['A forgery', 'Nothing was stored', [1]],
-  ])('the story "%s" ends with "%s", and gives onChange the versions %j', async (story, ending, versions) => {
-    const page = await visit('/send');
-    const played = page.waitForResponse('**/api/story');
-    await button(page, `Play: ${story}`).click();
-    const { subscriptionId } = await (await played).json();
-    await shows(page, new RegExp(`^${ending}$`));
-    await shows(page.getByRole('list', { name: `Versions of ${subscriptionId}` }), 'v1 Processed');
-    expect(dev.versionsChanged(subscriptionId)).toEqual(versions);
-  });
-
-  test('deliveries arrive one by one, and a story that is left goes on from where it was', async () => {
-    const page = await visit('/send');
-    // The last scene gets no answer the first time.
-    await page.route('**/api/story', (route) => route.request().postDataJSON().from?.scene === 2 || route.continue());
-    await button(page, 'Play: Out of order').click();
-    const deliveries = region(page, 'Deliveries').getByRole('listitem');
-    await shows(deliveries.nth(1), /^Held$/);
-    await shows(page, 'The next one is on its way');
-    expect(await deliveries.count()).toBe(2);
-
-    await link(deliveries.nth(1), 'View event').click();
-    await shows(page, 'version 2 has not arrived');
-    await page.route('**/api/story', (route) => route.continue());
-    await page.goBack();
-    await shows(page, 'v3 Processed');
-    await shows(deliveries.nth(2), 'Version 2 comes late');
-    expect(await page.getByText('The next one is on its way').count()).toBe(0);
-  });
-
-  test("a forgery's cause is in view, in words", async () => {
-    const page = await open(dev.inspectorUrl, '/send', { viewport: { width: 1280, height: 600 } });
-    await button(page, 'Play: A forgery').click();
-    await shows(page, 'Nothing was stored');
-    const [{ reason }] = await new InspectorClient(dev.inspectorUrl).read('refusals');
-    const cause = region(page, 'Deliveries').getByText(words(reason));
-    await until(async () => {
-      const { y, height } = await cause.boundingBox();
-      return y > 0 && y + height <= 600;
-    });
-    expect(reason).toMatch(/signature/i);
-  });
-
-  test('the edited event and the sent list last through View event and Back, and New ids', async () => {
-    const page = await visit('/send');
-    const editor = page.getByRole('textbox', { name: 'Event JSON' });
-    const sent = region(page, 'Send your own').getByRole('listitem');
-    const sample = JSON.parse(await editor.inputValue());
-    const typed = JSON.stringify({ ...sample, event_id: unique('evt'), data: { ...sample.data, plan_code: 'mine' } });
-    await editor.fill(typed);
-    await button(page, 'Send event').click();
-    await link(sent, 'View event').click();
-    await region(page, 'History').waitFor();
-    await page.goBack();
-    expect([await editor.inputValue(), await sent.count()]).toEqual([typed, 1]);
-
-    await button(page, 'New ids').click();
-    await until(async () => (await editor.inputValue()) !== typed);
-    const { event_id, resource_id, data } = JSON.parse(await editor.inputValue());
-    expect(data).toMatchObject({ id: resource_id, plan_code: 'mine' });
-    for (const id of [event_id, resource_id]) expect(typed).not.toContain(id);
-    await button(page, 'Send event').click();
-    await shows(sent.nth(1), /^Processed$/);
-  });
-
-  test('an edited event is stored as typed, and what is not JSON is kept for correcting', async () => {
-    const page = await visit('/send');
-    const editor = page.getByRole('textbox', { name: 'Event JSON' });
-    const sample = JSON.parse(await editor.inputValue());
-    await editor.fill('{"event_id":');
-    await button(page, 'Send event').click();
-    await shows(page.getByRole('alert'), 'not JSON');
-    expect(await editor.inputValue()).toBe('{"event_id":');
-
-    await editor.fill(JSON.stringify({ ...sample, data: { ...sample.data, plan_code: 'typed_by_hand' } }));
-    await button(page, 'Send event').click();
-    await shows(region(page, 'Send your own'), /^Processed$/);
-    expect((await dev.json('events', 'show', sample.event_id)).event.data.plan_code).toBe('typed_by_hand');
-  });
-});
-
-describe('with 150 failing events, and no reconcile', () => {
-  const failing = range(0, 150).map(() => subscriptionOf()(2));
-  const finding = (page, remedy) => page.getByRole('listitem').filter({ has: button(page, remedy) });
-
-  /** The ids on every page of a finding's list. */
-  async function listedFor(page, remedy) {
-    await link(finding(page, remedy), 'View events').click();
-    const ids = [];
-    for (;;) {
-      await until(async () => {
-        const [first] = await page.locator('.event-link .mono').allInnerTexts();
-        return first && !ids.includes(first);
-      });
-      ids.push(...(await page.locator('.event-link .mono').allInnerTexts()));
-      if (await button(page, 'Older').isDisabled()) return ids.sort();
-      await button(page, 'Older').click();
-    }
-  }
-  const allIds = failing.map(({ event_id }) => event_id).sort();
-
-  beforeAll(async () => {
-    await dev.close();
-    dev = await Dev.start({ ...PROPS, handlers: join(__dirname, 'handlers-without-reconcile.ts'), retryFor: 3600 });
-    const failure = { message: 'No such account', cause: 'The database is down' };
-    dev.misbehave({ fail: Object.fromEntries(failing.map(({ resource_id }) => [resource_id, failure])) });
-    await dev.deliver(...failing);
-    for (const each of failing) await dev.reached('retrying', each);
-  });
-
-  test('Reconcile all is not offered', async () => {
-    const page = await visit('/');
-    await button(page, 'Resync all').waitFor();
-    expect(await button(page, 'Reconcile all').count()).toBe(0);
-  });
-
-  test('View events lists them all', async () => {
-    expect(await listedFor(await visit('/'), 'Retry now')).toEqual(allIds);
-  });
-
-  test('Retry now queues them all, and says that they failed again', async () => {
-    expect(await carryOut(await visit('/'), 'Retry now')).toMatch(
-      /^Not all of it worked Queued 150 events\. 150 events failed, and will be retried: .*No such account/,
-    );
-  });
-
-  test('once they are skipped, View events and Replay skipped reach them all', async () => {
-    const page = await visit(view('events', { finding: 'retrying' }));
-    expect(await carryOut(page, 'Skip all that match')).toBe('Done Done for 150 events.');
-    expect(await listedFor(await visit('/'), 'Replay skipped')).toEqual(allIds);
-    dev.misbehave({});
-    expect(await carryOut(await visit('/'), 'Replay skipped')).toBe('Done Queued 150 events. 150 events processed.');
-    expect(dev.handled()).toHaveLength(150);
-  });
 });
