@@ -1,5 +1,5 @@
 // Every change to an event's row, as pure functions. head-transitions.ts does the same for a stream's head, and
-// docs/architecture.md has the diagram.
+// docs/architecture.md has a diagram of the main ones.
 import type { Json } from '../protocol/body';
 import type { WebhookEvent } from '../protocol/events';
 import { organizationOf } from '../protocol/scope';

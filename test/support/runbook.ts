@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from './processes';
 
-const RUNBOOK = ['docs/operating.md', 'docs/maintenance.md']
+const RUNBOOK = ['docs/operating.md', 'docs/maintenance.md', 'docs/client.md']
   .map((page) => readFileSync(join(ROOT, page), 'utf8'))
   .join('\n');
 

@@ -125,7 +125,9 @@ test('100 subscriptions imported, forward only, and what was held for one of the
   const lines = range(0, 100).map((at) => JSON.stringify(event({ id: `old_${at}`, version: 10, data }).data));
   const FILE = saved('existing.jsonl', lines.join('\n'));
 
-  expect(await runbook('Import existing subscriptions', 'subscriptions import', { FILE })).toMatchObject({
+  expect(
+    await runbook('Import the customers that you already have', 'subscriptions import', { 'customers.csv': FILE }),
+  ).toMatchObject({
     imported: 99,
     unchanged: 1,
   });

@@ -83,7 +83,9 @@ test('an import that is too high shows its jump, raises the alarm, and is undone
   await deliverUntil('held', fourth);
 
   const FILE = fileOf(event({ id, version: 22 }));
-  const { plan } = await runbook('Import existing subscriptions', 'subscriptions import', { FILE });
+  const { plan } = await runbook('Import the customers that you already have', 'subscriptions import', {
+    'customers.csv': FILE,
+  });
   expect(plan).toContain(`${id} jumps from version 2 to version 22.`);
   expect(plan).toContain(`It passes over 1 waiting event, which will be superseded: ${fourth.event_id}.`);
   await dev.deliver(third);
