@@ -1,3 +1,5 @@
+export type { CallbackContext } from '../core/callback-invocation';
+export type { ErrorContext, OnError } from '../core/on-error';
 export type {
   AccessChangedEvent,
   BuiltInEvents,

@@ -33,7 +33,7 @@ export function signedRequest(event: JsonObject, credentials: PerCredential<stri
   const attempt = { timestamp: String(Math.floor(Date.now() / 1000)), nonce: uniqueId(OWN_NONCE_PREFIX) };
   const headers = {
     ...COMMON_HEADERS,
-    [HEADER.deliveryId]: `delivery_${sha256(eventId).toString('hex', 0, 12)}`,
+    [HEADER.deliveryId]: madeUpDeliveryId(eventId),
     [HEADER.eventId]: eventId,
     [HEADER.eventType]: String(event.event_type),
     [HEADER.timestamp]: attempt.timestamp,
@@ -64,4 +64,9 @@ export function signEvent(
     'encrypt-key': options.encryptKey,
   });
   return { method: 'POST', headers, body: body.toString() };
+}
+
+/** As with GoodVision, each delivery of one event has the same id. */
+export function madeUpDeliveryId(eventId: string): string {
+  return `delivery_${sha256(eventId).toString('hex', 0, 12)}`;
 }

@@ -5,7 +5,7 @@ import { type CheckResult, isRequest, RECONCILED } from '../store/inbox-row';
 import type { HeadFields } from '../store/subscriptions';
 import { describeError, type UserCodeError } from './failure';
 import { judgeAnswer, type Question } from './gaps';
-import { endLease, insist, takeLease } from './lease';
+import { endLease, insist, type Leased, takeLease } from './lease';
 import { look, type Row, type Snapshot } from './look';
 import { keepsFailingChecks, notConfirmed } from './periodic';
 import { inTheWayOf } from './plan';
@@ -13,18 +13,32 @@ import { idsOf, type Runner } from './processor';
 import { admitState, isTheSweepers } from './request';
 import { hasLapsed } from './standing';
 import { finished, overdue } from './transitions';
+import { callUserCode, reconcilerOf, tellOnError } from './user-code';
 import { prepareMove } from './writes';
 
 /** `row` is a request, or the held event whose gap is asked about. */
 export async function ask(runner: Runner, snapshot: Snapshot, row: Row, question: Question): Promise<void> {
-  const leased = await takeLease(runner, snapshot, { eventId: row.eventId, reconciling: true });
-  let failure: UserCodeError | undefined;
+  const leased = await takeLease(runner, snapshot, { row, reconciling: true });
   let answer: Subscription | undefined;
   try {
-    answer = await answerTo(runner, question);
+    answer = await answerTo(runner, row, question);
   } catch (error) {
-    failure = describeError(runner, error);
+    const failure = describeError(runner, error);
+    return settle(runner, leased, row, question, { failure }).finally(() =>
+      tellOnError(runner, reconcilerOf(runner), row, error),
+    );
   }
+  await settle(runner, leased, row, question, { answer });
+}
+
+/** Stores what has come of the question, and ends the lease. */
+async function settle(
+  runner: Runner,
+  leased: Leased,
+  row: Row,
+  question: Question,
+  { answer, failure }: { readonly answer?: Subscription; readonly failure?: UserCodeError },
+): Promise<void> {
   const verdict = answer && judgeAnswer(leased.head, question, answer, runner.now());
 
   const result = await insist(runner, async (): Promise<CheckResult> => {
@@ -44,10 +58,12 @@ export async function ask(runner: Runner, snapshot: Snapshot, row: Row, question
   else if (!isGapStillOpen) runner.report('gap reconciled', idsOf(row));
 }
 
-async function answerTo(runner: Runner, { gap, known }: Question): Promise<Subscription | undefined> {
+async function answerTo(runner: Runner, row: Row, { gap, known }: Question): Promise<Subscription | undefined> {
   const { handlers, forwarder, settings, deadline } = runner;
   const copy = structuredClone(gap);
-  const answer = await (handlers.reconcile ? handlers.reconcile(copy) : forwarder?.reconcile?.(copy, deadline));
+  const answer = await callUserCode(runner, reconcilerOf(runner), row, () =>
+    handlers.reconcile ? handlers.reconcile(copy) : forwarder?.reconcile?.(copy, deadline),
+  );
   return answer === undefined ? undefined : checkAnswer(answer, known, settings.productCodes);
 }
 

@@ -1,3 +1,4 @@
+import type { OnError } from '../on-error';
 import type { HandlerList } from '../probe';
 import type { BuiltInEvents, Subscription } from '../protocol/events';
 
@@ -6,6 +7,10 @@ export interface EventContext {
   readonly eventId: string;
   /** `gvhook.reconciled` when `onChange` is given an answer from `reconcile`, and `gvhook.resync` in a resync. */
   readonly eventType: string;
+  /** As GoodVision's Console shows it. Only an event that GoodVision delivered has one. */
+  readonly deliveryId?: string;
+  /** The event's `correlation_id`, which the Console shows too. */
+  readonly correlationId?: string;
   /** 1, and one more after each failure. */
   readonly attempt: number;
   /** An operator asked for this run. */
@@ -80,6 +85,8 @@ export interface Handlers<Events = BuiltInEvents> {
   readonly onEvent?: (event: Events[Exclude<keyof Events, 'subscriptionEvents'>], context: EventContext) => unknown;
   /** Asked when a version may be missing. Returns the current summary, or undefined to be asked later. */
   readonly reconcile?: (gap: Gap) => Promise<SubscriptionOf<Events> | undefined> | SubscriptionOf<Events> | undefined;
+  /** Hears of each failure of the handlers above, and of `forwardTo`. It is awaited for at most two seconds. */
+  readonly onError?: OnError;
 }
 
 export type AnyHandlers = Handlers<Record<string, unknown>>;
@@ -107,10 +114,11 @@ export function handlerList(handlers: AnyHandlers): HandlerList {
 }
 
 /** A misspelt handler would otherwise never run, while its events were committed. */
-export function checkHandlers({ onChange, on = {}, onEvent, reconcile, ...others }: AnyHandlers): void {
+export function checkHandlers({ onChange, on = {}, onEvent, reconcile, onError, ...others }: AnyHandlers): void {
   const [unknown] = Object.keys(others);
-  if (unknown) throw new TypeError(`createProcessor takes onChange, on, onEvent and reconcile, not "${unknown}".`);
-  for (const [name, handler] of Object.entries({ onChange, onEvent, reconcile, ...on })) {
+  if (unknown)
+    throw new TypeError(`createProcessor takes onChange, on, onEvent, reconcile and onError, not "${unknown}".`);
+  for (const [name, handler] of Object.entries({ onChange, onEvent, reconcile, onError, ...on })) {
     if (handler !== undefined && typeof handler !== 'function') {
       throw new TypeError(`createProcessor: the handler for "${name}" must be a function.`);
     }

@@ -5,9 +5,10 @@
 // Lambda ends the process at the deadline, so a lease that is found after `until` has no owner left.
 import { randomUUID } from 'node:crypto';
 import type { HeadFields, Lease } from '../store/subscriptions';
-import type { Snapshot } from './look';
+import type { Row, Snapshot } from './look';
 import { PAUSE_TAKES } from './pause';
 import type { Runner } from './processor';
+import { tellOnError } from './user-code';
 import { Overtaken, saveHead } from './writes';
 
 /** For the difference between two machines' clocks, and for a write that is still on its way. */
@@ -17,7 +18,7 @@ export const LEASE_MARGIN = 1000;
 const INSIST_AFTER = [50, 200, 500, 1000, 2000, 4000];
 
 /** The snapshot, with the head as it is under the lease. */
-type Leased = Snapshot & { readonly owner: string };
+export type Leased = Snapshot & { readonly owner: string };
 
 export function isLive(lease: Lease | undefined, now: number): boolean {
   return lease !== undefined && now < lease.until;
@@ -27,15 +28,18 @@ export function isLive(lease: Lease | undefined, now: number): boolean {
 export async function takeLease(
   runner: Runner,
   snapshot: Snapshot,
-  purpose: Pick<Lease, 'eventId' | 'reconciling'>,
+  { row, ...purpose }: Pick<Lease, 'reconciling'> & { readonly row: Row },
   fields: HeadFields = {},
 ): Promise<Leased> {
   const { forwardingRotatedAt } = snapshot.control;
-  await runner.forwarder?.prepare(forwardingRotatedAt);
+  await runner.forwarder?.prepare(forwardingRotatedAt).catch(async (error: unknown) => {
+    await tellOnError(runner, 'forwardTo', row, error);
+    throw error;
+  });
   const revision = randomUUID();
   // Short, because the head should stay within one write unit.
   const owner = revision.slice(0, 8);
-  const lease = { ...purpose, owner, until: runner.deadline + LEASE_MARGIN };
+  const lease = { eventId: row.eventId, ...purpose, owner, until: runner.deadline + LEASE_MARGIN };
   const head = await insist(runner, () => saveHead(runner, snapshot, { ...fields, lease }, revision));
   const leased = { ...snapshot, head, owner };
   if (runner.now() - snapshot.readAt < PAUSE_TAKES) return leased;

@@ -1,5 +1,6 @@
 // Carries out a step of plan.ts. Each step writes the head before a row, so it is overtaken if the snapshot no longer
 // holds. An alarm is reported before the write: a crash may then repeat it, but cannot lose it.
+import { namedError } from '../on-error';
 import { ACTIVATED } from '../protocol/events';
 import { CHECK, isFromGoodVision, isOfSubscription, isRequest, isUnfinished } from '../store/inbox-row';
 import type { HeadFields, Lease } from '../store/subscriptions';
@@ -17,6 +18,7 @@ import { isTheSweepers } from './request';
 import { ringAt } from './ring-at';
 import { finish, run } from './run';
 import { finished, noLongerDue } from './transitions';
+import { reconcilerOf, tellOnError } from './user-code';
 import { moveHead, saveHead, saveRow } from './writes';
 
 export async function perform(
@@ -99,4 +101,6 @@ async function countDeath(runner: Runner, snapshot: Snapshot, lease: Lease): Pro
   else if (row && isRequest(row)) await closeRequest(runner, { ...head, ...checked }, row, { outcome: 'error' }, DIED);
   else if (row && isBeyondGap(head, row)) await raiseGapAlarm(runner, row, DIED);
   await saveHead(runner, { ...snapshot, head }, { ...checked, lease: undefined });
+  const source = lease.reconciling ? reconcilerOf(runner) : 'process';
+  if (row) await tellOnError(runner, source, row, namedError(DIED.logged.error, DIED.text));
 }

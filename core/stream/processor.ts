@@ -1,4 +1,5 @@
 import type { Clock } from '../clock';
+import type { Guard, OnError } from '../on-error';
 import type { ProcessorSettings } from '../settings';
 import type { EventFacts } from '../store/inbox-row';
 import type { Doorbell } from '../store/queue';
@@ -15,6 +16,9 @@ export interface StreamAccess extends StreamStores, Clock {
 /** All that the processor touches. Lambda gives it AWS; `testProcessor` gives it memory and a clock of its own. */
 export interface Processor extends StreamAccess {
   readonly handlers: AnyHandlers;
+  /** Called in place of the handlers' own. */
+  readonly onError?: OnError;
+  readonly guard?: Guard;
   readonly forwarder?: Forwarder;
   /** Sends a committed event to the event bus. */
   readonly publish?: (row: EventFacts & { readonly event: string }) => Promise<void>;
@@ -38,7 +42,9 @@ export function canReconcile({ handlers, forwarder }: Pick<Processor, 'handlers'
   return (handlers.reconcile ?? forwarder?.reconcile) !== undefined;
 }
 
+type EventIds = Pick<EventFacts, 'eventId' | 'eventType' | 'deliveryId' | 'correlationId'>;
+
 /** What a log line may say about an event. */
-export function idsOf({ eventId, eventType, deliveryId, correlationId }: EventFacts): object {
+export function idsOf({ eventId, eventType, deliveryId, correlationId }: EventFacts): EventIds {
   return { eventId, eventType, deliveryId, correlationId };
 }

@@ -13,6 +13,7 @@ import { idsOf, type Processor, type Runner } from './processor';
 import { publish } from './publish';
 import { ringAt } from './ring-at';
 import { afterCommit, awaitingExpiry } from './transitions';
+import { callUserCode, type Source, tellOnError } from './user-code';
 import { markCommitted, prepareMove } from './writes';
 
 /** `fields` are written with the lease. */
@@ -25,26 +26,36 @@ export async function run(
   const { handlers, forwarder } = runner;
   const { state, advances } = how;
   const offered = advances && state ? row.version : snapshot.head.offered;
-  const leased = await takeLease(runner, snapshot, { eventId: row.eventId }, { ...fields, offered });
+  const leased = await takeLease(runner, snapshot, { row }, { ...fields, offered });
 
   // Each handler gets arguments of its own, so that what one does to them is not seen by the next.
   const parse = (): WebhookEvent => JSON.parse(row.event);
   const context = (): EventContext => contextOf(snapshot.head, row, how);
+  let source: Source = 'onChange';
+  const call = (next: Source, work: () => unknown): unknown => {
+    source = next;
+    return callUserCode(runner, source, row, work);
+  };
   let stateGiven = false;
   try {
-    if (state) await handlers.onChange?.(JSON.parse(state), context());
+    if (state) await call('onChange', () => handlers.onChange?.(JSON.parse(state), context()));
     // A backend is told last, so it has the state only if nothing fails.
     stateGiven = Boolean(state) && !forwarder;
     const event = isFromGoodVision(row) ? row.event : undefined;
-    if (event) await reactionTo(handlers, row.eventType)?.(parse(), context());
-    if (event) await handlers.onEvent?.(parse(), context());
-    if (event || state) await forwarder?.send({ row, event, subscription: state, context: context() }, runner.deadline);
+    if (event) await call('on', () => reactionTo(handlers, row.eventType)?.(parse(), context()));
+    if (event) await call('onEvent', () => handlers.onEvent?.(parse(), context()));
+    const forwarded = { row, event, subscription: state, context: context() };
+    if (event || state) await call('forwardTo', () => forwarder?.send(forwarded, runner.deadline));
   } catch (error) {
     const failure = { ...describeError(runner, error), lease: leased.owner, stateGiven };
-    const nextTry = await insist(runner, () => recordFailure(runner, leased.head, row, failure));
-    // A replay that fails in its reaction has still given onChange the state that a skip left unseen.
-    await endLease(runner, leased, stateGiven ? { unseen: undefined } : {});
-    return ringAt(runner, row, nextTry);
+    try {
+      const nextTry = await insist(runner, () => recordFailure(runner, leased.head, row, failure));
+      // A replay that fails in its reaction has still given onChange the state that a skip left unseen.
+      await endLease(runner, leased, stateGiven ? { unseen: undefined } : {});
+      return await ringAt(runner, row, nextTry);
+    } finally {
+      await tellOnError(runner, source, row, error);
+    }
   }
   const commit = committed(leased.head, row, how, { at: runner.now() });
   if (advances) await insist(runner, () => prepareMove(runner, leased, commit));
@@ -75,9 +86,9 @@ export async function finish(
 
 function contextOf(head: HeadFields, row: Row, { stale, advances, state }: Run): EventContext {
   return {
+    ...idsOf(row),
     // A subscription's resyncs share a row. Under one id, a handler that skips known ids would skip all but the first.
     eventId: isRequest(row) ? `${row.eventId}.${row.replays}` : row.eventId,
-    eventType: row.eventType,
     attempt: (row.retry?.tries ?? 0) + 1,
     replay: Boolean(row.replays),
     stale,

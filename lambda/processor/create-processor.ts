@@ -6,7 +6,8 @@ import type { QueueRecord } from '../../core/store/ring';
 import { type AnyHandlers, checkHandlers, HANDLERS, type Handlers, type NoWildcards } from '../../core/stream/handlers';
 import { warmUp } from '../aws/shortcuts/warm-up';
 import { type Handler, loggedHandler } from '../logged-handler';
-import type { Drainer } from './drainer';
+import { guardStrayErrors } from '../stray-errors';
+import type { Drainer, UserCode } from './drainer';
 
 /** The part of an SQS event that we use. */
 export interface QueueEvent {
@@ -21,9 +22,11 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
 ): ProcessorHandler {
   const handlers = definition as unknown as AnyHandlers;
   checkHandlers(handlers);
+  const { onError, guard } = guardStrayErrors('processor', handlers.onError);
+  const userCode = { handlers, onError, guard };
   // Not before it is needed: a unit test imports this with no environment.
   let drainer: Drainer | undefined;
-  const started = async (): Promise<Drainer> => (drainer ??= (await importDrainer()).startDrainer(handlers));
+  const started = async (): Promise<Drainer> => (drainer ??= (await importDrainer()).startDrainer(userCode));
 
   const handler = loggedHandler<QueueEvent | ProbeRequest, unknown>('processor', async (event, context) => {
     if ('probe' in event) return (await started()).probe(event);
@@ -38,7 +41,7 @@ export function createProcessor<Events = BuiltInEvents, Keys extends keyof NoInf
 }
 
 /** The drainer is built apart from the user's bundle. */
-function importDrainer(): Promise<{ startDrainer(handlers: AnyHandlers): Drainer }> {
+function importDrainer(): Promise<{ startDrainer(userCode: UserCode): Drainer }> {
   const hasOutputs = process.env[ENV.forwardTo] || process.env[ENV.eventBus];
   return hasOutputs ? import('./drainer-with-outputs') : import('./drainer');
 }

@@ -9,7 +9,6 @@ import { type QueueRecord, ringOf } from '../../core/store/ring';
 import { openStreamStores } from '../../core/store/stores';
 import type { Layout, Table } from '../../core/store/table';
 import { drain } from '../../core/stream/drain';
-import type { AnyHandlers } from '../../core/stream/handlers';
 import type { Processor } from '../../core/stream/processor';
 import { report } from '../../core/telemetry';
 import { tellDev } from '../../core/user-errors';
@@ -24,19 +23,21 @@ export interface Drainer {
   warmUp(): Promise<unknown>;
 }
 
+export type UserCode = Pick<Processor, 'handlers' | 'onError' | 'guard'>;
+
 /** Where events go beside the handlers. */
 export interface Outputs extends Pick<Processor, 'forwarder' | 'publish'> {
   readonly probeSecrets?: () => Promise<Finding>[];
   readonly requireBus?: () => Promise<void>;
 }
 
-export function startDrainer(handlers: AnyHandlers, outputs: Outputs = {}): Drainer {
+export function startDrainer(userCode: UserCode, outputs: Outputs = {}): Drainer {
   const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
   const open = <Row>(name: TableName, layout: Layout): Table<Row> => new DynamoTable(dynamodb, env(name), layout);
   const stores = openStreamStores(open);
   const processor: Processor = {
     settings: readProcessorSettings(),
-    handlers,
+    ...userCode,
     forwarder: outputs.forwarder,
     publish: outputs.publish,
     ...stores,

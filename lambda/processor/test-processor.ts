@@ -3,6 +3,7 @@ import { checkUsedFields } from '../../core/protocol/built-in-schema';
 import { checkEventShape } from '../../core/protocol/check-event';
 import { type BuiltInEvents, isTestEventId, type Subscription } from '../../core/protocol/events';
 import type { IssuedSchemas } from '../../core/protocol/issued-schema';
+import { madeUpDeliveryId } from '../../core/protocol/signer';
 import { type Client, clientOver } from '../../core/queries/client';
 import { lapseFlags } from '../../core/queries/lapsed';
 import { PROCESSOR_DEFAULTS } from '../../core/settings';
@@ -70,7 +71,10 @@ export function testProcessor<Events = BuiltInEvents>(
 ): TestProcessor<Events> {
   const handlers: AnyHandlers | undefined =
     handler === undefined ? {} : (handler as { [HANDLERS]?: AnyHandlers } | null)?.[HANDLERS];
-  if (!handlers) throw new TypeError('testProcessor takes the handler that createProcessor returns.');
+  if (!handlers)
+    throw new TypeError(
+      'testProcessor takes the handler that createProcessor returns. If you wrap it, export it unwrapped too.',
+    );
   const stores = openStores((_, layout) => new MemoryTable(layout));
   const { inbox } = stores;
   const schemas = options.schemas === undefined ? undefined : loadSchemas(options.schemas);
@@ -137,7 +141,7 @@ export function testProcessor<Events = BuiltInEvents>(
         if (schemas) checkEventShape(value, schemas);
         checkUsedFields(value);
         if (isTestEventId(value.event_id)) throw new Error(`${value.event_id} is a test event: no handler sees those.`);
-        const admission = await inbox.admit(received({ text, value }, undefined, now++));
+        const admission = await inbox.admit(received({ text, value }, madeUpDeliveryId(value.event_id), now++));
         if (admission.outcome === 'conflict')
           throw new Error(`${value.event_id} was delivered before with other content.`);
         await stores.entries.add(admission.row);

@@ -14,5 +14,6 @@ export function invokeCallbacks(payload: string, timeoutMs: number): Promise<Inv
 
 export const invokeCallback: InvokeCallback = async (payload, deadline) => {
   const reply = await invokeCallbacks(payload, Math.max(1, deadline - Date.now()));
-  return reply.FunctionError ? undefined : reply.Payload?.transformToString();
+  const body = reply.Payload?.transformToString();
+  return reply.FunctionError ? { errorType: JSON.parse(body || '{}')?.errorType } : { body };
 };

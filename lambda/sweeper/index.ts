@@ -8,6 +8,7 @@ import { type Sweeper, sweep } from '../../core/sweeper/sweep';
 import { report } from '../../core/telemetry';
 import { createClient, IN_BACKGROUND } from '../aws/create-client';
 import { type Handler, loggedHandler } from '../logged-handler';
+import { guardStrayErrors } from '../stray-errors';
 
 const dynamodb = createClient(DynamoDBClient, 'DYNAMODB', IN_BACKGROUND);
 const sqs = createClient(SQSClient, 'SQS', IN_BACKGROUND);
@@ -20,5 +21,7 @@ const sweeper: Sweeper = {
   report,
   now: Date.now,
 };
+
+guardStrayErrors('sweeper');
 
 export const handler: Handler<unknown> = loggedHandler('sweeper', () => sweep(sweeper));

@@ -7,6 +7,6 @@ const WITHIN = 300;
  * For the processor's init phase, which has a whole core whatever the function's memory: does what the first message would
  * otherwise do on a share of one. It never rejects.
  */
-export function warmUp(harmlessWork: () => Promise<unknown>): Promise<void> {
-  return waitAtMost(WITHIN, harmlessWork());
+export async function warmUp(harmlessWork: () => Promise<unknown>): Promise<void> {
+  await waitAtMost(WITHIN, harmlessWork());
 }
