@@ -1,5 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type { BuildOptions, Plugin } from 'esbuild';
+import { PLAIN_EXPORTS } from '../core/bundling/banner';
 import { DRAINER_FOLDER } from '../core/bundling/processor-bundle';
 import { leaveOut } from '../lambda/aws/shortcuts/leave-out';
 
@@ -20,6 +21,7 @@ export const IN_LAMBDA: BuildOptions = {
   minify: true,
   supported: { 'dynamic-import': false },
   plugins: [leaveOut],
+  footer: { js: PLAIN_EXPORTS },
 };
 
 /** esbuild splits only ES modules, so each chunk is an entry of its own, which the others require from `folder`. */
@@ -63,5 +65,6 @@ export const DRAINER: BuildOptions = chunked(`dist/${DRAINER_FOLDER}`, DRAINER_C
 /** For code that calls `createProcessor`, and has the drainer's folder beside it. */
 export const BESIDE_DRAINER: BuildOptions = {
   ...IN_LAMBDA,
+  footer: {},
   plugins: [chunksIn(`./${DRAINER_FOLDER}`, DRAINER_CHUNKS)],
 };

@@ -1,4 +1,4 @@
-// Code that runs in the function before the user's own. It is text, because it must be the first thing in the bundle.
+// Code that runs in the function before or after the user's own. It is text, because it must be first or last in the bundle.
 
 /** Lets CommonJS packages, the SDK among them, run inside an ES module. */
 export const REQUIRE = `globalThis.require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`;
@@ -6,6 +6,9 @@ export const REQUIRE = `globalThis.require = process.getBuiltinModule('node:modu
 /** Stands for `import.meta.url` in a CommonJS bundle. */
 export const BUNDLE_URL = '__bundleUrl';
 export const DEFINE_BUNDLE_URL = `"use strict"; const ${BUNDLE_URL} = require('node:url').pathToFileURL(__filename).href;`;
+
+/** Ends a CommonJS bundle. esbuild's exports are getters that cannot be redefined, as a tracing layer does to `handler`. */
+export const PLAIN_EXPORTS = 'module.exports = { ...module.exports };';
 
 /**
  * Makes every stack trace name the user's files and lines. V8 calls the hook when a `stack` is first read, so a function

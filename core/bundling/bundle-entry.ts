@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { BuildOptions, BuildResult, Metafile, OutputFile } from 'esbuild';
 import { missingAtRunTime, missingImports, missingMetadata } from './advice';
-import { BUNDLE_URL, DEFINE_BUNDLE_URL, mapStackTraces, REQUIRE } from './banner';
+import { BUNDLE_URL, DEFINE_BUNDLE_URL, mapStackTraces, PLAIN_EXPORTS, REQUIRE } from './banner';
 import { packageName } from './installed-packages';
 import { DRAINER_FOLDER, WARM_UP_LINE } from './processor-bundle';
 import type { Recipe } from './recipe';
@@ -66,7 +66,9 @@ export function esbuildOptions(recipe: Recipe): Options {
     sourcesContent: false,
     banner: { js: banner.filter(Boolean).join('\n') },
     footer: {
-      js: [recipe.footer, recipe.prop === 'processorProps' && WARM_UP_LINE[format]].filter(Boolean).join('\n'),
+      js: [!isEsm && PLAIN_EXPORTS, recipe.footer, recipe.prop === 'processorProps' && WARM_UP_LINE[format]]
+        .filter(Boolean)
+        .join('\n'),
     },
     define: { ...otherFormatsNames, ...recipe.define },
     minify,
