@@ -4,6 +4,9 @@
  */
 export const ERROR_LISTENER: unique symbol = Symbol.for('goodvision-webhooks.error-listener');
 
-export function tellDev(error: unknown): void {
-  (globalThis as { [ERROR_LISTENER]?: (error: unknown) => void })[ERROR_LISTENER]?.(error);
+/** `replacement` is what is thrown in the error's place, and need not be shown as well. */
+export type ErrorListener = (error: unknown, replacement?: Error) => void;
+
+export function tellDev(error: unknown, replacement?: Error): void {
+  (globalThis as { [ERROR_LISTENER]?: ErrorListener })[ERROR_LISTENER]?.(error, replacement);
 }

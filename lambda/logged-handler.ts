@@ -18,9 +18,10 @@ export type Handler<Event, Result = void> = (event: Event, context: InvocationCo
 export function loggedHandler<Event, Result>(name: string, handler: Handler<Event, Result>): Handler<Event, Result> {
   const run: Handler<Event, Result> = (event, context) => unlessEnding(() => handler(event, context));
   return middy(run, { timeoutEarlyInMillis: 0 }).onError((request) => {
-    tellDev(request.error);
     const details = loggable(request.error);
+    const replacement = new Error(`${name} failed: ${details.error}`);
+    tellDev(request.error, replacement);
     report(`${name} failed`, details);
-    request.error = new Error(`${name} failed: ${details.error}`);
+    request.error = replacement;
   }) as unknown as Handler<Event, Result>;
 }

@@ -120,5 +120,11 @@ async function invoke(
   if (!target) return fail(response, 404, 'ResourceNotFoundException', 'gvhook dev runs no such function.');
   const outcome = await target.invoke(await json(request));
   if ('result' in outcome) sendJson(response, 200, outcome.result);
-  else sendJson(response, 200, { errorMessage: outcome.error }, { 'x-amz-function-error': 'Unhandled' });
+  else
+    sendJson(
+      response,
+      200,
+      { errorType: outcome.errorType, errorMessage: outcome.error },
+      { 'x-amz-function-error': 'Unhandled' },
+    );
 }

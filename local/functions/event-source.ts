@@ -6,7 +6,6 @@ import {
   ReceiveMessageCommand,
   type SQSClient,
 } from '@aws-sdk/client-sqs';
-import type { SQSEvent } from 'aws-lambda';
 import type { Leases } from './leases';
 import type { LocalFunction } from './local-function';
 
@@ -32,7 +31,7 @@ export class EventSource {
 
   constructor(
     private readonly sqs: SQSClient,
-    private readonly queueUrl: string,
+    private readonly queue: { readonly url: string; readonly arn: string },
     private readonly target: LocalFunction,
     private readonly concurrency: number,
     private readonly leases: Leases,
@@ -74,25 +73,23 @@ export class EventSource {
   }
 
   private async receive(room: number): Promise<Message[]> {
-    const input = { QueueUrl: this.queueUrl, MaxNumberOfMessages: room, MessageSystemAttributeNames: ['All' as const] };
+    const input = {
+      QueueUrl: this.queue.url,
+      MaxNumberOfMessages: room,
+      MessageSystemAttributeNames: ['All' as const],
+    };
     const reply = await this.sqs
       .send(new ReceiveMessageCommand({ ...input, MessageAttributeNames: ['All'] }))
       .catch(() => undefined);
     return reply?.Messages ?? [];
   }
 
-  private async deliver({ Body = '', Attributes, MessageAttributes = {}, ReceiptHandle }: Message): Promise<void> {
+  private async deliver(received: Message): Promise<void> {
+    const { Body = '', ReceiptHandle } = received;
     this.inFlight++;
-    const message = { QueueUrl: this.queueUrl, ReceiptHandle };
+    const message = { QueueUrl: this.queue.url, ReceiptHandle };
     const timer = this.target.config.inspectPort ? this.keepAlive(message, Body) : undefined;
-    const messageAttributes = Object.fromEntries(
-      Object.entries(MessageAttributes).map(([name, { DataType, StringValue }]) => [
-        name,
-        { dataType: DataType, stringValue: StringValue },
-      ]),
-    );
-    const record = { body: Body, attributes: Attributes, messageAttributes };
-    const outcome = await this.target.invoke({ Records: [record] } as SQSEvent);
+    const outcome = await this.target.invoke({ Records: [recordOf(received, this.queue.arn)] });
     clearInterval(timer);
     // A delete that fails leaves the message to come again, as on AWS.
     if ('result' in outcome) await this.sqs.send(new DeleteMessageCommand(message)).catch(() => {});
@@ -115,4 +112,24 @@ export class EventSource {
   private async hide(message: DeleteMessageRequest, VisibilityTimeout: number): Promise<void> {
     await this.sqs.send(new ChangeMessageVisibilityCommand({ ...message, VisibilityTimeout })).catch(() => {});
   }
+}
+
+/** With every field that Lambda gives, since middlewares and tracers read them. */
+function recordOf(message: Message, queueArn: string): object {
+  const attributes = Object.entries(message.MessageAttributes ?? {}).map(([name, { DataType, StringValue }]) => [
+    name,
+    { stringValue: StringValue, stringListValues: [], binaryListValues: [], dataType: DataType },
+  ]);
+  return {
+    messageId: message.MessageId,
+    receiptHandle: message.ReceiptHandle,
+    body: message.Body,
+    attributes: message.Attributes,
+    messageAttributes: Object.fromEntries(attributes),
+    md5OfBody: message.MD5OfBody,
+    md5OfMessageAttributes: message.MD5OfMessageAttributes,
+    eventSource: 'aws:sqs',
+    eventSourceARN: queueArn,
+    awsRegion: queueArn.split(':')[3],
+  };
 }

@@ -1,59 +1,99 @@
 // The process that one instance of a function runs in: it loads a bundle as Lambda does and answers invocations.
-import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { ERROR_LISTENER } from '../../core/user-errors';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { InvokeStore, InvokeStoreBase } from '@aws/lambda-invoke-store';
+import { namedError } from '../../core/on-error';
+import { errorText } from '../../core/stream/error-text';
+import { ERROR_LISTENER, type ErrorListener } from '../../core/user-errors';
+import { type LambdaHandler, loadHandler } from './load-handler';
 import { explainMissingPackages } from './missing-packages';
 import { describeThrown } from './thrown';
 
 export interface Invocation {
   readonly event: unknown;
   readonly deadline: number;
+  readonly functionArn: string;
 }
 
 export type InvocationResult =
   | { readonly result: unknown; readonly error?: never }
-  | { readonly error: string; readonly failedToLoad?: true; readonly notRun?: true };
+  | {
+      readonly error: string;
+      /** Lambda's name for a failure outside the function's code. */
+      readonly errorType?: string;
+      readonly failedToLoad?: true;
+      readonly notRun?: true;
+    };
 
-type Handler = (event: unknown, context: object) => Promise<unknown>;
+const { env } = process;
+const explainIfMissing = explainMissingPackages(String(process.argv[2]));
+// Lambda leaves it in `globalThis.awslambda` before any code is loaded.
+const invokeStore = InvokeStore.getInstanceAsync();
 
-const explainIfMissing = explainMissingPackages(process.cwd());
-process.chdir(String(process.env.LAMBDA_TASK_ROOT));
-Object.assign(globalThis, { [ERROR_LISTENER]: (error: unknown) => process.send?.(describeThrown(error)) });
+/** What the handler threw in place of the last error that was shown. */
+let shown: unknown;
+const show: ErrorListener = (error, replacement) => {
+  if (replacement) shown = replacement;
+  process.send?.(describeThrown(error));
+};
+Object.assign(globalThis, { [ERROR_LISTENER]: show });
 
-const [file = '', name = ''] = String(process.env._HANDLER).split('.');
-const path = join(String(process.env.LAMBDA_TASK_ROOT), file);
-const load = async (): Promise<Record<string, Handler>> =>
-  existsSync(`${path}.mjs`) ? import(pathToFileURL(`${path}.mjs`).href) : require(`${path}.cjs`);
 // As in Lambda, the error is both logged and the invocation's answer.
-const bundle = load().then(
-  (exported) => ({ exported }),
-  (error: unknown) => {
-    console.error(error);
-    explainIfMissing(error);
-    return { error: String(error), failedToLoad: true as const };
-  },
-);
+const bundle = invokeStore
+  .then(() => loadHandler(String(env.LAMBDA_TASK_ROOT), String(env._HANDLER)))
+  .then(
+    (handler) => ({ handler }),
+    (error: unknown) => {
+      console.error(error);
+      explainIfMissing(error);
+      return { error: errorText(error), failedToLoad: true as const };
+    },
+  );
 
 void bundle.then(() => process.send?.('loaded'));
 
-async function invoke({ event, deadline }: Invocation): Promise<InvocationResult> {
-  const loaded = await bundle;
-  if ('error' in loaded) return loaded;
-  const handler = loaded.exported[name] as Handler;
+async function invoke(handler: LambdaHandler, { event, deadline, functionArn }: Invocation): Promise<InvocationResult> {
+  env._X_AMZN_TRACE_ID = newTraceHeader();
   const context = {
     awsRequestId: randomUUID(),
-    functionName: process.env.AWS_LAMBDA_FUNCTION_NAME,
+    invokedFunctionArn: functionArn,
+    xRayTraceId: env._X_AMZN_TRACE_ID,
+    functionName: env.AWS_LAMBDA_FUNCTION_NAME,
+    functionVersion: env.AWS_LAMBDA_FUNCTION_VERSION,
+    memoryLimitInMB: env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE,
+    logGroupName: env.AWS_LAMBDA_LOG_GROUP_NAME,
+    logStreamName: env.AWS_LAMBDA_LOG_STREAM_NAME,
     getRemainingTimeInMillis: () => deadline - Date.now(),
   };
+  const { REQUEST_ID, X_RAY_TRACE_ID } = InvokeStoreBase.PROTECTED_KEYS;
+  const ids = { [REQUEST_ID]: context.awsRequestId, [X_RAY_TRACE_ID]: context.xRayTraceId };
   try {
-    return { result: (await handler(event, context)) ?? null };
+    return asJson(await (await invokeStore).run(ids, () => handler(event, context)));
   } catch (error) {
-    return { error: String(error) };
+    if (!shown || error !== shown) show(error);
+    return { error: errorText(error) };
   }
 }
 
-process.on('message', async (invocation: Invocation) => process.send?.(await invoke(invocation)));
+/** Sampled only if the function is given a daemon. X-Ray's SDK would otherwise send to whatever has its default port. */
+function newTraceHeader(): string {
+  const hex = (bytes: number): string => randomBytes(bytes).toString('hex');
+  const time = Math.floor(Date.now() / 1000).toString(16);
+  return `Root=1-${time}-${hex(12)};Parent=${hex(8)};Sampled=${env.AWS_XRAY_DAEMON_ADDRESS ? 1 : 0}`;
+}
+
+function asJson(result: unknown): InvocationResult {
+  try {
+    return { result: JSON.parse(JSON.stringify(result) ?? 'null') };
+  } catch (cause) {
+    const error = namedError('Runtime.JSONStringifyError', `The result is not JSON. ${errorText(cause)}`);
+    show(error);
+    return { error: error.message, errorType: error.name };
+  }
+}
+
+process.on('message', async (invocation: Invocation) => {
+  const loaded = await bundle;
+  process.send?.('error' in loaded ? loaded : await invoke(loaded.handler, invocation));
+});
 // `gvhook dev` is gone, perhaps killed. An exit would wait for any debugger, and keep its port.
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));

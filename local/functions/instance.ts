@@ -6,6 +6,7 @@ import type { Surroundings } from './task-folder';
 import type { Thrown } from './thrown';
 
 export interface FunctionConfig {
+  readonly arn: string;
   /** With Lambda's own variables, which tell the host what to load. */
   readonly env: Record<string, string | undefined>;
   readonly timeoutSeconds: number;
@@ -36,10 +37,19 @@ export class Instance {
   ) {
     const host = new URL('../function-host.js', import.meta.url);
     const execArgv = config.inspectPort ? [`--inspect=127.0.0.1:${config.inspectPort}`] : [];
-    this.child = fork(host, { env, execArgv, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
+    // A wrapper script is given the runtime's command line, and runs it.
+    const wrapper = env.AWS_LAMBDA_EXEC_WRAPPER;
+    const command = wrapper ? { execPath: wrapper, execArgv: [process.execPath, ...execArgv] } : { execArgv };
+    const cwd = env.LAMBDA_TASK_ROOT;
+    this.child = fork(host, [process.cwd()], { ...command, cwd, env, stdio: ['ignore', 'pipe', 'pipe', 'ipc'] });
     for (const input of [this.child.stdout, this.child.stderr] as Readable[])
       createInterface({ input }).on('line', (line) => this.onOutput(line));
-    this.child.on('error', () => this.child.kill('SIGKILL'));
+    this.child.on('error', (error) => {
+      if (this.child.pid !== undefined) return void this.child.kill('SIGKILL');
+      // A process that could not be started has no exit of its own.
+      onLine(`The function could not be started: ${error.message}`);
+      this.child.emit('exit');
+    });
     this.child.on('message', (message: InvocationResult | Thrown | 'loaded') => {
       if (message === 'loaded') {
         this.isLoaded = true;
@@ -58,9 +68,10 @@ export class Instance {
     const { timeoutSeconds } = this.config;
     return new Promise((resolve) => {
       let error = 'The process exited during an invocation.';
+      let errorType = 'Runtime.ExitError';
       const died = (): void => {
         if (!this.isStopped) this.onLine(error);
-        this.answer?.({ error });
+        this.answer?.({ error, errorType });
       };
       this.answer = (result) => {
         clearTimeout(this.timer);
@@ -73,12 +84,14 @@ export class Instance {
         this.timer = setTimeout(() => {
           if (this.attachedAt !== undefined) return void this.timer?.refresh();
           error = `Timed out after ${seconds} s${this.isLoaded ? '' : ', while loading'}.`;
+          errorType = 'Sandbox.Timedout';
           this.child.kill('SIGKILL');
         }, seconds * 1000);
       };
       const start = (): void => {
         killAfter(timeoutSeconds);
-        this.child.send({ event, deadline: Date.now() + timeoutSeconds * 1000 } satisfies Invocation);
+        const deadline = Date.now() + timeoutSeconds * 1000;
+        this.child.send({ event, deadline, functionArn: this.config.arn } satisfies Invocation);
       };
       this.child.once('exit', died);
       if (this.isLoaded) return start();

@@ -1,9 +1,10 @@
 import type { SynthesizedStack } from '../assembly/read-assembly';
 import { evaluate, type Lookup, partOf, resourcesOf, type Template } from '../assembly/template';
 import type { Engines } from '../aws/provision';
-import { LOCAL_CREDENTIALS, LOCAL_REGION } from '../data-folder';
+import { LOCAL_CREDENTIALS } from '../data-folder';
 import type { LocalForwarding } from '../forwarding';
 import { EventSource } from './event-source';
+import { lambdaVariables } from './lambda-variables';
 import { Leases } from './leases';
 import { LocalFunction } from './local-function';
 import { surroundingsOf } from './surroundings';
@@ -55,17 +56,18 @@ export class StackFunctions {
       // Nothing else of our own environment goes along, least of all real AWS credentials.
       const env: Record<string, string | undefined> = {
         PATH: process.env.PATH,
-        TZ: 'UTC',
-        AWS_REGION: LOCAL_REGION,
         AWS_ENDPOINT_URL: this.endpoint,
         AWS_ACCESS_KEY_ID: id,
         AWS_SECRET_ACCESS_KEY: LOCAL_CREDENTIALS.secretAccessKey,
         AWS_EC2_METADATA_DISABLED: 'true',
         AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
-        AWS_LAMBDA_FUNCTION_NAME: lookup(id),
-        AWS_LAMBDA_FUNCTION_MEMORY_SIZE: String(MemorySize),
-        LAMBDA_TASK_ROOT: assets.get(Code.S3Key),
-        _HANDLER: Handler,
+        ...lambdaVariables({
+          name: lookup(id),
+          handler: Handler,
+          memorySize: MemorySize,
+          code: assets.get(Code.S3Key),
+          endpoint: this.endpoint,
+        }),
         ...Environment.Variables,
         ...((part === 'processor' || part === 'callbacks') && userEnv),
         ...this.forwarding.find(({ processor }) => processor === lookup(id, 'Arn'))?.variables,
@@ -74,7 +76,13 @@ export class StackFunctions {
       const surroundings = surroundingsOf({ template, assets }, resource, env.LAMBDA_TASK_ROOT, (line) =>
         this.log(part, line),
       );
-      const config = { env, timeoutSeconds: Timeout, surroundings, inspectPort: this.inspectPortOf(id, template) };
+      const config = {
+        arn: lookup(id, 'Arn'),
+        env,
+        timeoutSeconds: Timeout,
+        surroundings,
+        inspectPort: this.inspectPortOf(id, template),
+      };
       const running =
         this.byName.get(lookup(id)) ??
         new LocalFunction(
@@ -111,7 +119,10 @@ export class StackFunctions {
       const concurrency = Math.min(ScalingConfig?.MaximumConcurrency ?? Infinity, target.maxInstances);
       const leases = new Leases(this.engines.dynamodb, target);
       if (queue)
-        this.eventSources.set(id, new EventSource(this.engines.sqs, lookup(queue), target, concurrency, leases));
+        this.eventSources.set(
+          id,
+          new EventSource(this.engines.sqs, { url: lookup(queue), arn: EventSourceArn }, target, concurrency, leases),
+        );
     }
     return firstRuns;
   }

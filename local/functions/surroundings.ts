@@ -20,18 +20,18 @@ export function surroundingsOf(
   });
   const layers = folders.filter((folder) => folder !== undefined);
   const recipe = asset && recipeOf(asset);
-  if (!recipe) return { layers, standIns: {} };
-
   const lacksLayer = layers.length < folders.length;
+  if (!recipe) return { layers, lacksLayer, standIns: {} };
+
   const leftOut = lacksLayer
     ? (recipe.externalModules ?? []).map((name) => packageName(name.replace(/\/\*$/, '')))
     : [];
   if (lacksLayer) {
     const instead = leftOut.length > 0 ? ` Your project's ${leftOut.join(', ')} will stand in.` : '';
-    say(`A layer is not a folder in this app, so it is not loaded.${instead}`);
+    say(`A layer is not a folder in this app, so it is not loaded, nor is any wrapper from it.${instead}`);
   }
   // Lambda's runtime has the SDK.
   const names = [...new Set(['@aws-sdk', ...leftOut])].filter((name, _, all) => !all.includes(dirname(name)));
   const found = names.map((name) => [name, findPackage(name, dirname(recipe.entry))]);
-  return { layers, standIns: Object.fromEntries(found.filter(([, folder]) => folder)) };
+  return { layers, lacksLayer, standIns: Object.fromEntries(found.filter(([, folder]) => folder)) };
 }

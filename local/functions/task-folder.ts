@@ -3,11 +3,14 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { filesIn } from '../../core/bundling/installed-packages';
 import { discardFolder } from '../../core/busy-files';
+import { startUpVariables } from './start-up';
 
 /** What a function has in Lambda beside its own code. */
 export interface Surroundings {
   /** The folders of its layers, in order. */
   readonly layers: readonly string[];
+  /** It has another layer, which is only in AWS. */
+  readonly lacksLayer: boolean;
   /** The project's packages that stand in for those of Lambda's runtime and of layers that are only in AWS, by name. */
   readonly standIns: Readonly<Record<string, string>>;
 }
@@ -37,7 +40,7 @@ export class TaskFolder {
   readonly env: Env;
   private readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'gvhook-function-')));
 
-  constructor(env: Env, { layers, standIns }: Surroundings) {
+  constructor(env: Env, { layers, lacksLayer, standIns }: Surroundings) {
     made.add(this.root);
     const [task, opt] = [join(this.root, 'var/lambda/task'), join(this.root, 'opt')];
     mirror(String(env.LAMBDA_TASK_ROOT), task);
@@ -53,6 +56,7 @@ export class TaskFolder {
     };
     this.env = {
       ...Object.fromEntries(Object.entries(env).map(([name, value]) => [name, moved(value)])),
+      ...startUpVariables(env, { task, opt }, lacksLayer),
       LAMBDA_TASK_ROOT: task,
     };
   }
