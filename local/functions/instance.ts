@@ -61,7 +61,7 @@ export class Instance {
   }
 
   get isAlive(): boolean {
-    return this.child.connected && !this.child.killed;
+    return this.child.pid !== undefined && this.child.connected && !this.child.killed;
   }
 
   invoke(event: unknown): Promise<InvocationResult> {
