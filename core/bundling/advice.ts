@@ -65,8 +65,8 @@ function filesBeside(source: string, code: string): string[] {
     .filter((path) => !/^[./]*$/.test(path) && existsSync(join(dirname(source), path)));
 }
 
-/** What the bundled `inputs` will look for at run time and not find in `folder`. */
-export function missingAtRunTime(recipe: Recipe, inputs: readonly string[], folder: string): string[] {
+/** What the bundled `inputs` will look for at run time and not find. `has` takes a path from the bundle's folder. */
+export function missingAtRunTime(recipe: Recipe, inputs: readonly string[], has: (path: string) => boolean): string[] {
   const { prop, projectRoot } = recipe;
   const warnings = new Map<string, string>();
   for (const source of inputs.filter((path) => /^\.[cm]?[jt]sx?$/.test(extname(path)) && existsSync(path))) {
@@ -74,13 +74,9 @@ export function missingAtRunTime(recipe: Recipe, inputs: readonly string[], fold
     const owner = packageOf(relative(projectRoot, source));
     const name = owner ?? relative('.', source);
     const unbundle = `Add '${owner}' to ${prop}.nodeModules`;
-    for (const path of filesBeside(source, code).filter(
-      (path) => !existsSync(join(folder, path)) || path.startsWith('..'),
-    )) {
-      const top = relative('.', join(dirname(source), /^(\.\.\/)*[^/]+/.exec(path)?.[0] as string)).replaceAll(
-        sep,
-        '/',
-      );
+    for (const path of filesBeside(source, code).filter((path) => !has(path) || path.startsWith('..'))) {
+      const first = /^(\.\.\/)*[^/]+/.exec(path)?.[0] as string;
+      const top = relative('.', join(dirname(source), first)).replaceAll(sep, '/');
       const move = path.startsWith('..') ? ', and read it from beside the bundle, without ../' : '';
       const fix = owner ? unbundle : `Add '${top}' to ${prop}.files${move}`;
       warnings.set(owner ?? top, `${name} reads ${path}, which the function will not have. ${fix}.`);

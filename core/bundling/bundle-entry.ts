@@ -1,13 +1,15 @@
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { BuildOptions, BuildResult, Metafile, OutputFile } from 'esbuild';
 import { missingAtRunTime, missingImports, missingMetadata } from './advice';
 import { BUNDLE_URL, DEFINE_BUNDLE_URL, mapStackTraces, PLAIN_EXPORTS, REQUIRE } from './banner';
 import { packageName } from './installed-packages';
+import { withoutVirtual } from './plug-n-play';
+import { foreignEngines, missingEngines, prismaFiles, unusedEngines } from './prisma';
 import { DRAINER_FOLDER, WARM_UP_LINE } from './processor-bundle';
 import type { Recipe } from './recipe';
-import { checkSize, drainerFiles, ownFiles, packageFiles } from './shipped-files';
+import { checkSize, copyFiles, drainerFiles, ownFiles, packageFiles } from './shipped-files';
 
 export { describeBuildFailure } from './advice';
 
@@ -16,6 +18,7 @@ type Options = BuildOptions & { metafile: true; write: false };
 interface Bundled {
   /** The user's own files that went into it. */
   readonly sources: string[];
+  readonly localFiles: Recipe['localFiles'];
   /** What is likely to fail in Lambda, each with its fix. */
   readonly warnings: string[];
 }
@@ -91,54 +94,74 @@ export function writeBundle(
   folder: string,
   { forDebugger = false } = {},
 ): Bundled {
+  const imports = importsOf(recipe, metafile);
+  const inputs = [...imports.keys()].filter((path) => !Object.values(ownEntries(recipe)).includes(path));
+  const code = outputFiles.find(({ path }) => /index\.[cm]js$/.test(path))?.text ?? '';
+  const names = portableNames(recipe, inputs);
   const written = new Map<string, string | Uint8Array>(Object.entries(recipe.texts));
-  for (const file of outputFiles) written.set(basename(file.path), contentsOf(recipe, file, forDebugger));
+  for (const file of outputFiles) written.set(basename(file.path), contentsOf(recipe, file, names, forDebugger));
+
   const own = ownFiles(recipe, [...written.keys(), DRAINER_FOLDER]);
-  const shipped = new Map([...own, ...drainerFiles(recipe), ...packageFiles(recipe, importersOf(recipe, metafile))]);
+  const shipped = new Map([
+    ...prismaFiles(code, inputs),
+    ...own,
+    ...drainerFiles(recipe),
+    ...packageFiles(recipe, imports),
+  ]);
+  const localFiles = foreignEngines(recipe, shipped);
+  for (const [place] of [...localFiles, ...unusedEngines(code, shipped)]) if (!own.has(place)) shipped.delete(place);
   const bundleBytes = outputFiles.reduce((sum, { contents }) => sum + contents.length, 0);
   checkSize(recipe, shipped, bundleBytes);
 
   mkdirSync(folder, { recursive: true });
   for (const [name, contents] of written) writeFileSync(join(folder, name), contents);
-  for (const [place, source] of shipped) {
-    mkdirSync(dirname(join(folder, place)), { recursive: true });
-    copyFileSync(source, join(folder, place));
-  }
+  copyFiles(shipped, folder);
 
-  const inputs = Object.keys(metafile.inputs)
-    .filter((path) => !/^<|^\(disabled\)/.test(path))
-    .map((path) => resolve(recipe.projectRoot, path))
-    .filter((path) => !Object.values(ownEntries(recipe)).includes(path));
-  const code = outputFiles.find(({ path }) => /index\.[cm]js$/.test(path))?.text ?? '';
+  const ownInputs = inputs.filter((path) => !fromRoot(recipe, path).includes('node_modules/'));
   return {
-    sources: [...inputs.filter((path) => !fromRoot(recipe, path).includes('node_modules/')), ...own.values()],
+    sources: [...ownInputs.map(withoutVirtual), ...own.values()],
+    localFiles: Object.fromEntries(localFiles),
     warnings: [
-      ...missingAtRunTime(recipe, inputs, folder),
+      ...missingAtRunTime(recipe, inputs, (path) => localFiles.has(path) || existsSync(join(folder, path))),
+      ...missingEngines(recipe, code, shipped),
       ...missingImports(recipe, metafile, folder),
       ...missingMetadata(recipe, code),
     ],
   };
 }
 
-function contentsOf(recipe: Recipe, file: OutputFile, forDebugger: boolean): string | Uint8Array {
+/** What a bundle and its map call the files whose paths depend on where the project or Yarn's cache is, by those paths. */
+function portableNames(recipe: Recipe, inputs: readonly string[]): Map<string, string> {
+  const named = (path: string, name: string): [string, string] => [fromRoot(recipe, path), name];
+  const outsideYarn = (path: string): string =>
+    fromRoot(recipe, withoutVirtual(path)).replace(/^.*(\.zip|\.yarn\/unplugged\/[^/]+)\/(?=node_modules\/)/, '');
+  return new Map([
+    ...inputs.map((path) => named(path, outsideYarn(path))),
+    ...Object.values(ownEntries(recipe)).map((path) => named(path, `${DIST_NAME}/${basename(path)}`)),
+  ]);
+}
+
+function contentsOf(
+  recipe: Recipe,
+  file: OutputFile,
+  names: ReadonlyMap<string, string>,
+  forDebugger: boolean,
+): string | Uint8Array {
   if (!/^index\.[cm]js(\.map)?$/.test(basename(file.path))) return file.contents;
-  let { text } = file;
-  for (const entry of Object.values(ownEntries(recipe))) {
-    const [path, name] = [fromRoot(recipe, entry), `${DIST_NAME}/${basename(entry)}`];
-    text = text.replaceAll(`// ${path}\n`, `// ${name}\n`).replaceAll(`"${path}"`, `"${name}"`);
-  }
+  // esbuild writes a path as a whole comment or a whole string.
+  const text = file.text.replace(/(?<=\/\/ |")[^"\n]+/g, (path) => names.get(path) ?? path);
   if (!forDebugger || !file.path.endsWith('.map')) return text;
   return JSON.stringify({ ...JSON.parse(text), sourceRoot: `${pathToFileURL(recipe.projectRoot)}/` });
 }
 
-/** The files that import each package that is not bundled. */
-function importersOf({ projectRoot }: Recipe, { inputs }: Metafile): Map<string, string[]> {
-  const importers = new Map<string, string[]>();
-  for (const [file, { imports }] of Object.entries(inputs)) {
-    for (const name of imports.flatMap(({ external, path }) => (external ? packageName(path) : []))) {
-      if (!importers.has(name)) importers.set(name, []);
-      importers.get(name)?.push(resolve(projectRoot, file));
-    }
-  }
-  return importers;
+/** Each file in the bundle, with the packages that it imports and that are not bundled. */
+function importsOf({ projectRoot }: Recipe, { inputs }: Metafile): Map<string, string[]> {
+  return new Map(
+    Object.entries(inputs)
+      .filter(([file]) => !/^<|^\(disabled\)/.test(file))
+      .map(([file, { imports }]) => [
+        resolve(projectRoot, file),
+        imports.flatMap(({ external, path }) => (external ? packageName(path) : [])),
+      ]),
+  );
 }

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { UserError } from '../errors';
 import { readJson } from '../files';
+import { pnpPackage } from './plug-n-play';
 
 interface Manifest {
   readonly dependencies?: object;
@@ -26,9 +27,14 @@ export const packageName = (specifier: string): string =>
 
 /** The real folder of the package that code in `folder` gets. Node's own search refuses packages with `exports`. */
 export function findPackage(name: string, folder: string): string | undefined {
+  const found = pnpPackage(name, folder) ?? inNodeModules(name, folder);
+  return found && existsSync(found) ? realpathSync(resolve(found)) : undefined;
+}
+
+function inNodeModules(name: string, folder: string): string | undefined {
   const candidate = join(folder, 'node_modules', name);
-  if (existsSync(candidate)) return realpathSync(candidate);
-  return dirname(folder) === folder ? undefined : findPackage(name, dirname(folder));
+  if (existsSync(candidate)) return candidate;
+  return dirname(folder) === folder ? undefined : inNodeModules(name, dirname(folder));
 }
 
 /**
@@ -60,7 +66,7 @@ export function placePackages(roots: ReadonlyMap<string, string>): PlacedPackage
 }
 
 /** An optional peer is left out: it is often a tool such as TypeScript, and the user names the one driver they use. */
-function dependenciesOf(folder: string): Map<string, 'needed' | 'optional' | 'peer'> {
+export function dependenciesOf(folder: string): Map<string, 'needed' | 'optional' | 'peer'> {
   const path = join(folder, 'package.json');
   const manifest = existsSync(path) ? readJson<Manifest>(path) : {};
   const peers = Object.keys(manifest.peerDependencies ?? {});

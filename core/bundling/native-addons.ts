@@ -30,7 +30,7 @@ export function checkAddons(recipe: Recipe, name: string, files: ReadonlyMap<str
   const { architecture, prop } = recipe;
   throw new UserError(
     `${name} has no native addon for the function, which is Linux on ${architecture} (found ${addons[0]?.[0]}). ` +
-      `Install one with "npm install --os=linux --cpu=${MACHINES[architecture].npm} --libc=glibc", ` +
-      `synthesize on such a machine, set ${prop}.architecture, or use a layer and ${prop}.externalModules.`,
+      `Install one with "npm install --os=linux --cpu=${MACHINES[architecture].npm} --libc=glibc" ` +
+      `(in pnpm and Yarn, set supportedArchitectures), synthesize on such a machine, set ${prop}.architecture, or use a layer and ${prop}.externalModules.`,
   );
 }

@@ -85,6 +85,8 @@ export interface Recipe extends BundlingProps {
   /** More files to write beside the bundle: the text of each, by its name. */
   readonly texts: Readonly<Record<string, string>>;
   readonly loader?: Readonly<Record<string, Loader>>;
+  /** Known once it is bundled: the source of each file that only `gvhook dev` needs, by its path in the function. */
+  readonly localFiles?: Readonly<Record<string, string>>;
 }
 
 /** Beside the asset's folder in the cloud assembly, so that it is never deployed. */

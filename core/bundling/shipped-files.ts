@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { UserError } from '../errors';
 import { filesIn, findPackage, type PlacedPackage, placePackages } from './installed-packages';
@@ -7,7 +7,7 @@ import { DRAINER_FOLDER } from './processor-bundle';
 import type { Recipe } from './recipe';
 
 /** The source of each file on this machine, by its path in the function. */
-type ShippedFiles = Map<string, string>;
+export type ShippedFiles = Map<string, string>;
 
 const MB = 1024 * 1024;
 const LAMBDA_LIMIT = 250 * MB;
@@ -40,39 +40,56 @@ export function drainerFiles({ prop, runtime }: Recipe): ShippedFiles {
   return new Map(files.map((file) => [`${DRAINER_FOLDER}/${file}`, join(folder, file)]));
 }
 
-/** What `nodeModules` names. `importers` are the files in the bundle that import a package, by its name. */
-export function packageFiles(recipe: Recipe, importers: ReadonlyMap<string, string[]>): ShippedFiles {
-  const roots = new Map<string, string>();
-  for (const name of recipe.nodeModules ?? []) roots.set(name, rootPackage(recipe, name, importers.get(name) ?? []));
+/** What `nodeModules` names. `imports` has the packages that each file in the bundle imports from outside it. */
+export function packageFiles(recipe: Recipe, imports: ReadonlyMap<string, string[]>): ShippedFiles {
+  const packages = placePackages(
+    new Map(recipe.nodeModules?.map((name) => [name, rootPackage(recipe, name, imports)])),
+  );
   const families = new Map<string, ShippedFiles>();
-  for (const placed of [...placePackages(roots), ...generatedPackages(roots)]) {
-    const { name, source, place, partOf = name } = placed;
+  for (const placed of [...packages, ...packages.flatMap(generatedPackages)]) {
+    const { name, partOf = name } = placed;
     const family = families.get(partOf) ?? new Map();
     families.set(partOf, family);
-    for (const file of filesIn(source, ['node_modules', '.git'])) family.set(`${place}/${file}`, join(source, file));
+    for (const [place, source] of filesOfPackage(placed)) family.set(place, source);
   }
   for (const [name, files] of families) checkAddons(recipe, name, files);
   return new Map([...families.values()].flatMap((files) => [...files]));
 }
 
-/** In a monorepo or under pnpm, only the file that imports a package may be able to find it. */
-function rootPackage({ entry, prop }: Recipe, name: string, importers: string[]): string {
-  const [found, other] = new Set(importers.flatMap((file) => findPackage(name, dirname(file)) ?? []));
+export const filesOfPackage = ({ source, place }: PlacedPackage): [string, string][] =>
+  filesIn(source, ['node_modules', '.git']).map((file) => [`${place}/${file}`, join(source, file)]);
+
+/**
+ * Under pnpm and Yarn, only the part of a workspace that depends on a package can find it. So it is looked for from the
+ * files that import it, then from the entry, and then from the rest: nothing imports a driver that is loaded by name.
+ */
+function rootPackage({ entry, prop }: Recipe, name: string, imports: ReadonlyMap<string, string[]>): string {
+  const foundFrom = (files: string[]): string[] =>
+    [...new Set(files.map(dirname))].flatMap((folder) => findPackage(name, folder) ?? []);
+  const files = [...imports.keys()];
+  const [found, other] = new Set(foundFrom(files.filter((file) => imports.get(file)?.includes(name))));
   if (other)
     throw new UserError(
       `${prop}.nodeModules: the bundle imports two copies of ${name} (${found} and ${other}), and can have one beside it. ` +
         'Run npm dedupe, or also name the package that imports the other.',
     );
-  const folder = found ?? findPackage(name, dirname(entry));
+  const folder = found ?? foundFrom([entry])[0] ?? foundFrom(files)[0];
   if (!folder) throw new UserError(`${prop}.nodeModules: ${name} is not installed for ${entry}. Install it.`);
   return folder;
 }
 
 /** `prisma generate` writes the client and its engines to a folder that no package.json names. */
-function generatedPackages(roots: ReadonlyMap<string, string>): PlacedPackage[] {
-  const client = roots.get('@prisma/client');
-  const source = client && findPackage('.prisma', client);
-  return source ? [{ name: 'The generated Prisma client', source, place: 'node_modules/.prisma' }] : [];
+function generatedPackages(client: PlacedPackage): PlacedPackage[] {
+  const source = client.name === '@prisma/client' && findPackage('.prisma', client.source);
+  const place = client.place.replace(/@prisma\/client$/, '.prisma');
+  return source ? [{ name: 'The generated Prisma client', source, place }] : [];
+}
+
+export function copyFiles(files: ShippedFiles, folder: string): void {
+  for (const [place, source] of files) {
+    mkdirSync(dirname(join(folder, place)), { recursive: true });
+    copyFileSync(source, join(folder, place));
+  }
 }
 
 /** Throws before anything is copied if Lambda would refuse the function. */

@@ -14,7 +14,8 @@ import { bundledLists } from '../config/settings';
 import type { WebhookReceiverProps } from '../props';
 import { recipeFor } from './user-code';
 
-// Found through the package's own name, which gives the same folder from the source and from the build.
+// Found through the package's own name, which gives the same folder from the source and from the build. Other processes
+// read it, so package.json has `preferUnplugged`, which keeps Yarn from leaving it in a zip file.
 const DIST = join(dirname(require.resolve('goodvision-webhooks/package.json')), 'dist');
 
 /** Not the ready-made code, which would commit events without the user's handlers if it were deployed. */
@@ -91,10 +92,10 @@ export function createBundles(scope: Construct, props: WebhookReceiverProps, mis
     // With wrong options the entry is still built, so that its own mistakes are reported beside them.
     const options = isWrong(prop) ? undefined : props[prop];
     const recipe = recipeFor({ prop, entry, runtime: join(DIST, 'runtime.js'), texts: lists(name) }, options);
-    const { sources, warnings } = writeBundle(recipe, compile(recipe), folder);
+    const { sources, localFiles, warnings } = writeBundle(recipe, compile(recipe), folder);
     watch(sources);
     for (const warning of warnings) Annotations.of(scope).addWarningV2(`goodvision-webhooks:${prop}`, warning);
-    return new UserCode(folder, (asset) => saveRecipe(asset, recipe));
+    return new UserCode(folder, (asset) => saveRecipe(asset, { ...recipe, localFiles }));
   };
 
   const receiver = build('schemas', (path, folder) => {

@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { findPackage, packageName } from '../../core/bundling/installed-packages';
+import { packageName } from '../../core/bundling/installed-packages';
 import { recipeOf } from '../../core/bundling/recipe';
 import type { SynthesizedStack } from '../assembly/read-assembly';
 import { evaluate, type Resource } from '../assembly/template';
+import { findStandIns } from './stand-ins';
 import type { Surroundings } from './task-folder';
 
 /** Finds a function's layers in the assembly, and says what stands in for one that is not there. */
@@ -32,6 +33,5 @@ export function surroundingsOf(
   }
   // Lambda's runtime has the SDK.
   const names = [...new Set(['@aws-sdk', ...leftOut])].filter((name, _, all) => !all.includes(dirname(name)));
-  const found = names.map((name) => [name, findPackage(name, dirname(recipe.entry))]);
-  return { layers, lacksLayer, standIns: Object.fromEntries(found.filter(([, folder]) => folder)) };
+  return { layers, lacksLayer, standIns: findStandIns(names, dirname(recipe.entry)) };
 }

@@ -2,6 +2,8 @@ import { copyFileSync, existsSync, linkSync, mkdirSync, mkdtempSync, realpathSyn
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { filesIn } from '../../core/bundling/installed-packages';
+import { recipeOf } from '../../core/bundling/recipe';
+import { copyFiles } from '../../core/bundling/shipped-files';
 import { discardFolder } from '../../core/busy-files';
 import { startUpVariables } from './start-up';
 
@@ -43,7 +45,10 @@ export class TaskFolder {
   constructor(env: Env, { layers, lacksLayer, standIns }: Surroundings) {
     made.add(this.root);
     const [task, opt] = [join(this.root, 'var/lambda/task'), join(this.root, 'opt')];
-    mirror(String(env.LAMBDA_TASK_ROOT), task);
+    const asset = String(env.LAMBDA_TASK_ROOT);
+    mirror(asset, task);
+    const localFiles = Object.entries(recipeOf(asset)?.localFiles ?? {});
+    copyFiles(new Map(localFiles.filter(([, source]) => existsSync(source))), task);
     for (const layer of layers) mirror(layer, opt);
     const packages = LAYER_PACKAGES.map((path) => join(opt, path));
     for (const [at, above] of ['var/lambda', 'var'].entries())

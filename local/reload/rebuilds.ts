@@ -93,8 +93,9 @@ class EntryRebuild implements Rebuild {
     const result = await (await this.context).rebuild().catch((error: unknown) => {
       throw new UserError(describeBuildFailure(recipe, error));
     });
-    this.inputs = writeBundle(recipe, result, folder, { forDebugger }).sources;
-    saveRecipe(folder, recipe);
+    const { sources, localFiles } = writeBundle(recipe, result, folder, { forDebugger });
+    this.inputs = sources;
+    saveRecipe(folder, { ...recipe, localFiles });
     if (forDebugger) inlineSourceMap(join(folder, recipe.format === 'cjs' ? 'index.cjs' : 'index.mjs'));
   }
 

@@ -5,14 +5,13 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { ROOT, scratch, until } from '../support/processes';
-import { env, pack, snippetsOf, succeeds } from './user-shell';
+import { env, PNPM, pack, snippetsOf, succeeds } from './user-shell';
 
 jest.setTimeout(900_000);
 
 const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const TOOLS = ['aws-cdk-lib', 'constructs', 'aws-cdk', 'typescript', 'tsx', '@types/node', 'jest'];
 const SNIPPETS = snippetsOf(readFileSync(join(ROOT, 'README.md'), 'utf8'));
-const PNPM = ['npx', '--yes', 'pnpm@10'];
 
 let tarball;
 beforeAll(async () => {
@@ -47,7 +46,7 @@ describe.each([
     write('tsconfig.json', { compilerOptions: { strict: true, noEmit: true, module: 'nodenext', types: ['node'] } });
     const withHandlers = (code) => code.replace("'any',", "'any', handlers: './handlers.ts',");
     for (const [name, code] of SNIPPETS) write(name, withHandlers(code));
-    await succeeds(project, ...(manager === 'npm' ? ['npm'] : PNPM), 'install');
+    await succeeds(project, ...(manager === 'npm' ? ['npm'] : ['npx', '--yes', PNPM]), 'install');
   });
 
   test("the README's snippets compile, and cdk synth passes", async () => {

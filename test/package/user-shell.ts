@@ -8,10 +8,19 @@ export const env = {
   PATH: process.env.PATH.split(':')
     .filter((folder) => !folder.startsWith(ROOT))
     .join(':'),
+  // No tool reports on its use or looks for updates.
+  YARN_ENABLE_TELEMETRY: 'false',
+  npm_config_update_notifier: 'false',
+  CHECKPOINT_DISABLE: '1',
 };
 
-export async function succeeds(cwd, command, ...args) {
-  const result = await run(command, args, { cwd, env });
+export const PNPM = 'pnpm@10.34.11';
+export const YARN = '@yarnpkg/cli-dist@4.19.0';
+
+export const succeeds = (cwd, command, ...args) => succeedsWith({}, cwd, command, ...args);
+
+export async function succeedsWith(variables, cwd, command, ...args) {
+  const result = await run(command, args, { cwd, env: { ...env, ...variables } });
   if (result.code !== 0) throw new Error(`${command} ${args.join(' ')} failed:\n${result.stdout}${result.stderr}`);
   return result;
 }
