@@ -18,7 +18,9 @@ export class AwsCallError extends Error {
     readonly action: string,
     cause: Error & { code?: string },
   ) {
-    const reason = cause.name === 'Error' && cause.code ? cause.code : cause.name;
+    // The SDK also calls a broken connection a TimeoutError.
+    const isBroken = cause.name === 'TimeoutError' && cause.code !== 'ETIMEDOUT';
+    const reason = ((cause.name === 'Error' || isBroken) && cause.code) || cause.name;
     super(`${action} failed: ${reason}`, { cause });
     this.reason = reason;
     this.concernsKey = /^KMS|^(De|En)cryptionFailure/i.test(reason) || /\bKMS\b|\bkms:|\.kms\./.test(cause.message);

@@ -2,7 +2,7 @@
 import { areIndexesComplete } from '../../core/migrations/backfill';
 import { matches } from '../../core/queries/event-filter';
 import { findEvents, type Reader } from '../../core/queries/find-events';
-import { isEvent } from '../../core/store/inbox-row';
+import { isEvent, isRequest, isUnfinished } from '../../core/store/inbox-row';
 import { customerOf } from './sender';
 import type { World } from './world';
 
@@ -18,8 +18,12 @@ export async function checkReads({ scheduler, dice, tables }: World, reader: Rea
   for (const filter of filters) {
     const found = [];
     for await (const row of findEvents(reader, filter)) found.push(nameOf(row));
-    // A request or an import is no event, and is listed only among what is unfinished.
-    const stored = rows.filter((row) => matches(filter, row) && (filter.state || isEvent(row))).map(nameOf);
+    // A request or an import is no event. It is listed among what is unfinished, and so is an open request for its owner.
+    const isListed = (row) =>
+      isEvent(row) ||
+      filter.state ||
+      ((filter.subscription || filter.organization) && isRequest(row) && isUnfinished(row));
+    const stored = rows.filter((row) => matches(filter, row) && isListed(row)).map(nameOf);
     const [got, wanted] = [found, stored].map((names) => names.sort().join());
     scheduler.check(got === wanted, 'findEvents and the tables differ', `${Object.keys(filter)}: ${got} / ${wanted}`);
   }

@@ -128,6 +128,8 @@ export class Sender {
     const [marker, changes] = this.world.dice.pick([
       [`${id}${version}status`, { status: 'suspended' }],
       [`${id}${version}plan`, { plan_code: 'another' }],
+      // Twice, since it contradicts only a later version.
+      [`${id}${version}late`, { updated_at: updatedAt(version + 100) }],
       [`${id}${version}late`, { updated_at: updatedAt(version + 100) }],
       [`${id.toUpperCase()}${version}moved`, {}],
     ]);

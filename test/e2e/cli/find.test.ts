@@ -97,5 +97,5 @@ test('events show goes into send, unless the content is gone', async () => {
     ...(await dev.json('events', 'show', 'a2')).event,
     event_id: 'copy',
   });
-  expect((await piped('events show gone2 --json', 'send -')).stderr).toContain('erased or has expired');
+  expect((await piped('events show gone2 --json', 'send -')).stderr).toContain('erased, has expired');
 });

@@ -38,7 +38,7 @@ async function watching(work) {
 
 test('reconcile says so when the handlers have none', async () => {
   const { code, stderr } = await dev.cli(['subscriptions', 'reconcile', '--all', '--yes']);
-  expect([code, stderr]).toEqual([1, expect.stringContaining('have no reconcile')]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('has no reconcile')]);
 });
 
 test('a pause waits for the handler in flight, outlasts a deploy, and resume drains in order', async () => {

@@ -210,7 +210,8 @@ test('a test event, for any organization, is kept for 30 days where no handler s
     .filter((call) => !onTable('nonces', call));
   const isItsEntry = ({ input }) => input.Item.position?.S.startsWith('quarantine#');
   expect(kept.every((call) => onTable('quarantine', call) || isItsEntry(call))).toBe(true);
-  expect(Number(kept[0].input.Item.expiresAt.N) - now()).toBeCloseTo(30 * 86_400, -3);
+  const row = kept.find((call) => onTable('quarantine', call));
+  expect(Number(row.input.Item.expiresAt.N) - now()).toBeCloseTo(30 * 86_400, -3);
   expect(await dev.json('events', 'list', '--state', 'test')).toMatchObject([{ eventId: sample.event_id }]);
   const expiring = (await dev.rows('quarantine')).filter((row) => row.expiresAt && row.state.S !== 'dropped');
   expect(expiring.map((row) => row.eventId.S)).toEqual([sample.event_id]);

@@ -19,6 +19,8 @@ describe('the body', () => {
     const context = {
       eventId: 'v2',
       eventType: ACTIVATED,
+      deliveryId: 'delivery',
+      correlationId: sample.correlation_id,
       attempt: 1,
       replay: false,
       stale: false,
