@@ -26,7 +26,7 @@ export function failureIn(answer: Answer, setting: UrlSetting, secrets: readonly
 
   const what = `${status}${redirectOf(answer, secrets)}${page ? ' with an HTML page' : ''}`;
   const advice = isSuccess
-    ? `A catch-all or a sign-in page may have taken the request. Check the path in forwardTo.${setting}, and have that route answer ${setting === 'url' ? '204' : 'JSON or 204'}.`
+    ? `A catch-all or a sign-in page may have taken the request. Check the path in forwardTo.${setting}, and have that route answer ${setting === 'url' ? '204' : 'JSON or 204'}. ${GATE_ADVICE}`
     : adviceFor(status, `forwardTo.${setting}`);
   const said = quoted(page ? wordsOf(text) : text, secrets);
   if (!advice) return `The backend answered ${what}${said ? `: ${said}` : ', and gave no reason. Look in its log.'}`;

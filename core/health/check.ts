@@ -43,7 +43,7 @@ export function isReady(checks: readonly Check[]): boolean {
 export function shownError({ hidesErrors }: { readonly hidesErrors?: boolean }, text = '', command: string): string {
   if (!hidesErrors) return text;
   const [name = 'an error'] = /^[\w.$]*(Error|Exception|error)\b/.exec(text) ?? [];
-  return `${name}. For the rest: ${command}`;
+  return `${name}. For its message, pass --show-errors or run: ${command}`;
 }
 
 /** A fix that points to a section of the runbook. */

@@ -20,7 +20,10 @@ function reactions(chosen: readonly Choice[], handlers: HandlerList | undefined)
       eventType !== RECONCILED &&
       (!handlers || handlers.onEvent || handlers.forwards || handlers.on.includes(eventType)),
   );
-  if (reacting.length === 0) return ['No reaction will run.'];
+  if (reacting.length === 0)
+    return [
+      `No reaction will run${handlers?.onChange ? ', but onChange gets each state that is current or new' : ''}.`,
+    ];
   const unsure = handlers ? '' : ', where you have a handler for the type';
   const list = (events: readonly Choice[], what: string): string[] =>
     events.length === 0

@@ -47,14 +47,17 @@ export function answerFor(id: string, { subjects, elsewhere, others, client, pau
   }
   const isActive = subjects.some(({ active }) => active);
   const claim = `${id} has ${isActive ? 'an' : 'no'} active subscription`;
-  const { findings, ...rest } = answer(claim, subjects, others, paused, ['--organization', id]);
+  const { verdict, headline, findings } = answer(claim, subjects, others, paused, ['--organization', id]);
   const moved = elsewhere.map(({ subscriptionId, head: { organizationId = '' } }) => ({
     text: `${subscriptionId} now belongs to ${organizationId}.`,
     command: ['customers', 'show', organizationId],
   }));
-  const text = `The client does not wait for handlers, and answers already that they are ${client.active ? 'active' : 'not active'}.`;
-  const ahead = client.active === isActive ? [] : [{ text }];
-  return { ...rest, findings: [...findings, ...firstFew(moved, 'moved subscription'), ...ahead] };
+  const ahead = `The client already answers that ${id} is ${client.active ? 'active' : 'not active'}, but your handlers are behind.`;
+  return {
+    verdict,
+    headline: client.active === isActive ? headline : ahead,
+    findings: [...findings, ...firstFew(moved, 'moved subscription')],
+  };
 }
 
 /** The same question, of one subscription. */

@@ -52,7 +52,7 @@ export async function* findSubscriptions(
   for await (const { resourceId } of reader.inbox.withWork()) withWork.add(subscriptionStream(resourceId));
   const matches = (head: Head): boolean =>
     (organization === undefined || head.organizationId === organization) &&
-    (status === undefined || JSON.parse(head.summary ?? '{}').status === status);
+    (status === undefined || JSON.parse(head.summary ?? '{}').status?.toLowerCase() === status.toLowerCase());
   const read = async (head: Head): Promise<ListedSubscription> => {
     const key = keyOfStream(head.stream);
     return listed(key.resourceId, withWork.has(key.stream) ? await look(reader, key) : { head, rows: [] });

@@ -1,9 +1,11 @@
+import { DRAINER_FOLDER } from '../../core/bundling/processor-bundle';
 import { loggable } from '../../core/errors';
 import { errorText } from '../../core/stream/error-text';
 
 const MAX_FRAMES = 5;
 const MAX_CAUSES = 5;
-const NOT_THE_USERS = /node_modules|\bnode:|<anonymous>\)$|function-host\.js|\bindex\.[cm]js:/;
+const OURS = new RegExp(`${DRAINER_FOLDER}|goodvision-webhooks.dist|function-host\\.js`);
+const NOT_THE_USERS = /node_modules|\bnode:|<anonymous>\)$|\bindex\.[cm]js:/;
 
 /** What user code threw. It reaches `gvhook dev` beside the function's log, never through it. */
 export interface Thrown {
@@ -17,7 +19,7 @@ export interface Thrown {
 export function describeThrown(error: unknown): Thrown {
   const all: string[] = [];
   for (let link = error, depth = 0; link !== undefined && depth <= MAX_CAUSES; depth++) {
-    all.push(...(loggable(link).frames ?? []));
+    all.push(...(loggable(link).frames ?? []).filter((frame) => !OURS.test(frame)));
     link = Object.getOwnPropertyDescriptor(Object(link), 'cause')?.value;
   }
   const own = [...new Set(all.filter((frame) => !NOT_THE_USERS.test(frame)))];

@@ -23,9 +23,9 @@ export interface Synthesized {
 export interface ReloadOptions {
   /** For the rebuilt code. It is emptied. */
   readonly folder: string;
-  readonly envFile?: string;
+  /** What `deploy` reads again, such as the env file. */
+  readonly settingsFiles: readonly string[];
   readonly forDebugger: boolean;
-  /** Reads the env file again, too. */
   deploy(stack: SynthesizedStack): Promise<unknown>;
   onStart(changed: readonly string[]): void;
   onLive(milliseconds: number): void;
@@ -91,8 +91,7 @@ export class Reloader {
   }
 
   private watch(readAt: number): void {
-    const { envFile } = this.options;
-    this.files.watch([...this.rebuilds.flatMap(({ sources }) => sources), ...(envFile ? [envFile] : [])], readAt);
+    this.files.watch([...this.rebuilds.flatMap(({ sources }) => sources), ...this.options.settingsFiles], readAt);
   }
 
   private look(): void {

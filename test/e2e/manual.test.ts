@@ -1,7 +1,6 @@
 // The samples in the README and the manual. test/support/runbook.ts runs the runbook's commands in the drills.
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { transformSync } from 'esbuild';
 import { addContextStacks } from '../../lib/config/context-stacks';
 import { Dev } from '../support/dev';
 import { fixture, gvhook, inParallel, ROOT, run, saved, scratch } from '../support/processes';
@@ -29,23 +28,30 @@ test('each sample names its language, so that none is left out here', () => {
   expect([...languages].sort()).toEqual(['csv', 'json', 'mermaid', 'sh', 'text', 'ts']);
 });
 
-test('the TypeScript compiles against the built package, in strict mode', async () => {
+describe('the TypeScript', () => {
   const outer = scratch();
   const project = join(outer, 'project');
-  symlinkSync(join(ROOT, 'node_modules'), join(outer, 'node_modules'));
-  mkdirSync(join(project, 'node_modules'), { recursive: true });
-  symlinkSync(ROOT, join(project, 'node_modules/goodvision-webhooks'));
-  copyFileSync(fixture('manual-names.d.ts'), join(project, 'names.d.ts'));
-  for (const [at, code] of samples('ts').entries()) writeFileSync(join(project, `${at}.ts`), `${code}export {};\n`);
-  const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, module: 'preserve', types: ['node'] };
-  writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
-  expect(await run(join(ROOT, 'node_modules/.bin/tsc'), ['-p', project])).toMatchObject({ code: 0, stdout: '' });
-});
+  const tool = (name, ...args) => run(join(ROOT, 'node_modules/.bin', name), args, { cwd: project });
 
-describe('the samples that are tests', () => {
-  for (const code of samples('ts').filter((each) => /^test\(/m.test(each))) {
-    new Function('require', transformSync(code, { loader: 'ts', format: 'cjs' }).code)(require);
-  }
+  beforeAll(() => {
+    symlinkSync(join(ROOT, 'node_modules'), join(outer, 'node_modules'));
+    mkdirSync(join(project, 'node_modules'), { recursive: true });
+    symlinkSync(ROOT, join(project, 'node_modules/goodvision-webhooks'));
+    for (const [at, code] of samples('ts').entries()) writeFileSync(join(project, `${at}.ts`), `${code}export {};\n`);
+  });
+
+  test('compiles against the built package, in strict mode', async () => {
+    copyFileSync(fixture('manual-names.d.ts'), join(project, 'names.d.ts'));
+    const compilerOptions = { strict: true, noEmit: true, skipLibCheck: true, module: 'preserve', types: ['node'] };
+    writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
+    expect(await tool('tsc')).toMatchObject({ code: 0, stdout: '' });
+  });
+
+  test('passes, where it is a test', async () => {
+    const files = samples('ts').flatMap((code, at) => (code.includes('node:test') ? `${at}.ts` : []));
+    const { code, stdout } = await tool('tsx', '--test', '--test-reporter=tap', ...files);
+    expect([code, stdout]).toEqual([0, expect.stringContaining('# pass 2')]);
+  });
 });
 
 test('the JSON parses, and the entry for cdk.json becomes a stack', () => {

@@ -87,7 +87,7 @@ async function tryAsset(major, client, options) {
   return {
     printed: stdout + stderr,
     warnings,
-    files: files.filter((file) => !/^(index\.|goodvision-processor)/.test(file)).sort(),
+    files: files.filter((file) => !/^(index\.|goodvision-)/.test(file)).sort(),
     megabytes: files.reduce((sum, file) => sum + statSync(join(asset, file)).size, 0) / 2 ** 20,
   };
 }

@@ -158,7 +158,7 @@ describe.each([
 
   test('an edit of the sibling is reloaded', async () => {
     writeFileSync(join(root, 'plans/index.ts'), plans('premium'));
-    await command('gvhook', 'send');
+    await command('gvhook', 'send', '--resource-version', '3');
     expect(await prints(/INFO \(\d+\): premium for 1d/)).toBeTruthy();
   });
 

@@ -70,7 +70,7 @@ describe.each([
     expect(await ids({})).toEqual(['a', 'b', 'c']);
     expect(await ids({ limit: 2 })).toEqual(['a', 'b']);
     expect(await ids({ organization: ORGANIZATION })).toEqual(['b', 'c']);
-    expect(await ids({ status: 'active' })).toEqual(['a', 'c']);
+    for (const status of ['active', 'Active']) expect(await ids({ status })).toEqual(['a', 'c']);
     expect(await ids({ waiting: true })).toEqual(['c']);
     expect(await ids({ waiting: true, organization: 'other' })).toEqual([]);
   });
@@ -87,6 +87,16 @@ describe.each([
     stack.inHandler = () => {};
     await stack.deliver(v(4));
     expect(await findings()).not.toContainEqual(doubt);
+  });
+
+  test("while the handlers are behind, a customer's headline is what the client answers", async () => {
+    const stack = await started(isIndexed);
+    stack.inHandler = () => Promise.reject(new Error('down'));
+    await stack.deliver(v(2));
+    expect((await customerOf(stack.operator, ORGANIZATION, 10)).answer).toMatchObject({
+      verdict: 'in doubt',
+      headline: `The client already answers that ${ORGANIZATION} is active, but your handlers are behind.`,
+    });
   });
 
   test('the answer for one subscription says what holds it back, or why it is not active', async () => {

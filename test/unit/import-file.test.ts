@@ -109,6 +109,10 @@ test.each([
 test.each([
   ['id,Subscription ID,org,status\n', 'both mean id'],
   ['id,status,plan\nsub_1,active,x', 'no column organization_id'],
+  [
+    'Customer;Subscription;State\nAcme;sub_1;active',
+    'organization_id or status. Add one for each, or rename one of "Customer, S',
+  ],
   ['sub_1,org_1,active\n', 'no CSV header'],
   ['id,org,status\n', 'no subscriptions below'],
   [`${CLEAN}sub_3\n`, 'row 4, column "organization_id"'],
@@ -120,6 +124,11 @@ test.each([
   [JSON.stringify({ ...FIRST, version: 7 }), 'rename "version"'],
   [JSON.stringify({ ...FIRST, current_period_end: 46480 }), 'line 1: current_period_end 46480 looks like'],
 ])('%j is refused', (content, message) => expect(refusal(content)[0]).toContain(message));
+
+test('an active status is stored as activeStatuses spells it, so that handlers know it too', () => {
+  expect(read(withCell('status', 'Active')).values[0].status).toBe('active');
+  expect(read(withCell('status', 'Trialing'), { activeStatuses: ['trialing'] }).values[0].status).toBe('trialing');
+});
 
 test('the product is required if the receiver has several', () => {
   expect(refusal(CLEAN, { productCodes: ['a', 'b'] })).toEqual([expect.stringContaining('no column product_code')]);

@@ -8,7 +8,7 @@ import { lockTables } from '../../../local/aws/table-files';
 import { DataFolder, DEFAULT_DATA_FOLDER } from '../../../local/data-folder';
 import type { ForwardOptions } from '../../../local/forwarding';
 import { Gateway } from '../../../local/gateway';
-import { readGivenValues } from '../../../local/given-values';
+import { type GivenValues, readGivenValues } from '../../../local/given-values';
 import { localTemplate } from '../../../local/local-template';
 import { announcer, type OutputOptions, print, warn } from '../../terminal/terminal';
 import { demo } from './demo';
@@ -35,7 +35,8 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   const folder = new DataFolder(options.data);
   // What can fail at once comes before the synth, which takes seconds.
   readEnvFile(options.envFile);
-  const values = readGivenValues(options.values, options.value);
+  const givenValues = (): GivenValues => readGivenValues(options.values, options.value);
+  const values = givenValues();
   const inspect = await inspectPort(options.inspect);
   const gateway = await Gateway.listen(options.port, options.allowHost);
   folder.create();
@@ -72,13 +73,18 @@ export async function dev(stackName: string | undefined, options: DevOptions): P
   await deployAndReload(
     {
       ...options,
+      settingsFiles: [options.envFile, options.values].filter((file) => file !== undefined),
       inspect,
       local,
       folder,
       say,
       deploy: ({ template, assets }) =>
         local
-          .deploy({ ...(synths.get(template) as Chosen), values, assets }, readEnvFile(options.envFile), options)
+          .deploy(
+            { ...(synths.get(template) as Chosen), values: givenValues(), assets },
+            readEnvFile(options.envFile),
+            options,
+          )
           .finally(() => inspectors.reconnect()),
       async synthesize() {
         const next = await synth(stack.path);

@@ -15,7 +15,7 @@ import { warn } from '../../terminal/terminal';
 
 const LOOK_AT_APP_EVERY = 500;
 
-interface Reloading extends Pick<ReloadOptions, 'deploy' | 'envFile'> {
+interface Reloading extends Pick<ReloadOptions, 'deploy' | 'settingsFiles'> {
   readonly local: LocalStack;
   readonly folder: DataFolder;
   readonly app?: string;
@@ -29,11 +29,11 @@ const describeFiles = ([first = '', ...rest]: readonly string[]): string =>
 
 /** Deploys the first synth, and from then on each change. */
 export async function deployAndReload(reloading: Reloading, first: Synthesized): Promise<void> {
-  const { local, folder, envFile, inspect, deploy, say } = reloading;
+  const { local, folder, settingsFiles, inspect, deploy, say } = reloading;
   const reloader = new Reloader(
     {
       folder: resolve(folder.path, 'rebuilt'),
-      envFile,
+      settingsFiles,
       forDebugger: inspect !== undefined,
       deploy,
       onStart: (changed) => say(`Reloading: ${describeFiles(changed)} changed.`),

@@ -12,14 +12,16 @@ interface ImportOptions extends TargetOptions, ConfirmOptions {
 export async function importFile(path: string, options: ImportOptions): Promise<void> {
   const connection = await connect(options);
   const { replace } = options;
-  const file = readImportFile(path, connection.deployment.settings);
+  const file = readImportFile(path, { ...connection.deployment.settings, ...connection.settings });
   const changes = await planImport(connection, { summaries: file.summaries, replace });
-  const passedOver = changes.filter(({ isKnown }) => isKnown).map(({ subscriptionId }) => subscriptionId);
+  const knownBetter = changes.filter(({ isKnown }) => isKnown);
+  const passedOver = knownBetter.map(({ subscriptionId }) => subscriptionId);
   const notes = [
     ...file.notes,
     ...firstFew(passedOver, (ids) =>
       ids.map((id) => `Passing over ${id}: it has no version, and the receiver knows it already.`),
     ),
+    ...(!replace && knownBetter.some(({ from }) => from === 0) ? ['To correct an earlier import, add --replace.'] : []),
   ];
   warn(...notes);
 
@@ -30,7 +32,8 @@ export async function importFile(path: string, options: ImportOptions): Promise<
   const plan = [
     `This will import ${count(summaries.length, 'subscription')}. ${replace ? 'Each replaces the stored state, even at a lower version.' : 'No version goes backwards.'}`,
     ...describeTally(counts),
-    'No handler runs for these, and events held just above them then run.',
+    'No handler runs and nothing is forwarded for these: gvhook subscriptions resync does that afterwards.',
+    'A held event runs if its version is then the next one.',
     ...firstFew(notable, (shown) => shown.flatMap((change) => describe(change, connection.target))),
   ];
   const report = { total: file.summaries.length, ...counts, passedOver, notes, changes: notable };

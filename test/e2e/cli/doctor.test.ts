@@ -125,7 +125,9 @@ describe('doctor', () => {
     });
     const inCi = await doctor(undefined, []);
     expect(JSON.stringify(inCi)).not.toContain('no account');
-    expect(inCi.failures.retrying).toContain(`RangeError. For the rest: gvhook events show ${sample.event_id}`);
+    expect(inCi.failures.retrying).toContain(
+      `RangeError. For its message, pass --show-errors or run: gvhook events show ${sample.event_id}`,
+    );
     dev.misbehave({});
     // Its own retry may come first, and the replay then finds nothing to do.
     await dev.cli(['events', 'replay', sample.event_id, '--yes']);

@@ -45,6 +45,23 @@ test('with a value, the headers are sent, and doctor warns of one that is not', 
   expect((await dev.cli(['doctor'])).stdout).toMatch(/^warn +forwardTo.headersSecret cannot set host/m);
 });
 
+test('a value that is changed in the --values file is sent without a restart', async () => {
+  const file = join(scratch(), 'values.json');
+  const save = (token) => writeFileSync(file, JSON.stringify({ 'secret:cf-access': { 'X-Gate': token } }));
+  const sent = async () => {
+    const sample = event();
+    await dev.deliver(sample);
+    await dev.reached('processed', sample);
+    return backend.requests.at(-1).headers['x-gate'];
+  };
+  save('earlier');
+  await dev.stop();
+  await dev.boot(props, { args: ['--values', file] });
+  expect(await sent()).toBe('earlier');
+  save(TOKEN);
+  expect(await sent()).toBe(TOKEN);
+});
+
 test('a value is in no log, row, template or output, though the backend repeats it or the secret is malformed', async () => {
   backend.answer = (request, response) => reply(403, request.headers)(request, response);
   const sample = event();

@@ -58,12 +58,18 @@ describe('the tracker gets', () => {
     expect(JSON.stringify(errors[0].stacktrace)).toContain('fixtures/script.ts');
   });
 
+  test('the same error for each customer that meets it', async () => {
+    const samples = [await failing('throw'), await failing('throw')];
+    for (const sample of samples) expect((await tracked(sample)).tags.subscriptionId).toBe(sample.resource_id);
+  });
+
   test("the network's error behind a failed forwarding, whose request has the Console's ids", async () => {
     backend.answer = (_, response) => response.destroy();
     const sample = await failing();
     const { tags, errors } = await tracked(sample);
     backend.answer = reply(204);
     expect(tags.source).toBe('forwardTo');
+    expect(dev.thrown.flatMap(({ frames }) => frames).join()).not.toContain('drainer');
     expect(errors).toMatchObject([{ value: 'socket hang up' }, { type: 'BackendError' }]);
     const { context } = backend.bodies().find((body) => body.context.eventId === sample.event_id);
     expect(context).toMatchObject({ deliveryId: tags.deliveryId, correlationId: 'req_1' });

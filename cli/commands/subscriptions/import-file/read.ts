@@ -6,12 +6,11 @@ import type { Json } from '../../../../core/protocol/body';
 import type { Subscription } from '../../../../core/protocol/events';
 import { isObject } from '../../../../core/protocol/exact-json';
 import { Refusal } from '../../../../core/protocol/refusal';
-import type { Scope } from '../../../../core/protocol/scope';
 import { listedSubscription } from '../../../printed';
 import { parseRecords } from '../../../records';
 import { firstFew } from '../../../terminal/terminal';
 import { readSheet } from './sheet';
-import { Summaries } from './summaries';
+import { type ImportScope, Summaries } from './summaries';
 import { findTable } from './table';
 
 export interface ImportFile {
@@ -22,7 +21,7 @@ export interface ImportFile {
 }
 
 /** It fails unless the whole file is good. */
-export function readImportFile(path: string, scope: Scope): ImportFile {
+export function readImportFile(path: string, scope: ImportScope): ImportFile {
   const text = readText(path);
   const summaries = new Summaries(scope);
   const table = startsAsJson(text) ? undefined : findTable(path, text);

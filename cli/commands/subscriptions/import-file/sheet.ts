@@ -1,6 +1,7 @@
 // Turns the rows of a table into subscriptions.
 import { UserError } from '../../../../core/errors';
 import { refuseOtherKinds } from '../../../../core/file-kind';
+import { DEFAULT_ACTIVE_STATUSES } from '../../../../core/protocol/active';
 import type { JsonObject } from '../../../../core/protocol/exact-json';
 import { isRefusal, orRefusal } from '../../../../core/protocol/refusal';
 import type { Scope } from '../../../../core/protocol/scope';
@@ -9,7 +10,7 @@ import { unmarked } from '../../../terminal/csv';
 import { firstFew } from '../../../terminal/terminal';
 import { isEmpty, readCell } from './cells';
 import { type Field, fieldNamed, isWaitingColumn } from './fields';
-import type { Summaries } from './summaries';
+import type { ImportScope, Summaries } from './summaries';
 import { isHeader, type Row, type Table } from './table';
 
 /** Where each field is in a row. */
@@ -58,8 +59,8 @@ export function readSheet(path: string, table: Table, summaries: Summaries): str
     for (const field of columns.keys()) {
       try {
         const read = readCell(field, cell(field));
-        if (read !== undefined) value[field] = asReceiverSpells(field, read, summaries.scope);
-        else if (required.includes(field)) throw new BadValue(field, cell(field), 'is no value. Fill it in');
+        if (read !== undefined) value[field] = isOurList ? read : asReceiverSpells(field, read, summaries.scope);
+        else if (required.includes(field)) throw new BadValue(field, cell(field), 'gives no value. Fill it in');
       } catch (error) {
         if (!(error instanceof BadValue)) throw error;
         report(field, error.value, error.problem);
@@ -104,7 +105,9 @@ function findColumns(path: string, { header, text }: Table, required: readonly F
   const missing = required.filter((field) => !columns.has(field));
   if (missing.length === 0) return columns;
   refuseOtherKinds(path, text, ['csv']);
-  throw new UserError(`${path}, row ${number}: the header has no column ${missing.join(' or ')}. Add or rename one.`);
+  throw new UserError(
+    `${path}, row ${number}: the header has no column ${missing.join(' or ')}. Add one for each, or rename one of ${quoted(cells.join(', '))}.`,
+  );
 }
 
 function cellOf({ cells }: Row, columns: Columns, field: Field): string {
@@ -141,11 +144,12 @@ function shapeProblem({ cells }: Row, { header, delimiter }: Table, isPadded: bo
 }
 
 /** A spreadsheet capitalizes what is typed into it. */
-function asReceiverSpells(field: Field, value: string | number, scope: Scope): string | number {
+function asReceiverSpells(field: Field, value: string | number, scope: ImportScope): string | number {
   const spellings: Partial<Record<Field, readonly string[]>> = {
     environment: [scope.environment],
     open_platform_application_id: [scope.applicationId],
     product_code: scope.productCodes,
+    status: scope.activeStatuses ?? DEFAULT_ACTIVE_STATUSES,
   };
   const [only, ...others] =
     spellings[field]?.filter((each) => each.toLowerCase() === String(value).toLowerCase()) ?? [];

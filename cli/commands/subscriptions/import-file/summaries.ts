@@ -8,6 +8,10 @@ import { isBlank } from '../../../../core/protocol/time';
 import { fieldNamed, TIME_FIELDS } from './fields';
 import { requireTime } from './times';
 
+export interface ImportScope extends Scope {
+  readonly activeStatuses?: readonly string[];
+}
+
 /** The subscriptions of one file, CSV or JSON: completed, checked, and each at its highest version. */
 export class Summaries {
   /** The ids that our own list shows without a state. */
@@ -15,7 +19,7 @@ export class Summaries {
   private readonly seen = new Map<string, { text: string; place: string }>();
   private readonly newest = new Map<string, Json<Subscription>>();
 
-  constructor(readonly scope: Scope) {}
+  constructor(readonly scope: ImportScope) {}
 
   /** Throws a `Refusal` or a `BadValue`. `place` is its line or row. */
   add(given: Json, place: string): void {

@@ -30,13 +30,15 @@ export function isHeader(row: Row): boolean {
   return countFields(row) > 2;
 }
 
-/** Undefined if no row names two fields. A line such as `sep=;` counts as a title. */
+/** Undefined if no row looks like a header. A line such as `sep=;` counts as a title. */
 export function findTable(path: string, text: string): Table | undefined {
   const candidates = DELIMITERS.flatMap((delimiter) =>
     parseRows(text, delimiter, MAX_ROWS_TO_HEADER).rows.map((header) => ({ delimiter, header })),
   );
   const found =
-    candidates.find(({ header }) => isHeader(header)) ?? candidates.find(({ header }) => countFields(header) > 1);
+    candidates.find(({ header }) => isHeader(header)) ??
+    candidates.find(({ header }) => countFields(header) > 1) ??
+    candidates.find(({ header }) => header.cells.length > 2 && countFields(header) > 0);
   if (!found) return undefined;
   const { rows, isWhole } = parseRows(text, found.delimiter);
   if (isWhole) return { ...found, text, rows: rows.slice(found.header.number) };

@@ -15,5 +15,5 @@ export function requireTime(field: string, value: unknown): string {
   const time = readTime(value);
   if (time !== undefined) return new Date(time).toISOString().replace('.000Z', 'Z');
   const [, problem = 'cannot be read as a time'] = MISREADINGS.find(([form]) => form.test(String(value))) ?? [];
-  throw new BadValue(field, value, `${problem}. Write it as yyyy-mm-dd, as an ISO time or in Unix seconds`);
+  throw new BadValue(field, value, `${problem}. Format the column as yyyy-mm-dd, or give an ISO time or Unix seconds`);
 }
