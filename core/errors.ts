@@ -19,8 +19,8 @@ export class AwsCallError extends Error {
     cause: Error & { code?: string },
   ) {
     // The SDK also calls a broken connection a TimeoutError.
-    const isBroken = cause.name === 'TimeoutError' && cause.code !== 'ETIMEDOUT';
-    const reason = ((cause.name === 'Error' || isBroken) && cause.code) || cause.name;
+    const isBroken = cause.code === 'ECONNRESET' || cause.code === 'EPIPE';
+    const reason = (cause.name === 'Error' || isBroken) && cause.code ? cause.code : cause.name;
     super(`${action} failed: ${reason}`, { cause });
     this.reason = reason;
     this.concernsKey = /^KMS|^(De|En)cryptionFailure/i.test(reason) || /\bKMS\b|\bkms:|\.kms\./.test(cause.message);

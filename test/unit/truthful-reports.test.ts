@@ -78,7 +78,9 @@ describe("replay's plan", () => {
     ]);
     const reacted = stack.calls.filter(({ handler }) => handler === 'on').map(({ value }) => value.event_type);
     expect(reacted.sort()).toEqual([CANCELLED, CHANGED].sort());
-    expect((await stack.act(replay, ['v2'])).notes).toEqual(['No reaction will run.']);
+    expect((await stack.act(replay, ['v2'])).notes).toEqual([
+      'No reaction will run, but onChange gets each state that is current or new.',
+    ]);
   });
 
   test('says that it is unsure where the processor cannot be asked', async () => {

@@ -80,7 +80,7 @@ test('the plan for a sheet counts what is active, and names the other statuses',
     '--dry-run',
   ]);
   expect(stderr).toBe('These columns are not stored: "Name".\n');
-  expect(stdout).toContain('Active: 1. Not active: 1 "Paid".\nActive with no period end: 1.');
+  expect(stdout).toMatch(/Active: 1. Not active: 1 "Paid".\nActive with no plan: 1.*\nActive with no period end: 1/);
   expect(stdout).toContain('With no version: 2.');
 });
 

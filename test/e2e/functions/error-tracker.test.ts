@@ -59,8 +59,8 @@ describe('the tracker gets', () => {
   });
 
   test('the same error for each customer that meets it', async () => {
-    const samples = [await failing('throw'), await failing('throw')];
-    for (const sample of samples) expect((await tracked(sample)).tags.subscriptionId).toBe(sample.resource_id);
+    for (const id of ['sub_first', 'sub_second'])
+      expect((await tracked(await failing('throw', id))).tags.subscriptionId).toBe(id);
   });
 
   test("the network's error behind a failed forwarding, whose request has the Console's ids", async () => {

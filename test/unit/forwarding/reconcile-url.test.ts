@@ -49,7 +49,7 @@ test.each([
   [
     'a page',
     reply(200, '<html>Home</html>'),
-    'forwardTo.reconcileUrl, and have that route answer JSON or 204. It said: Home',
+    'forwardTo.reconcileUrl, and have that route answer JSON or 204. If a gate wants headers',
   ],
   ['OK', reply(200, 'OK'), 'must answer with the summary'],
   ['a 404', reply(404), 'forwardTo.reconcileUrl names a route'],
