@@ -1,6 +1,5 @@
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { json, text } from 'node:stream/consumers';
-import dynalite from 'dynalite';
 import { buildApp } from 'fauxqs';
 import type { Deployment } from '../../core/settings';
 import { type DataFolder, LOCAL_REGION } from '../data-folder';
@@ -11,7 +10,7 @@ import { listenOnLoopback, sendJson } from '../listen';
 import { foreignHost, isFromWebPage } from '../web-pages';
 import { LocalSecrets, type SecretsInput } from './secrets-manager';
 import { type Answer, givenParameter, givenSecret, NO_SUCH_SERVICE, refuseDynamoAction } from './stand-ins';
-import { tolerateMistypedKeys } from './table-indexes';
+import { startTables } from './table-engine';
 import { answerQuery } from './xml-services';
 
 /** What the endpoint needs to know about the running stack. */
@@ -33,8 +32,7 @@ export interface AwsEndpoint {
 
 /** One loopback port for every service: DynamoDB on dynalite, SQS on fauxqs, and a few lines for each of the rest. */
 export async function startAwsEndpoint(folder: DataFolder, stack: Deployed): Promise<AwsEndpoint> {
-  tolerateMistypedKeys();
-  const dynamodb: Server = dynalite({ path: folder.tables, createTableMs: 0 });
+  const dynamodb = startTables(folder.tables);
   const sqs = await buildApp({ logger: false, defaultRegion: LOCAL_REGION });
   await sqs.ready();
   const secrets = new LocalSecrets(folder.secrets);
@@ -57,7 +55,7 @@ export async function startAwsEndpoint(folder: DataFolder, stack: Deployed): Pro
     };
     if (service.startsWith('DynamoDB')) {
       const refusal = refuseDynamoAction(service, action);
-      return refusal ? send(refusal) : dynamodb.emit('request', request, response);
+      return refusal ? send(refusal) : dynamodb.answer(request, response);
     }
     if (service === 'AmazonSQS') {
       if (action.startsWith('SendMessage')) response.once('finish', () => stack.onMessageSent());
@@ -90,9 +88,7 @@ export async function startAwsEndpoint(folder: DataFolder, stack: Deployed): Pro
     async close() {
       server.close();
       server.closeAllConnections();
-      // dynalite closes its files only if it was listening.
-      await listenOnLoopback(dynamodb, 0);
-      await new Promise((resolve) => dynamodb.close(resolve));
+      await dynamodb.close();
     },
   };
 }

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { join } from 'node:path';
 import { closeAll, Dev } from '../../support/dev';
 import { InspectorClient } from '../../support/inspector';
 import { event, MEMBERSHIP, post, unique } from '../../support/platform';
-import { fixture, GVHOOK, gvhook, ROOT, run, saved, scratch, until } from '../../support/processes';
+import { fixture, GVHOOK, gvhook, ROOT, range, run, saved, scratch, until } from '../../support/processes';
 
 afterEach(closeAll);
 
@@ -39,6 +40,18 @@ test('npm start delivers the example to itself, shows it processed, and keeps se
     }
     expect(child.exitCode).toBe(0);
   }
+});
+
+test('a request to the tables that breaks off, or is under way when dev stops, prints no error', async () => {
+  const dev = await Dev.start();
+  const headers = { 'x-amz-target': 'DynamoDB_20120810.Scan', 'content-length': 100, expect: '100-continue' };
+  const broken = request(dev.aws.target, { method: 'POST', headers }).on('error', () => {});
+  await once(broken, 'continue');
+  broken.destroy();
+  const scans = range(0, 300).map(() => dev.rows('subscriptions'));
+  await Promise.any(scans);
+  await dev.close();
+  expect(dev.stderr).not.toContain('Error');
 });
 
 test('npx gvhook works in the checkout, and does not rebuild under a running dev', async () => {

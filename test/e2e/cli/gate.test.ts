@@ -45,7 +45,7 @@ test('with a value, the headers are sent, and doctor warns of one that is not', 
   expect((await dev.cli(['doctor'])).stdout).toMatch(/^warn +forwardTo.headersSecret cannot set host/m);
 });
 
-test('a value that is changed in the --values file is sent without a restart', async () => {
+test('a token that is rotated in the --values file is sent without a restart', async () => {
   const file = join(scratch(), 'values.json');
   const save = (token) => writeFileSync(file, JSON.stringify({ 'secret:cf-access': { 'X-Gate': token } }));
   const sent = async () => {
@@ -58,6 +58,7 @@ test('a value that is changed in the --values file is sent without a restart', a
   await dev.stop();
   await dev.boot(props, { args: ['--values', file] });
   expect(await sent()).toBe('earlier');
+  backend.answer = (request, response) => reply(request.headers['x-gate'] === TOKEN ? 204 : 403)(request, response);
   save(TOKEN);
   expect(await sent()).toBe(TOKEN);
 });

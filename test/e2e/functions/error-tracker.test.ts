@@ -60,7 +60,7 @@ describe('the tracker gets', () => {
 
   test('the same error for each customer that meets it', async () => {
     for (const id of ['sub_first', 'sub_second'])
-      expect((await tracked(await failing('throw', id))).tags.subscriptionId).toBe(id);
+      expect((await tracked(await failing('outage', id))).tags.subscriptionId).toBe(id);
   });
 
   test("the network's error behind a failed forwarding, whose request has the Console's ids", async () => {
