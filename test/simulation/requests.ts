@@ -37,7 +37,7 @@ export class Requests {
     const row = ledger.rows.get(before?.lease?.eventId);
     if (!isOwner || head.lease) return;
     if (row?.eventType === RESYNC && head.lastCommit !== before.lastCommit) this.resynced(before);
-    if (row?.eventType === CHECK) this.checked(before);
+    if (row?.eventType === CHECK) this.checked(before, row);
   }
 
   /** Returns what to call with its result. */
@@ -72,13 +72,14 @@ export class Requests {
   }
 
   /** From here on the answer is an event like any other, which must not be stranded. */
-  private checked({ stream, lease }) {
+  private checked({ stream, lease }, request) {
     const { scheduler, ledger } = this.world;
     const { version, owner } = this.newer.get(stream) ?? {};
     if (owner !== lease.owner) return;
     const isBrought = (row) => row.stream === stream && row.version === version && isUnfinished(row);
     const isKept = [...ledger.rows.values()].some(isBrought);
-    const isTakenBack = this.takenBackUnder.has(lease.owner);
+    // An erase writes the request before the head, so a lease can begin between the two.
+    const isTakenBack = request.event === undefined || this.takenBackUnder.has(lease.owner);
     scheduler.check(isKept || isTakenBack, 'a newer answer was dropped', stream);
   }
 }

@@ -6,7 +6,7 @@ import { gunzipSync } from 'node:zlib';
 import { reply, TestBackend } from '../../support/backend';
 import { Dev } from '../../support/dev';
 import { CALLBACK, event, signed, unique } from '../../support/platform';
-import { fixture, until } from '../../support/processes';
+import { fixture, range, until } from '../../support/processes';
 
 const captured = [];
 const sentry = createServer(async (request, response) => {
@@ -59,7 +59,8 @@ describe('the tracker gets', () => {
   });
 
   test('the same error for each customer that meets it', async () => {
-    for (const id of ['sub_first', 'sub_second'])
+    // More than dev has instances, so that one of them meets it twice.
+    for (const id of range(0, 7).map((at) => `sub_${at}`))
       expect((await tracked(await failing('outage', id))).tags.subscriptionId).toBe(id);
   });
 
