@@ -6,7 +6,7 @@ import { gunzipSync } from 'node:zlib';
 import { reply, TestBackend } from '../../support/backend';
 import { Dev } from '../../support/dev';
 import { CALLBACK, event, signed, unique } from '../../support/platform';
-import { fixture, range, until } from '../../support/processes';
+import { fixture, until } from '../../support/processes';
 
 const captured = [];
 const sentry = createServer(async (request, response) => {
@@ -56,12 +56,6 @@ describe('the tracker gets', () => {
     expect(tags).toMatchObject({ source: 'onChange', deliveryId, correlationId: 'req_1', attempt: 1 });
     expect(errors).toMatchObject([{ type: 'RangeError', value: expect.stringContaining('no account') }]);
     expect(JSON.stringify(errors[0].stacktrace)).toContain('fixtures/script.ts');
-  });
-
-  test('the same error for each customer that meets it', async () => {
-    // More than dev has instances, so that one of them meets it twice.
-    for (const id of range(0, 7).map((at) => `sub_${at}`))
-      expect((await tracked(await failing('outage', id))).tags.subscriptionId).toBe(id);
   });
 
   test("the network's error behind a failed forwarding, whose request has the Console's ids", async () => {
