@@ -43,12 +43,15 @@ export async function recordFailure(
   const now = runner.now();
   const policy = { retryFor: runner.settings.retryFor, inTheWay: isInTheWay(head, row), pauses, now };
   // At every failure, so that a flag that was lost or removed too early comes back.
-  await runner.flags.raise('failing', row, row.retry?.since ?? now);
+  const flaggedAt = row.retry?.since ?? now;
+  await runner.flags.raise('failing', row, flaggedAt);
   const saved = await runner.inbox.change(row.eventId, (found) =>
     isUnfinished(found) && found.retry?.lease !== failure.lease ? afterFailure(found, failure, policy) : undefined,
   );
   if (!isUnfinished(saved)) return Infinity;
   const { tries, since = now } = saved.retry ?? {};
+  // A replay during the run has started its tries afresh.
+  if (since !== flaggedAt) await runner.flags.raise('failing', row, since);
   const outcome = saved.state === 'failed' ? 'failed' : 'retrying';
   const metrics = { HandlerErrors: 1, FailingFor: unpausedSince(pauses, since, now) / 1000 };
   runner.report('event', { outcome, ...idsOf(row), tries, ...failure.logged }, metrics);

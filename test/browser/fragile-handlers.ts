@@ -4,5 +4,8 @@ import { join } from 'node:path';
 
 export { handler } from './handlers';
 
-if (JSON.parse(readFileSync(join(process.env.TEST_FOLDER, 'script.json'), 'utf8')).failsToLoad)
-  throw new Error('The database address is missing');
+const failsToLoad = () => JSON.parse(readFileSync(join(process.env.TEST_FOLDER, 'script.json'), 'utf8')).failsToLoad;
+
+if (failsToLoad()) throw new Error('The database address is missing');
+// As after a deploy, no instance lives on that loaded the module earlier.
+setInterval(() => failsToLoad() && process.exit(1), 100).unref();

@@ -187,13 +187,9 @@ describe('ui --stack', () => {
 });
 
 describe('once the handlers throw as they load', () => {
-  /** A running processor has loaded them already, so an event ends it. Gives that event. */
   async function breakHandlers() {
-    dev.misbehave({ failsToLoad: true, '*': 'kill' });
-    const stuck = subscriptionOf()(2);
-    await dev.deliver(stuck);
+    dev.misbehave({ failsToLoad: true });
     await until(async () => (await dev.cli(['doctor'])).stdout.includes('The processor does not start'));
-    return stuck;
   }
 
   test('the results of "Run all checks" keep their own time, through later checks and a reload', async () => {
@@ -217,7 +213,9 @@ describe('once the handlers throw as they load', () => {
   });
 
   test('an event that becomes overdue shows on an open overview, although no poll sees a change', async () => {
-    const stuck = await breakHandlers();
+    await breakHandlers();
+    const stuck = subscriptionOf()(2);
+    await dev.deliver(stuck);
     await reaches(dev, 'pending', stuck);
     const pulse = await new InspectorClient(dev.inspectorUrl).read('pulse');
     const page = await open(dev.inspectorUrl, '/nowhere');

@@ -1,6 +1,8 @@
 import { carryOutPause } from '../../../core/operations/pause';
 import { carryOutReconcile } from '../../../core/operations/reconcile';
 import { carryOutResync } from '../../../core/operations/resync';
+import { retryNow } from '../../../core/operations/retry-now';
+import { failingEvents } from '../../../core/queries/failing-events';
 import { findEvents } from '../../../core/queries/find-events';
 import { CHECK, RESYNC } from '../../../core/store/inbox-row';
 import { request } from '../../../core/stream/request';
@@ -45,6 +47,21 @@ describe('pause', () => {
     await stack.pass(5000);
     expect(stack.row('v2')).toMatchObject({ state: 'pending', retry: { tries: 2 } });
   });
+});
+
+test('an event that is replayed during a try that then fails is still listed as failing', async () => {
+  const stack = new MemoryStack();
+  stack.inHandler = () => Promise.reject(new Error('broken'));
+  await stack.deliver(v(2));
+  stack.inHandler = async () => {
+    expect(await retryNow(stack.operator, OPERATOR)).toBe(1);
+    stack.inHandler = () => Promise.reject(new Error('broken'));
+    throw new Error('broken');
+  };
+  await stack.pass(5000);
+  expect(await failingEvents(stack.operator, 10)).toMatchObject([
+    { eventId: stack.row('v2').eventId, retry: { tries: 1 } },
+  ]);
 });
 
 describe('a resync', () => {
