@@ -108,8 +108,7 @@ export const MUTATIONS = [
   {
     safeguard: 'the watch flag of a new state',
     file: 'sweeper/watch.ts',
-    remove: 'await watch(access, resourceId, start);',
-    leave: 'return;',
+    remove: 'if (isSooner) await startWatching(watcher, resourceId, after, watcher.now());',
     broken: /watch was lost/,
   },
   {

@@ -1,7 +1,7 @@
 // The drills that take minutes or hours, by alarm and then by what goes wrong.
 import { carryOutPause, carryOutResume } from '../../../core/operations/pause';
 import { DAY, HOUR, v } from '../../support/memory-stack';
-import { CANCELLED, MEMBERSHIP } from '../../support/platform';
+import { ACTIVATED, CANCELLED, MEMBERSHIP } from '../../support/platform';
 import { runbookCommand } from '../../support/runbook';
 
 const DOWN = 'Our database is down';
@@ -148,11 +148,15 @@ export const STREAM_DRILLS = {
       await stack.deliver(v(3));
       await drill.fires(29, 31);
       stack.inHandler = works;
+      await stack.deliver(v(2, { id: 'gapped', event_id: 'g1', version: 6, event_type: ACTIVATED }));
       expect(runbookCommand('Long pause', 'resume')).toEqual(['resume']);
       await carryOutResume(stack.operator);
       await drill.clears(6);
       const fired = drill.cloudwatch.sent.filter(({ state }) => state === 'ALARM').map(({ alarm }) => alarm);
-      expect([fired, stack.states()]).toMatchObject([['LongPause'], { v2: 'processed', v3: 'processed' }]);
+      expect([fired, stack.states()]).toMatchObject([
+        ['LongPause'],
+        { v2: 'processed', v3: 'processed', g2: 'processed' },
+      ]);
     },
   },
   Backlog: {
