@@ -13,7 +13,7 @@ module.exports = {
   ].map((project) => ({ ...project, testPathIgnorePatterns })),
   testTimeout: 300_000,
   testSequencer: require.resolve('./test/support/slowest-first.js'),
-  // An e2e file runs a stack of up to a dozen processes, but often waits: three keep two cores busy.
-  maxWorkers: 3,
+  // An e2e file runs a stack of up to a dozen processes, but often waits: four keep two cores busy.
+  maxWorkers: 4,
   workerIdleMemoryLimit: '1GB',
 };

@@ -3,4 +3,11 @@ const SLOW = require('./support/slow-files');
 
 const e2e = projects.find(({ displayName }) => displayName === 'e2e');
 
-module.exports = { ...options, ...e2e, testMatch: undefined, testRegex: SLOW, testPathIgnorePatterns: [] };
+module.exports = {
+  ...options,
+  ...e2e,
+  testMatch: undefined,
+  testRegex: SLOW,
+  testPathIgnorePatterns: [],
+  maxWorkers: 3,
+};

@@ -84,8 +84,11 @@ describe('a store that gives no answer is an error', () => {
 test('after a restart with other activeStatuses, a running app follows, and a handler can ask too', async () => {
   const { organization, sample } = newCustomer();
   const client = createClient({ config });
-  await dev.deliver(sample(2, { status: 'Trialing' }));
+  const trial = sample(2, { status: 'Trialing' });
+  await dev.deliver(trial);
   expect((await client.customer(organization)).active).toBe(false);
+  // A run that is cut off would hold the subscription for a whole time-out.
+  await dev.reached('processed', trial);
   await dev.stop();
   await expect(client.customer(organization)).rejects.toThrow('Start it');
 

@@ -3,10 +3,8 @@ import { join } from 'node:path';
 import { build } from 'esbuild';
 import { ROOT, run, scratch } from '../support/processes';
 
-export const SEEDS = 1000;
-
 /** Runs the simulation on the source, with one piece of one file replaced if a `mutation` is given. */
-export async function simulate(mutation) {
+export async function simulate(seeds, mutation) {
   const outfile = join(scratch(), 'simulation.js');
   const mutate = (bundler) =>
     bundler.onLoad({ filter: new RegExp(`${mutation.file}$`) }, ({ path }) => {
@@ -23,5 +21,5 @@ export async function simulate(mutation) {
     plugins,
   });
   const only = mutation ? ['--only', mutation.broken.source] : [];
-  return JSON.parse((await run(process.execPath, [outfile, String(SEEDS), ...only])).stdout);
+  return JSON.parse((await run(process.execPath, [outfile, String(seeds), ...only])).stdout);
 }

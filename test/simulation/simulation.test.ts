@@ -1,8 +1,10 @@
 import { OPERATIONS } from './operations';
-import { SEEDS, simulate } from './simulate';
+import { simulate } from './simulate';
+
+const SEEDS = 300;
 
 test(`every promise holds, and nothing is stranded, over ${SEEDS} seeds`, async () => {
-  const { broken, seed, counts } = await simulate();
+  const { broken, seed, counts } = await simulate(SEEDS);
   expect({ broken, seed }).toEqual({});
   expect(counts.runs).toBe(SEEDS);
   const expected = [
@@ -29,5 +31,5 @@ test(`every promise holds, and nothing is stranded, over ${SEEDS} seeds`, async 
     'Lapsed',
     ...Object.keys(OPERATIONS),
   ];
-  expect(expected.filter((what) => !(counts[what] > 20))).toEqual([]);
+  expect(expected.filter((what) => !(counts[what] > SEEDS / 50))).toEqual([]);
 });

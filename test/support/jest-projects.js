@@ -19,6 +19,8 @@ exports.onSource = (name, folders) => {
   const base = project(name, folders);
   return {
     ...base,
+    // Looking up a global is slow in jest's sandbox.
+    sandboxInjectedGlobals: ['Array', 'JSON', 'Math', 'Number', 'Object', 'Promise', 'String'],
     modulePathIgnorePatterns: [...base.modulePathIgnorePatterns, '<rootDir>/dist/'],
     moduleNameMapper: {
       '^goodvision-webhooks$': '<rootDir>/lib/index.ts',

@@ -3,9 +3,10 @@ const { default: Sequencer } = require('@jest/test-sequencer');
 /** The files of half a minute or so, and more. On a first run jest goes by file size, and would leave some for last. */
 const LONG = [
   'e2e/construct/every-path',
-  'simulation/simulation',
   'e2e/cli/dev',
   'e2e/inspector/server',
+  'e2e/cli/doctor',
+  'e2e/cli/find',
   'e2e/functions/crashes',
   'e2e/cli/drills',
   'simulation/mutations',
