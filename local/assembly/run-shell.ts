@@ -1,5 +1,6 @@
-import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, type ChildProcessByStdio, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { onExit } from 'signal-exit';
 
@@ -14,9 +15,11 @@ export async function runShell(command: string, env: NodeJS.ProcessEnv, atTermin
   // A shell passes no signal on, so its processes get a group of their own, which can be ended whole. Not at a terminal:
   // there Ctrl-C reaches them all, and in another group they could not ask for a password. Windows has no groups.
   const detached = !atTerminal && process.platform !== 'win32';
-  const child = spawn(command, { shell: true, env, detached, stdio: ['ignore', 'pipe', 'pipe'] });
-  const forget = onExit(() => kill(child, detached));
+  let child: ChildProcessByStdio<null, Readable, Readable> | undefined;
+  // Before the command starts, or a signal in between would leave it running.
+  const forget = onExit(() => child && kill(child, detached));
   try {
+    child = spawn(command, { shell: true, env, detached, stdio: ['ignore', 'pipe', 'pipe'] });
     const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
     return { code, output, errors };
   } finally {

@@ -1,7 +1,7 @@
 // The export's file on disk. It holds customers' data, so every copy of it is for its owner alone.
 
 import { randomUUID } from 'node:crypto';
-import { createReadStream, rmSync } from 'node:fs';
+import { createReadStream, existsSync, rmSync } from 'node:fs';
 import { type FileHandle, open, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -34,8 +34,11 @@ export async function writeWhole<T>(
     throw new UserError(`${path} is not a file. Name a file, or leave --out off for standard output.`);
   }
   const partial = `${final}.${randomUUID().slice(0, 8)}.partial`;
+  // Before the file is made, or a signal in between would leave it behind.
+  onExit(() => {
+    if (existsSync(partial)) rmSync(partial);
+  });
   const file = await open(partial, 'ax', OWNER_ONLY).catch(fail);
-  onExit(() => rmSync(partial, { force: true }));
   try {
     const result = await fill((text) => file.appendFile(text).catch(fail));
     await file.sync().catch(fail);

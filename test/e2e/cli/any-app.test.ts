@@ -1,7 +1,8 @@
 // `dev` and `audit` on fixtures/wide-app.js, in a project of its own.
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Dev } from '../../support/dev';
@@ -147,6 +148,20 @@ describe('what a synth has started ends with the command', () => {
     const { ended } = await started;
     child.kill(signal);
     expect(await Promise.all([once(child, 'exit'), ended])).toEqual([[null, signal], [false]]);
+  });
+
+  test('audit, on a signal in the moment that its synth starts', async () => {
+    const cwd = scratch();
+    // The reader of this pipe gets its end when the last process of the synth has ended.
+    execFileSync('mkfifo', ['pipe'], { cwd });
+    const command = 'exec 3> pipe; kill -INT $PPID; sleep 10; echo outlived >&3';
+    for (let attempt = 0; attempt < 5; attempt++) {
+      const [said] = await Promise.all([
+        readFile(join(cwd, 'pipe'), 'utf8'),
+        gvhook(['audit', '--app', command], { cwd }),
+      ]);
+      expect(said).toBe('');
+    }
   });
 
   test('dev, during a later one, and it still stops in good order', async () => {
