@@ -15,5 +15,6 @@ module.exports = {
   testSequencer: require.resolve('./test/support/slowest-first.js'),
   // An e2e file runs a stack of up to a dozen processes, but often waits: four keep two cores busy.
   maxWorkers: 4,
-  workerIdleMemoryLimit: '1GB',
+  // Jest leaves an async hook behind for each file, which slows every later promise. A low limit renews the workers.
+  workerIdleMemoryLimit: '120MB',
 };

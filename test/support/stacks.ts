@@ -6,6 +6,9 @@ import { CfnWebACL } from 'aws-cdk-lib/aws-wafv2';
 import { WebhookReceiver } from 'goodvision-webhooks';
 import { ROOT, scratch } from './processes';
 
+// The CDK records a stack trace for each resource, and jest would map a hundred frames of each. Ten is Node's default.
+Error.stackTraceLimit = 10;
+
 const CDK_JSON = JSON.parse(readFileSync(join(ROOT, 'cdk.json'), 'utf8'));
 export const SANDBOX = CDK_JSON.context.goodvision['relaydesk-sandbox'];
 
