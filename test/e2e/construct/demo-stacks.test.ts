@@ -4,7 +4,7 @@ import { Validations } from 'aws-cdk-lib';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { addContextStacks } from '../../../lib/config/context-stacks';
 import { ROOT, run, scratch } from '../../support/processes';
-import { allowed, newApp, ofType, SANDBOX, skipTemplateValidation, spell } from '../../support/stacks';
+import { allowed, newApp, ofType, SANDBOX, spell } from '../../support/stacks';
 
 const NAMES = ['relaydesk-sandbox', 'relaydesk-production'];
 const templates = {};
@@ -147,7 +147,6 @@ describe("cdk-nag's AwsSolutions pack", () => {
 });
 
 test('an entry of cdk.json gives durations in seconds and resources by ARN', () => {
-  skipTemplateValidation();
   const arn = (service, name) => `arn:aws:${service}:us-east-1:111111111111:${name}`;
   const entry = {
     ...SANDBOX,
