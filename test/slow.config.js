@@ -9,5 +9,6 @@ module.exports = {
   testMatch: undefined,
   testRegex: SLOW,
   testPathIgnorePatterns: [],
+  // These measure real waits, so they get more of the cores than the others.
   maxWorkers: 3,
 };

@@ -148,6 +148,7 @@ export const STREAM_DRILLS = {
       await stack.deliver(v(3));
       await drill.fires(29, 31);
       stack.inHandler = works;
+      // Without its activation, this subscription would set off the alarm for a skipped reaction.
       await stack.deliver(v(2, { id: 'gapped', event_id: 'g1', version: 6, event_type: ACTIVATED }));
       expect(runbookCommand('Long pause', 'resume')).toEqual(['resume']);
       await carryOutResume(stack.operator);
